@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(posewire VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Network animation replication server and client SDK")
+
+option(POSEWIRE_BUILD_SERVER "Build the server, the daemon and the tools" ${PROJECT_IS_TOP_LEVEL})
+option(POSEWIRE_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(POSEWIRE_WARNINGS_AS_ERRORS "Stop on a compiler warning" OFF)
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(common)
+
+if(POSEWIRE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,45 @@
+# How every library and program of the project is declared.
+
+set(POSEWIRE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+if(POSEWIRE_SANITIZERS)
+  add_compile_options(-fsanitize=${POSEWIRE_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${POSEWIRE_SANITIZERS})
+endif()
+
+function(posewire_target_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${POSEWIRE_WARNINGS_AS_ERRORS})
+  if(NOT MSVC)
+    # Designated initialisers leave fields at their defaults on purpose.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+                           -Wno-missing-field-initializers -fno-math-errno)
+  endif()
+endfunction()
+
+# posewire_library(NAME SOURCES file... [LINK target...]) makes the static library posewire_NAME.
+function(posewire_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_library(posewire_${name} STATIC ${arg_SOURCES})
+  posewire_target_defaults(posewire_${name})
+  target_link_libraries(posewire_${name} PUBLIC ${arg_LINK})
+endfunction()
+
+# posewire_program(NAME SOURCES file... [LINK target...])
+function(posewire_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  posewire_target_defaults(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+endfunction()
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(programs)           # What `./dev build` builds: all that gets installed.
+  add_custom_target(generated_sources)  # What must exist before a file can be linted.
+endif()

@@ -1,0 +1,27 @@
+// Handling of names and other text that users supply.
+#pragma once
+
+#include <posewire/result.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace posewire {
+
+bool is_utf8(std::string_view text);
+
+// The text with control characters and invalid UTF-8 escaped, so that it stays on one line.
+std::string printable(std::string_view text);
+
+// Printable, in single quotes, and cut short if long: for use inside a message.
+std::string quote(std::string_view text);
+
+// Refuses a name that is empty, too long or not UTF-8. `kind` is, say, "joint".
+Status check_name(std::string_view kind, std::string_view name);
+
+// "unknown clip 'Wlak'; did you mean 'Walk'?"
+Error unknown_name(std::string_view kind, std::string_view name,
+                   std::span<const std::string_view> known);
+
+}  // namespace posewire

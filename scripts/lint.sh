@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# usage: lint.sh JOBS [FILE...]
+# Checks the named files, or every file that git does not ignore, and reports all failures.
+set -euo pipefail
+jobs=$1
+shift
+
+files=("$@")
+(($# > 0)) || mapfile -t files < <(git ls-files --cached --others --exclude-standard)
+
+matching() {
+  for file in "${files[@]}"; do
+    if [[ -f $file && $file =~ $1 ]]; then printf '%s\0' "$file"; fi
+  done
+}
+
+status=0
+matching '\.(c|cpp|h)$' | xargs -0r clang-format-19 --dry-run --Werror || status=1
+matching '(\.sh|^dev|^\.ci/run)$' | xargs -0r shellcheck --external-sources || status=1
+matching '\.(c|cpp)$' | xargs -0r -n 1 -P "$jobs" scripts/tidy.sh || status=1
+((status != 0)) || echo "lint: clean"
+exit "$status"

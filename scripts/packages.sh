@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that ./dev needs, and how it gets them.
+
+build_packages=(
+  g++ cmake ninja-build ccache pkgconf
+  libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev libglm-dev libhwy-dev liblz4-dev
+  libprotobuf-dev libpugixml-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev
+  nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler zlib1g-dev
+  libbenchmark-dev libgmock-dev libgtest-dev
+)
+test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+
+require_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: cannot install packages on this system; it needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "dev: installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}

@@ -1,0 +1,4 @@
+posewire_test(anim
+  SOURCES
+    curve_test.cpp
+  LINK posewire_anim)

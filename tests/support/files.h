@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace posewire::test {
+
+// The folder of third-party sample files: $POSEWIRE_CORPUS, else ../shared/corpus.
+std::filesystem::path corpus_folder();
+
+// A new folder that is removed with all it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::string& name, std::string_view content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace posewire::test
+
+#define SKIP_WITHOUT_CORPUS()                                            \
+  if (!std::filesystem::is_directory(::posewire::test::corpus_folder())) \
+  GTEST_SKIP() << "no corpus; set POSEWIRE_CORPUS to run this test"
