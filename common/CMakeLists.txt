@@ -1,2 +1,3 @@
 add_subdirectory(base)
 add_subdirectory(anim)
+add_subdirectory(wire)

@@ -11,6 +11,8 @@
 
 namespace posewire::anim {
 
+inline constexpr std::size_t kMaxLayers = 256;  // In one call.
+
 // One clip's part in a pose at one moment.
 struct Layer {
   const BoundClip* clip = nullptr;

@@ -81,6 +81,27 @@ Status check_property(const Property& property) {
   return invalid("property {} of {} is out of range", quote(property.name), quote(property.target));
 }
 
+RigLayout layout_of(const Rig& rig) {
+  const std::size_t joint_count = rig.joints().size();
+  RigLayout layout{.pre = Pose(joint_count, 0), .post = Pose(joint_count, 0)};
+  for (std::size_t index = 0; index < joint_count; ++index) {
+    const Joint& joint = rig.joints()[index];
+    layout.parents.push_back(static_cast<std::int16_t>(joint.parent));
+    layout.has_pre_or_post |= joint.pre != Rigid() || joint.post != Rigid();
+    layout.pre.set_joint(index, {joint.pre.translation, joint.pre.rotation});
+    layout.post.set_joint(index, {joint.post.translation, joint.post.rotation});
+  }
+  for (std::size_t index = 0; index < rig.properties().size(); ++index) {
+    const Property& property = rig.properties()[index];
+    const std::optional<std::size_t> joint = rig.find_joint(property.target);
+    layout.property_joints.push_back(joint ? static_cast<std::int16_t>(*joint) : std::int16_t{-1});
+    if (property.name == kVisible) {
+      layout.visible_properties.push_back(static_cast<std::uint16_t>(index));
+    }
+  }
+  return layout;
+}
+
 }  // namespace
 
 Result<Rig> Rig::create(std::vector<Joint> joints, std::vector<Property> properties) {
@@ -114,6 +135,7 @@ Rig::Rig(std::vector<Joint> joints, std::vector<Property> properties)
     rest_pose_.set_joint(index, joints_[index].rest);
   }
   std::ranges::transform(properties_, rest_pose_.properties().begin(), &Property::rest);
+  layout_ = layout_of(*this);
 }
 
 Status Rig::check_unique_names() const {

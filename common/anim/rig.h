@@ -64,6 +64,15 @@ struct Property {
   bool operator==(const Property&) const = default;
 };
 
+// What per-frame loops need of a rig, packed so that they never touch a Joint or compare a name.
+struct RigLayout {
+  std::vector<std::int16_t> parents;
+  bool has_pre_or_post = false;
+  Pose pre, post;
+  std::vector<std::int16_t> property_joints;  // Each property's target, or -1 if that is no joint.
+  std::vector<std::uint16_t> visible_properties;
+};
+
 // A tree of joints with parents before children. Valid by construction, and immutable.
 class Rig {
  public:
@@ -72,6 +81,7 @@ class Rig {
   std::span<const Joint> joints() const { return joints_; }
   std::span<const Property> properties() const { return properties_; }
   const Pose& rest_pose() const { return rest_pose_; }
+  const RigLayout& layout() const { return layout_; }
 
   std::optional<std::size_t> find_joint(std::string_view name) const;
   std::optional<std::size_t> find_property(std::string_view target, std::string_view name) const;
@@ -93,6 +103,7 @@ class Rig {
   std::vector<std::uint16_t> joints_by_name_;
   std::vector<std::uint16_t> properties_by_name_;
   Pose rest_pose_;
+  RigLayout layout_;
 };
 
 }  // namespace posewire::anim

@@ -1,0 +1,10 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+
+posewire_library(wire
+  SOURCES
+    assets.cpp
+    assets_clip.cpp
+    assets_rig.cpp
+    content_hash.cpp
+  LINK posewire_anim posewire_proto PkgConfig::sodium)
