@@ -1,3 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(anim)
 add_subdirectory(wire)
+
+if(POSEWIRE_BUILD_SERVER)
+  add_subdirectory(formats)
+endif()

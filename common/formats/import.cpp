@@ -1,0 +1,109 @@
+#include "common/formats/import.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/formats/bvh.h"
+#include "common/formats/draft.h"
+#include "common/formats/files.h"
+#include "common/formats/text.h"
+#include "common/formats/xml.h"
+
+namespace posewire::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+Draft read_xml(const XmlDocument& xml, [[maybe_unused]] ImportContext& context) {
+  fail(xml.place_of(xml.root()), "the root element {} is not that of a MeshCraft or Roblox file",
+       quote(xml.root().name()));
+}
+
+Draft read_text(std::string text, ImportContext& context) {
+  const std::string_view content = trim(text);
+  if (content.empty()) fail({}, "the file is empty");
+  if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
+  if (is_bvh(content)) return read_bvh(text, context);
+  fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file");
+}
+
+Draft read_any(ByteView bytes, ImportContext& context) {
+  return read_text(decode_text(bytes), context);
+}
+
+void check_request(ByteView bytes, const ImportOptions& options) {
+  require(check_name("asset", options.name), {});
+  if (!(options.scale >= 1 / limits::kMagnitude && options.scale <= limits::kMagnitude)) {
+    fail({}, "the scale {} is not from {:g} to {:g}", options.scale, 1 / limits::kMagnitude,
+         limits::kMagnitude);
+  }
+  if (bytes.size() > limits::kFileBytes) {
+    fail_limit({}, "it is over the limit of {} bytes", limits::kFileBytes);
+  }
+}
+
+Error about_file(std::string_view file, const Place& place, const Error& error) {
+  return {error.code, describe(file, place, error.message)};
+}
+
+Result<Imported> import_as(std::string_view file, ByteView bytes, ImportContext context) {
+  try {
+    check_request(bytes, context.options);
+    anim::Bundle bundle = finish(read_any(bytes, context), context.options);
+    return Imported{std::move(bundle), context.warnings.lines(file)};
+  } catch (const ImportFailure& failure) {
+    return about_file(file, failure.place, failure.error);
+  }
+}
+
+// MeshCraft's ".mc3.xml" counts as one extension.
+std::string stem_of(const fs::path& file) {
+  fs::path stem = file.stem();
+  if (same_word(stem.extension().string(), ".mc3")) stem = stem.stem();
+  return decode_text(bytes_of(stem.string()));
+}
+
+bool has_asset_extension(const fs::path& file) {
+  static constexpr std::array<std::string_view, 7> kExtensions{".bvh",   ".gltf", ".glb",  ".rbxm",
+                                                               ".rbxmx", ".rbxl", ".rbxlx"};
+  const std::string extension = file.extension().string();
+  return std::ranges::any_of(kExtensions, [&](auto known) { return same_word(extension, known); });
+}
+
+}  // namespace
+
+Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
+  const Result<Bytes> bytes = read_file(file);
+  if (!bytes) return about_file(file.string(), {}, bytes.error());
+  ImportContext context{options, file.has_parent_path() ? file.parent_path() : "."};
+  if (options.name.empty()) context.options.name = stem_of(file);
+  return import_as(file.string(), *bytes, std::move(context));
+}
+
+Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {
+  return import_as(options.name.empty() ? "asset" : options.name, bytes, {options});
+}
+
+Result<std::vector<fs::path>> list_asset_files(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error) && !error) return std::vector{path};
+  std::vector<fs::path> files;
+  for (fs::directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (has_asset_extension(entry->path())) files.push_back(entry->path());
+  }
+  if (error) {
+    return about_file(path.string(), {},
+                      make_error(ErrorCode::kNotFound, "cannot open it: {}", error.message()));
+  }
+  if (files.empty()) {
+    return about_file(path.string(), {}, {ErrorCode::kNotFound, "it holds no animation files"});
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace posewire::formats
