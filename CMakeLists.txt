@@ -12,6 +12,10 @@ include(cmake/targets.cmake)
 add_subdirectory(proto)
 add_subdirectory(common)
 
+if(POSEWIRE_BUILD_SERVER)
+  add_subdirectory(server)
+endif()
+
 if(POSEWIRE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

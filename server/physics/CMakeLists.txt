@@ -1,0 +1,11 @@
+posewire_library(physics
+  SOURCES
+    articulation.cpp
+    assembly.cpp
+    dynamics.cpp
+    return_blend.cpp
+    settings.cpp
+    solid.cpp
+    spring.cpp
+    tree_solver.cpp
+  LINK posewire_anim)

@@ -1,0 +1,101 @@
+// The force-based joints of one character. docs/physics.md describes the model.
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/result.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "common/anim/rig.h"
+#include "common/base/time.h"
+#include "server/physics/assembly.h"
+#include "server/physics/environment.h"
+#include "server/physics/return_blend.h"
+#include "server/physics/settings.h"
+
+namespace posewire::physics {
+
+// What the animation asks for at one tick.
+struct Target {
+  Placement root;
+  const anim::Pose* pose = nullptr;
+  bool teleported = false;  // The root cut since the last tick.
+  bool jumped = false;      // The pose cut since the last tick.
+};
+
+// Commands are checked at once, and take effect when the next step has ended: those of tick n come
+// before the step to tick n, and first act between n and n + 1. So do the rig file's own settings,
+// and the first step leaves the character exactly at its target.
+class Articulation {
+ public:
+  // Whether the rig file has force-based joints.
+  static bool needed_by(const anim::Rig& rig);
+
+  // `before` and `now` are the targets of the two ticks before that of the first step, so that
+  // bodies start with the animation's velocity. For a new character both are the first step's.
+  Articulation(std::shared_ptr<const anim::Rig> rig, const Target& before, const Target& now,
+               Duration tick);
+
+  // Checked whole before anything changes.
+  Status drive(const Drive& command);
+  // On a kinematic joint it is accepted and moves nothing.
+  Status impulse(const Impulse& command);
+
+  // Advances one tick to `target`, and writes the final animated transforms into `pose`, which
+  // starts as a copy of *target.pose. It allocates only in the step after a command.
+  void step(const Environment& environment, const Target& target, anim::Pose& pose);
+
+  // Those whose transform the last step wrote.
+  const anim::JointSet& moved_joints() const { return moved_; }
+
+  // All joints are kinematic, and no blend or command is under way, so steps may be skipped.
+  bool idle() const { return !assembly_ && blends_.empty() && !changed_; }
+  // Catches up on skipped steps, as the constructor does. Call it before drive() on an idle one.
+  void resume(const Target& before, const Target& now);
+
+  // What it writes is bit for bit the same each tick, until something wakes it.
+  bool asleep() const;
+
+  // Commands that rebuild the current settings on a fresh character. They name no character.
+  std::vector<Drive> settings() const { return to_commands(*rig_, requested_); }
+
+ private:
+  struct Blend {
+    std::size_t joint = 0;
+    ReturnBlend curve;
+  };
+  struct Blow {
+    std::size_t joint = 0;
+    Spatial impulse;
+  };
+
+  void advance_root(const Target& target);
+  void advance_pose(const Environment& environment, const Target& target, anim::Pose& pose);
+  void apply_blends(anim::Pose& pose) const;
+  void apply_settings();
+  void begin_blend(std::size_t joint);
+
+  std::shared_ptr<const anim::Rig> rig_;
+  double tick_;
+  std::vector<JointSettings> active_;
+  std::vector<JointSettings> requested_;
+  std::vector<double> fades_;  // Of each joint's requested return to kinematic.
+  bool changed_ = false;
+  std::vector<Blow> blows_;
+
+  // The last two ticks, with cuts taken out of the difference between them.
+  Stance shown_before_;
+  Stance shown_;
+  anim::Pose animated_before_;
+  anim::Pose animated_;
+  bool teleported_ = false;
+  anim::Pose scratch_;
+
+  std::optional<Assembly> assembly_;
+  std::vector<Blend> blends_;
+  anim::JointSet moved_;
+};
+
+}  // namespace posewire::physics

@@ -1,0 +1,447 @@
+#include "server/physics/assembly.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+namespace posewire::physics {
+namespace {
+
+// Beyond these, double precision could not tell a light body's terms from a heavy one's rounding.
+constexpr double kLeastMass = 1e-9;
+constexpr double kMostMass = 1e15;
+constexpr double kLeastMassShare = 1e-6;     // Of the whole character's.
+constexpr double kLeastInertiaShare = 1e-8;  // Of its mass times its size squared.
+constexpr double kLeastGyration = 1e-5;      // A body's thinnest axis against the sum of all three.
+
+constexpr double kSocketRate = 30;  // Per second, at which a socket takes up a new translation.
+
+// It sleeps after this long without moving by more than a share of its size, or as many radians.
+constexpr double kSleepSeconds = 0.5;
+constexpr double kStillOnGround = 1e-3;
+constexpr double kStillInAir = 1e-5;  // Tighter, so that a slow spring gets to finish.
+constexpr double kStillAim = 1e-5;
+constexpr double kLyingSpeed = 0.25;  // Character lengths a second.
+
+Frame frame_of(const anim::ModelJoint& joint) {
+  return {joint.position, widen(joint.rotation)};
+}
+
+std::vector<anim::ModelJoint> to_model(const anim::Rig& rig, const anim::Pose& pose) {
+  std::vector<anim::ModelJoint> model(rig.joints().size());
+  anim::local_to_model(rig, pose, model);
+  return model;
+}
+
+bool moved(const Vector& from, const Vector& to, double distance) {
+  return glm::dot(to - from, to - from) > distance * distance;
+}
+
+bool moved(const Rotation& from, const Rotation& to, double angle) {
+  return moved(Vector(0), turn_between(from, to), angle);
+}
+
+bool is_finite(const Body& body) {
+  return std::isfinite(glm::length(body.frame.position + body.motion.linear + body.motion.angular) +
+                       body.frame.rotation.w);
+}
+
+Matrix inertia_about(const Body& body, const Vector& point) {
+  return body.inertia + point_inertia(point) * body.mass;
+}
+
+// Bounds how many times less a body resists at a joint than that joint's two springs assume.
+double crowding_at(const Body& body, const Vector& point) {
+  return 2 * (1 + body.mass * trace(point_inertia(point) * body.inverse_inertia));
+}
+
+}  // namespace
+
+Assembly::Assembly(const anim::Rig& rig, std::span<const JointSettings> settings,
+                   const Stance& before, const Stance& now, double tick, const Assembly* previous)
+    : rig_(&rig),
+      tick_(tick),
+      origin_(now.root.position),
+      owners_(rig.joints().size(), kWorld),
+      joints_(rig.joints().size()),
+      dynamics_({}, 0, tick) {
+  std::vector<Body> bodies = make_bodies(settings, before, now, previous);
+  double total_mass = 0;
+  for (const Body& body : bodies) total_mass += body.mass;
+  for (Body& body : bodies) {
+    body.mass = std::max(body.mass, total_mass * kLeastMassShare);
+    body.inertia += Matrix(std::max(total_mass * size_ * size_ * kLeastInertiaShare,
+                                    trace(body.inertia) * kLeastGyration));
+    body.inverse_inertia = glm::inverse(body.inertia);
+  }
+  dynamics_ = Dynamics(std::move(bodies), size_, tick);
+}
+
+std::vector<Body> Assembly::make_bodies(std::span<const JointSettings> settings,
+                                        const Stance& before, const Stance& now,
+                                        const Assembly* previous) {
+  const std::vector<anim::ModelJoint> model_before = to_model(*rig_, before.pose);
+  const std::vector<anim::ModelJoint> model = to_model(*rig_, now.pose);
+  std::vector<Solid> solids = make_solids(*rig_, model);
+  std::vector<Body> bodies;
+  for (std::size_t joint = 0; joint < owners_.size(); ++joint) {
+    const int parent = rig_->joints()[joint].parent;
+    owners_[joint] = parent == anim::kNoParent ? kWorld : owners_[parent];
+    if (!settings[joint].drive.kinematic) {
+      bodies.push_back({.parent = std::exchange(owners_[joint], static_cast<int>(parts_.size()))});
+      parts_.push_back({.joint = joint});
+    }
+    if (owners_[joint] == kWorld) continue;
+    parts_[owners_[joint]].members.push_back({joint, std::move(solids[joint])});
+  }
+  locate_joints(now.pose);
+
+  std::vector<double> reach(bodies.size());  // Along the bodies, from the top of its tree.
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    Part& part = parts_[index];
+    Body& body = bodies[index];
+    weigh(settings, part, body);
+    reach[index] = (body.parent == kWorld ? 0 : reach[body.parent]) +
+                   2 * std::sqrt(trace(body.inertia) / body.mass);
+    size_ = std::max(size_, reach[index]);
+
+    const Frame centre{part.centre};
+    const Frame earlier = to_frame(before.root) * frame_of(model_before[part.joint]) * centre;
+    body.frame = to_frame(now.root) * frame_of(model[part.joint]) * centre;
+    body.motion = {(body.frame.position - earlier.position) / tick_,
+                   turn_between(earlier.rotation, body.frame.rotation) / tick_};
+    const int was = previous != nullptr ? previous->owners_[part.joint] : kWorld;
+    if (was != kWorld && previous->parts_[was].joint == part.joint) {
+      const Vector shift = body.frame.rotation * (part.centre - previous->parts_[was].centre);
+      body.motion = motion_at(previous->dynamics_.bodies()[was].motion, shift);
+    }
+  }
+  return bodies;
+}
+
+void Assembly::weigh(std::span<const JointSettings> settings, Part& part, Body& body) const {
+  Matrix about_joint(0);
+  Vector moment(0);
+  for (const auto& [joint, solid] : part.members) {
+    const std::optional<float> given = settings[joint].mass;
+    const double mass = std::clamp(given ? *given : solid.mass, kLeastMass, kMostMass);
+    const Frame frame = frame_of(joints_[joint]);
+    const Vector centre = frame * solid.centre;
+    body.mass += mass;
+    moment += centre * mass;
+    about_joint +=
+        (rotated(solid.gyration, glm::mat3_cast(frame.rotation)) + point_inertia(centre)) * mass;
+    body.contacts.resize(body.contacts.size() + solid.points.size(), {.radius = solid.radius});
+  }
+  part.centre = moment / body.mass;
+  // The last term keeps a box of no size from having no inertia.
+  body.inertia = about_joint - point_inertia(part.centre) * body.mass + Matrix(body.mass * 1e-12);
+}
+
+void Assembly::tune(std::span<const JointSettings> settings, const Stance& shown,
+                    const anim::Pose& animated) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    choose_hold(index, settings[part.joint].drive);
+    const Trs transform = shown.pose.joint(part.joint);
+    part.shown = {transform.translation, transform.rotation};
+    part.socket = transform.translation;
+  }
+  aim(shown.root, animated);
+  for (std::size_t index = 0; index < parts_.size(); ++index) place_contacts(index);
+  tune_springs(settings);
+  stay_awake();
+}
+
+// A limp joint stays attached by a socket, except where the body is let go: at the highest joint
+// whose linear spring has been turned down.
+void Assembly::choose_hold(std::size_t index, const anim::JointDrive& drive) {
+  constexpr anim::JointDrive kDefault;
+  Part& part = parts_[index];
+  const int parent = dynamics_.bodies()[index].parent;
+  const bool pulls = drive.linear_strength > 0 && drive.max_force > 0;
+  const bool weakened =
+      drive.linear_strength < kDefault.linear_strength || drive.max_force < kDefault.max_force;
+  const bool falling =
+      parent != kWorld && parts_[parent].loose && !parts_[parent].members.front().solid.carrier;
+  const bool dangling = parent != kWorld && parts_[parent].limp && !weakened;
+
+  part.limp = drive.angular_strength == 0 || drive.max_torque == 0;
+  if (part.limp && (falling || dangling)) {
+    part.hold = pulls ? Hold::kSocket : Hold::kFixedSocket;
+  } else {
+    part.hold = pulls ? Hold::kSpring : Hold::kNone;
+  }
+  part.loose = part.hold == Hold::kNone || (parent != kWorld && parts_[parent].loose);
+}
+
+void Assembly::tune_springs(std::span<const JointSettings> settings) {
+  const std::span<Body> bodies = dynamics_.bodies();
+  std::vector<double> crowding(bodies.size());
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    const Body& body = bodies[index];
+    crowding[index] += crowding_at(body, body.link.pivot);
+    if (body.parent == kWorld) continue;
+    crowding[body.parent] += crowding_at(bodies[body.parent], body.link.to.goal.position);
+  }
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    Body& body = bodies[index];
+    Link& link = body.link;
+    const Part& part = parts_[index];
+    const auto& [drive, mass, swing_limit] = settings[part.joint];
+    link.mass = body.mass;
+    link.inertia = inertia_about(body, link.pivot);
+    double most_crowded = crowding[index];
+    if (body.parent != kWorld) {
+      const Body& parent = bodies[body.parent];
+      const Matrix parent_inertia = rotated(inertia_about(parent, link.to.goal.position),
+                                            glm::mat3_cast(glm::conjugate(link.to.neutral)));
+      link.mass = 1 / (1 / body.mass + 1 / parent.mass);
+      link.inertia = glm::inverse(glm::inverse(link.inertia) + glm::inverse(parent_inertia));
+      most_crowded = std::max(most_crowded, crowding[body.parent]);
+    }
+    link.linear = make_spring(part.hold == Hold::kSpring ? drive.linear_strength : 0,
+                              drive.linear_damping, dynamics_.substep(), most_crowded);
+    link.angular = make_spring(part.limp ? 0 : drive.angular_strength, drive.angular_damping,
+                               dynamics_.substep(), most_crowded);
+    link.max_force = drive.max_force;
+    link.max_torque = drive.max_torque;
+    link.socket = part.hold == Hold::kSocket || part.hold == Hold::kFixedSocket;
+    link.swing_limit.reset();
+    // A limit on the joint that lets a body go would keep that body from lying down.
+    if (swing_limit && *swing_limit < std::numbers::pi && part.hold != Hold::kNone) {
+      link.swing_limit = *swing_limit;
+    }
+  }
+}
+
+void Assembly::strike(std::size_t joint, const Spatial& impulse) {
+  const int owner = owners_[joint];
+  if (owner == kWorld || parts_[owner].joint != joint) return;
+  dynamics_.strike(static_cast<std::size_t>(owner), impulse);
+  stay_awake();
+}
+
+void Assembly::teleport(const Placement& from, const Placement& to) {
+  const Frame departure = to_frame(from);
+  origin_ = to.position;
+  const Frame by = to_frame(to) * inverse(departure);
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    carry(index, by);
+    if (Body& body = dynamics_.bodies()[index]; body.parent == kWorld) {
+      body.link.to = {by * body.link.to.goal, by.rotation * body.link.to.neutral};
+    }
+  }
+  stay_awake();
+}
+
+void Assembly::advance(const Environment& environment, const Placement& root,
+                       const anim::Pose& animated) {
+  const auto taken_up = static_cast<float>(-std::expm1(-kSocketRate * tick_));
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Link& link = dynamics_.bodies()[index].link;
+    link.from = link.to;
+    if (Part& part = parts_[index]; part.hold == Hold::kSocket) {
+      part.socket += (animated.joint(part.joint).translation - part.socket) * taken_up;
+    }
+  }
+  const bool changed = std::exchange(environment_, environment) != environment;
+  aim(root, animated);
+  if (changed || aims_moved()) stay_awake();
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    if (parts_[index].members.size() > 1) place_contacts(index);
+  }
+  if (asleep()) return;
+
+  std::optional<double> ground = environment.ground;
+  if (ground) *ground -= origin_.y;
+  dynamics_.advance(environment.gravity, ground);
+  if (!std::ranges::all_of(dynamics_.bodies(), is_finite)) restart_from_aims();
+  read_bodies();
+  if (bodies_moved()) {
+    stay_awake();
+  } else {
+    still_time_ += tick_;
+  }
+  if (asleep()) {
+    for (Body& body : dynamics_.bodies()) body.motion = {};
+  }
+}
+
+void Assembly::cut(const Placement& root, const anim::Pose& animated) {
+  for (Part& part : parts_) part.carry = inverse(part.seat);
+  aim(root, animated);
+  if (!aims_moved()) return;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    const Body& body = dynamics_.bodies()[index];
+    const Frame parent = parent_frame(body);  // Carried already.
+    const Frame inherited = body.parent == kWorld ? Frame{} : parts_[body.parent].carry;
+    part.carry = part.hold == Hold::kNone
+                     ? Frame{}
+                     : parent * part.seat * part.carry * inverse(parent) * inherited;
+    carry(index, part.carry);
+  }
+  read_bodies();
+  stay_awake();
+}
+
+void Assembly::write(anim::Pose& pose) const {
+  for (const Part& part : parts_) {
+    pose.set_joint(part.joint,
+                   {part.shown.translation, part.shown.rotation, pose.joint(part.joint).scale});
+  }
+}
+
+bool Assembly::asleep() const {
+  return still_time_ >= kSleepSeconds;
+}
+
+bool Assembly::lies_still(std::size_t joint) const {
+  const Spatial& motion = dynamics_.bodies()[owners_[joint]].motion;
+  return parts_[owners_[joint]].hold == Hold::kNone &&
+         glm::length(motion.linear) / size_ + glm::length(motion.angular) / 4 < kLyingSpeed;
+}
+
+void Assembly::locate_joints(const anim::Pose& pose) {
+  const anim::ModelJoint root;
+  for (std::size_t index = 0; index < joints_.size(); ++index) {
+    const anim::Joint& joint = rig_->joints()[index];
+    anim::ModelJoint& located = joints_[index];
+    located = anim::child_of(joint.parent == anim::kNoParent ? root : joints_[joint.parent],
+                             anim::local_transform(joint, pose.joint(index)));
+    if (owners_[index] != kWorld && parts_[owners_[index]].joint == index) {
+      located = {.basis = glm::mat3_cast(glm::conjugate(located.rotation)) * located.basis};
+    }
+  }
+}
+
+void Assembly::aim(const Placement& root, const anim::Pose& animated) {
+  locate_joints(animated);
+  const Frame root_frame = to_frame(root);
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    Body& body = dynamics_.bodies()[index];
+    const anim::Joint& joint = rig_->joints()[part.joint];
+    const anim::ModelJoint seat =
+        anim::child_of(joint.parent == anim::kNoParent ? anim::ModelJoint{} : joints_[joint.parent],
+                       {joint.pre.translation, joint.pre.rotation});
+    part.seat =
+        (body.parent == kWorld ? root_frame : Frame{-parts_[body.parent].centre}) * frame_of(seat);
+    part.seat_stretch = stretch_of(seat);
+
+    const Trs wanted = animated.joint(part.joint);
+    const bool socket = part.hold == Hold::kSocket || part.hold == Hold::kFixedSocket;
+    const Vector place = part.seat_stretch * Vector(socket ? part.socket : wanted.translation);
+    body.link.pivot = Matrix(joints_[part.joint].basis) * pivot_of(joint) - part.centre;
+    body.link.to = {part.seat * Frame{place, widen(wanted.rotation * joint.post.rotation)},
+                    part.seat.rotation * widen(joint.rest.rotation * joint.post.rotation)};
+  }
+}
+
+// Wakes the character if the animation moves a rider that is on the ground, or into it.
+void Assembly::place_contacts(std::size_t index) {
+  const Part& part = parts_[index];
+  Body& body = dynamics_.bodies()[index];
+  auto contact = body.contacts.begin();
+  for (const auto& [joint, solid] : part.members) {
+    const Frame frame = frame_of(joints_[joint]);
+    for (const Vector& point : solid.points) {
+      const Vector centre = frame * point - part.centre;
+      if (asleep() && environment_.ground && moved(contact->centre, centre, kStillAim * size_)) {
+        const double height = origin_.y + (body.frame * centre).y - solid.radius;
+        if (contact->touching || height < *environment_.ground) stay_awake();
+      }
+      (contact++)->centre = centre;
+    }
+  }
+}
+
+void Assembly::carry(std::size_t index, const Frame& by) {
+  Body& body = dynamics_.bodies()[index];
+  body.frame = by * body.frame;
+  body.motion = {by.rotation * body.motion.linear, by.rotation * body.motion.angular};
+}
+
+// For animations that no solver can follow, such as scales that overflow.
+void Assembly::restart_from_aims() {
+  std::vector<Body> bodies(dynamics_.bodies().begin(), dynamics_.bodies().end());
+  for (Body& body : bodies) {
+    const Frame parent = body.parent == kWorld ? Frame{} : bodies[body.parent].frame;
+    body.frame = parent * body.link.to.goal * Frame{-body.link.pivot};
+    body.motion = {};
+    for (Contact& contact : body.contacts) contact = {contact.centre, contact.radius};
+  }
+  dynamics_ = Dynamics(std::move(bodies), size_, tick_);
+}
+
+void Assembly::read_bodies() {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    const Body& body = dynamics_.bodies()[index];
+    const Frame local =
+        inverse(parent_frame(body) * part.seat) * body.frame * Frame{body.link.pivot};
+    // A socket's own translation is exact, so it costs nothing to replicate.
+    const glm::vec3 translation = body.link.socket
+                                      ? part.socket
+                                      : glm::vec3(glm::inverse(part.seat_stretch) * local.position);
+    const glm::quat rotation(glm::normalize(
+        local.rotation * glm::conjugate(Rotation(rig_->joints()[part.joint].post.rotation))));
+    // Under a scale of zero no translation reaches the body, and the last one stands.
+    if (in_range(translation)) part.shown.translation = translation;
+    if (is_unit(rotation)) {
+      part.shown.rotation = glm::dot(rotation, part.shown.rotation) < 0 ? -rotation : rotation;
+    }
+  }
+}
+
+bool Assembly::aims_moved() const {
+  const double distance = kStillAim * size_;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Part& part = parts_[index];
+    const Frame& goal = dynamics_.bodies()[index].link.to.goal;
+    if (moved(part.settled_seat.position, part.seat.position, distance) ||
+        moved(part.settled_seat.rotation, part.seat.rotation, kStillAim) ||
+        (part.hold != Hold::kNone && moved(part.settled_goal.position, goal.position, distance)) ||
+        (!part.limp && moved(part.settled_goal.rotation, goal.rotation, kStillAim))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Assembly::bodies_moved() const {
+  const double still = dynamics_.on_ground() ? kStillOnGround : kStillInAir;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Frame& settled = parts_[index].settled;
+    const Frame& frame = dynamics_.bodies()[index].frame;
+    // A turn of ten times as many radians moves a limb's end about as far.
+    if (moved(settled.position, frame.position, still * size_) ||
+        moved(settled.rotation, frame.rotation, still * 10)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Assembly::stay_awake() {
+  still_time_ = 0;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    const Body& body = dynamics_.bodies()[index];
+    part.settled = body.frame;
+    part.settled_seat = part.seat;
+    part.settled_goal = body.link.to.goal;
+  }
+}
+
+Frame Assembly::to_frame(const Placement& root) const {
+  return {root.position - origin_, widen(root.rotation)};
+}
+
+Frame Assembly::parent_frame(const Body& body) const {
+  return body.parent == kWorld ? Frame{} : dynamics_.bodies()[body.parent].frame;
+}
+
+}  // namespace posewire::physics

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/result.h>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/anim/rig.h"
+
+namespace posewire::physics {
+
+// All that `drive` can set on one joint.
+struct JointSettings {
+  anim::JointDrive drive;
+  std::optional<float> mass;
+  std::optional<float> swing_limit;
+  bool operator==(const JointSettings&) const = default;
+};
+
+// The joints that a command applies to, or why it is refused.
+Result<anim::JointSet> check_drive(const anim::Rig& rig, const Drive& command);
+
+JointSettings with_changes(JointSettings settings, const Drive& command);
+
+// Commands that take the rig's own settings to these. They name no character.
+std::vector<Drive> to_commands(const anim::Rig& rig, std::span<const JointSettings> settings);
+
+}  // namespace posewire::physics

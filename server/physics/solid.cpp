@@ -1,0 +1,153 @@
+#include "server/physics/solid.h"
+
+#include <algorithm>
+#include <numbers>
+#include <optional>
+
+namespace posewire::physics {
+namespace {
+
+constexpr double kDensity = 700;
+constexpr double kLeastRadius = 0.02;
+constexpr double kRadiusPerLength = 0.2;
+constexpr double kLeastSide = 1e-3;  // A flat box still has some mass.
+constexpr double kNoLength = 1e-3;   // As a share of the longest bone.
+
+Solid box_solid(const anim::Box& box, const Matrix& stretch) {
+  Matrix edges = stretch * glm::mat3_cast(widen(box.offset.rotation));
+  Solid solid{.mass = box.density, .centre = stretch * Vector(box.offset.translation)};
+  solid.points = {solid.centre};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vector edge = edges[axis] * static_cast<double>(box.size[axis]);
+    solid.mass *= std::max(glm::length(edge), kLeastSide);
+    solid.gyration += point_inertia(edge) / 12.0;
+    for (std::size_t index = solid.points.size(); index-- > 0;) {
+      solid.points.push_back(solid.points[index] + edge / 2.0);
+      solid.points[index] -= edge / 2.0;
+    }
+  }
+  return solid;
+}
+
+Solid ball_solid(const Vector& centre, double radius) {
+  return {.mass = kDensity * 4 / 3 * std::numbers::pi * radius * radius * radius,
+          .centre = centre,
+          .gyration = Matrix(0.4 * radius * radius),
+          .points = {centre},
+          .radius = radius};
+}
+
+double radius_for(double length) {
+  return std::max(length * kRadiusPerLength, kLeastRadius);
+}
+
+Solid capsule_solid(const Vector& start, const Vector& bone) {
+  const double length = glm::length(bone);
+  const double radius = radius_for(length);
+  const double squared = radius * radius;
+  const double ends = ball_solid(start, radius).mass;
+  const double shaft = kDensity * std::numbers::pi * squared * length;
+  const double along = (shaft / 2 + ends * 0.4) * squared;
+  const double across = shaft * (squared / 4 + length * length / 12) +
+                        ends * (0.4 * squared + length * length / 4 + 0.375 * length * radius);
+  const double mass = shaft + ends;
+  return {.mass = mass,
+          .centre = start + bone / 2.0,
+          .gyration = (Matrix(along) + point_inertia(bone / length) * (across - along)) / mass,
+          .points = {start, start + bone},
+          .radius = radius};
+}
+
+// What a joint's children say about its shape.
+struct Bone {
+  Vector start{0};
+  Vector span{0};  // To the furthest child.
+  Vector sum{0};   // Of the children's places.
+  int children = 0;
+  int limbs = 0;           // Children that have children.
+  double thickest = 0;     // The radius of the thickest child.
+  bool at_origin = false;  // At rest it has no box and sits at the origin, as do its ancestors.
+};
+
+std::vector<Bone> measure_bones(const anim::Rig& rig, std::span<const anim::ModelJoint> model) {
+  const std::span<const anim::Joint> joints = rig.joints();
+  std::vector<Bone> bones(joints.size());
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    bones[index].start = stretch_of(model[index]) * pivot_of(joints[index]);
+  }
+  for (std::size_t index = joints.size(); index-- > 0;) {
+    const anim::Joint& joint = joints[index];
+    if (joint.parent == anim::kNoParent) continue;
+    Bone& bone = bones[joint.parent];
+    const Vector place = stretch_of(model[joint.parent]) *
+                         Vector((joint.pre * Rigid{joint.rest.translation}).translation);
+    if (glm::length(place - bone.start) > glm::length(bone.span)) bone.span = place - bone.start;
+    bone.sum += place;
+    bone.children += 1;
+    bone.limbs += bones[index].children > 0 ? 1 : 0;
+  }
+  return bones;
+}
+
+// Marks the joints at the origin, and returns the first joint from which limbs branch, if any.
+std::optional<std::size_t> find_trunk(const anim::Rig& rig, double no_length,
+                                      std::span<Bone> bones) {
+  std::vector<anim::ModelJoint> rest(bones.size());
+  anim::local_to_model(rig, rig.rest_pose(), rest);
+  std::optional<std::size_t> trunk;
+  for (std::size_t index = 0; index < bones.size(); ++index) {
+    const anim::Joint& joint = rig.joints()[index];
+    const bool placed_by_origin =
+        joint.parent == anim::kNoParent ||
+        (bones[joint.parent].at_origin && trunk != static_cast<std::size_t>(joint.parent));
+    bones[index].at_origin =
+        placed_by_origin && !joint.box && glm::length(rest[index].position) <= no_length;
+    if (!trunk && bones[index].limbs > 1) trunk = index;
+  }
+  return trunk;
+}
+
+}  // namespace
+
+Matrix stretch_of(const anim::ModelJoint& joint) {
+  return glm::transpose(glm::mat3_cast(widen(joint.rotation))) * Matrix(joint.basis);
+}
+
+Vector pivot_of(const anim::Joint& joint) {
+  return inverse(joint.post).translation;
+}
+
+std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model) {
+  std::vector<Bone> bones = measure_bones(rig, model);
+  double longest = 0;
+  for (const Bone& bone : bones) longest = std::max(longest, glm::length(bone.span));
+  const std::optional<std::size_t> trunk = find_trunk(rig, longest * kNoLength, bones);
+
+  std::vector<Solid> solids(bones.size());
+  for (std::size_t index = bones.size(); index-- > 0;) {
+    const anim::Joint& joint = rig.joints()[index];
+    const Bone& bone = bones[index];
+    const double radius = std::max(bone.thickest, kLeastRadius);
+    Solid& solid = solids[index];
+    if (joint.box) {
+      solid = box_solid(*joint.box, stretch_of(model[index]));
+    } else if (bone.at_origin && trunk == index) {
+      solid = ball_solid(bone.sum / static_cast<double>(bone.children), radius);
+    } else if (bone.at_origin && trunk) {
+      // The way from the feet to the hips is no bone, and standing on the ground is no overlap.
+      solid = ball_solid(bone.start, bone.children > 0 ? radius_for(longest) / 2 : radius);
+      solid.radius = 0;
+      solid.carrier = true;
+    } else if (glm::length(bone.span) > longest * kNoLength) {
+      solid = capsule_solid(bone.start, bone.span);
+    } else {
+      solid = ball_solid(bone.start, radius);
+    }
+    if (joint.parent != anim::kNoParent) {
+      bones[joint.parent].thickest = std::max(bones[joint.parent].thickest, solid.radius);
+    }
+  }
+  return solids;
+}
+
+}  // namespace posewire::physics
