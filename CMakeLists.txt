@@ -14,6 +14,7 @@ add_subdirectory(common)
 
 if(POSEWIRE_BUILD_SERVER)
   add_subdirectory(server)
+  add_subdirectory(tools)
 endif()
 
 if(POSEWIRE_BUILD_TESTS)

@@ -11,6 +11,7 @@ posewire_library(formats
     draft.cpp
     files.cpp
     import.cpp
+    match.cpp
     numbers.cpp
     text.cpp
     unique_names.cpp

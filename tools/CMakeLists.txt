@@ -1,0 +1,19 @@
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(cli)
+
+posewire_program(posewire
+  SOURCES
+    asset_flags.cpp
+    inspect.cpp
+    main.cpp
+    sample.cpp
+  LINK
+    nlohmann_json::nlohmann_json
+    posewire_cli
+    posewire_formats)
+
+install(TARGETS posewire)
+if(PROJECT_IS_TOP_LEVEL)
+  add_dependencies(programs posewire)
+endif()

@@ -1,0 +1,80 @@
+#include "tools/asset_flags.h"
+
+#include <algorithm>
+#include <string>
+
+#include "common/base/error.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/formats/match.h"
+#include "tools/cli/output.h"
+
+namespace posewire::tools {
+namespace {
+
+Result<anim::Bundle> load_with(const std::filesystem::path& file,
+                               const formats::ImportOptions& options) {
+  Result<formats::Imported> imported = formats::import_file(file, options);
+  if (!imported) return imported.error();
+  for (const std::string& warning : imported->warnings) cli::note("warning: " + warning);
+  return std::move(imported->bundle);
+}
+
+Result<std::shared_ptr<const anim::Rig>> best_rig(const anim::Bundle& bundle,
+                                                  std::span<const anim::Bundle::NamedClip> clips) {
+  if (bundle.rigs.empty()) {
+    return invalid("{} holds no rig; name a file that does with --rig", quote(bundle.name));
+  }
+  const auto fit = [clips](const anim::Bundle::NamedRig& candidate) {
+    std::size_t bound = 0;
+    for (const auto& named : clips) bound += formats::match(*named.clip, *candidate.rig).bound;
+    return bound;
+  };
+  return std::ranges::max_element(bundle.rigs, {}, fit)->rig;
+}
+
+}  // namespace
+
+std::vector<cli::Option> AssetFlags::after(std::vector<cli::Option> own) {
+  own.push_back({.names = "--scale",
+                 .target = &options_.scale,
+                 .help = "Multiply every length by this",
+                 .range = {1e-9, limits::kMagnitude}});
+  own.push_back({"--skip-frames", &options_.skip_frames, "BVH frames to drop from the start"});
+  own.push_back({"--bare-poses-are-placeholders", &options_.bare_poses_are_placeholders,
+                 "In a Lua module, poses that only hold their children key nothing"});
+  return own;
+}
+
+Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) const {
+  return load_with(file, options_);
+}
+
+Result<std::shared_ptr<const anim::Rig>> AssetFlags::load_rig(
+    const std::optional<std::filesystem::path>& rig_file, const anim::Bundle& bundle,
+    std::span<const anim::Bundle::NamedClip> clips) const {
+  if (!rig_file) return best_rig(bundle, clips);
+  const Result<anim::Bundle> other = load_with(*rig_file, {.scale = options_.scale});
+  if (!other) return other.error();
+  return best_rig(*other, clips);
+}
+
+Result<anim::Bundle::NamedClip> find_clip(const anim::Bundle& bundle, std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const anim::Bundle::NamedClip& clip : bundle.clips) {
+    if (name == clip.name || name == bundle.full_name(clip.name)) return clip;
+    known.emplace_back(clip.name);
+  }
+  for (std::size_t index = 0; index < bundle.clips.size(); ++index) {
+    const std::string numbered = fmt::format("#{}", index);
+    if (name == numbered || name == bundle.full_name(numbered)) return bundle.clips[index];
+  }
+  if (bundle.clips.size() == 1 && name == bundle.name) return bundle.clips.front();
+  if (name.starts_with('#')) {
+    return make_error(ErrorCode::kNotFound, "there is no clip {}: there are {}, counted from #0",
+                      quote(name), bundle.clips.size());
+  }
+  return unknown_name("clip", name, known);
+}
+
+}  // namespace posewire::tools

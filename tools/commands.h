@@ -1,0 +1,13 @@
+// The subcommands of `posewire`, each in the file or folder of its name.
+#pragma once
+
+#include <memory>
+
+#include "tools/cli/command.h"
+
+namespace posewire::tools {
+
+std::unique_ptr<cli::Command> inspect_command();
+std::unique_ptr<cli::Command> sample_command();
+
+}  // namespace posewire::tools

@@ -1,0 +1,134 @@
+#include <nlohmann/json.hpp>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "tools/asset_flags.h"
+#include "tools/cli/output.h"
+#include "tools/commands.h"
+
+namespace posewire::tools {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Align = cli::Table::Align;
+
+Json json_of(const std::string& name, const anim::Rig& rig) {
+  Json joints = Json::array();
+  for (const anim::Joint& joint : rig.joints()) {
+    Json parent;
+    if (joint.parent != anim::kNoParent) {
+      parent = rig.joints()[static_cast<std::size_t>(joint.parent)].name;
+    }
+    joints.push_back({{"name", joint.name}, {"parent", parent}});
+  }
+  Json properties = Json::array();
+  for (const anim::Property& property : rig.properties()) {
+    properties.push_back({{"target", property.target}, {"name", property.name}});
+  }
+  return {{"name", name}, {"joints", joints}, {"properties", properties}};
+}
+
+Json json_of(const std::string& name, const anim::Clip& clip) {
+  Json markers = Json::array();
+  for (const Marker& marker : clip.markers) {
+    markers.push_back({{"name", marker.name}, {"time", marker.time}, {"value", marker.value}});
+  }
+  return {{"name", name},
+          {"duration", clip.duration},
+          {"looped", clip.looped},
+          {"priority", anim::name_of(clip.priority)},
+          {"markers", markers}};
+}
+
+void print_json(const anim::Bundle& bundle) {
+  Json rigs = Json::array();
+  for (const auto& [name, rig] : bundle.rigs) rigs.push_back(json_of(bundle.full_name(name), *rig));
+  Json clips = Json::array();
+  for (const auto& [name, clip] : bundle.clips) {
+    clips.push_back(json_of(bundle.full_name(name), *clip));
+  }
+  cli::print(Json{{"rigs", rigs}, {"clips", clips}}.dump() + "\n");
+}
+
+std::string rig_table(const std::string& name, const anim::Rig& rig) {
+  cli::Table joints({{"Joint"}, {"Parent"}});
+  for (const anim::Joint& joint : rig.joints()) {
+    const bool root = joint.parent == anim::kNoParent;
+    joints.add_row(
+        {joint.name, root ? "-" : rig.joints()[static_cast<std::size_t>(joint.parent)].name});
+  }
+  const std::size_t count = rig.joints().size();
+  std::string text = fmt::format("Rig {}: {} joint{}\n\n{}\n", printable(name), count,
+                                 count == 1 ? "" : "s", joints.text());
+  if (rig.properties().empty()) return text;
+  cli::Table properties({{"Target"}, {"Property"}, {"At rest", Align::kRight}});
+  for (const anim::Property& property : rig.properties()) {
+    properties.add_row({property.target, property.name, fmt::format("{}", property.rest)});
+  }
+  return text + properties.text() + "\n";
+}
+
+std::string clip_tables(const anim::Bundle& bundle) {
+  if (bundle.clips.empty()) return "No clips\n";
+  cli::Table clips({{"#", Align::kRight},
+                    {"Clip"},
+                    {"Seconds", Align::kRight},
+                    {"Looped"},
+                    {"Priority"},
+                    {"Joints", Align::kRight},
+                    {"Properties", Align::kRight}});
+  cli::Table markers({{"Clip"}, {"Marker"}, {"Time", Align::kRight}, {"Value"}});
+  bool any_marker = false;
+  for (std::size_t index = 0; index < bundle.clips.size(); ++index) {
+    const anim::Clip& clip = *bundle.clips[index].clip;
+    const std::string name = bundle.full_name(bundle.clips[index].name);
+    clips.add_row({std::to_string(index), name, fmt::format("{:.3f}", clip.duration),
+                   clip.looped ? "yes" : "no", std::string(anim::name_of(clip.priority)),
+                   std::to_string(clip.joints.size()), std::to_string(clip.properties.size())});
+    for (const Marker& marker : clip.markers) {
+      markers.add_row({name, marker.name, fmt::format("{:.3f}", marker.time), marker.value});
+      any_marker = true;
+    }
+  }
+  return any_marker ? clips.text() + "\n" + markers.text() : clips.text();
+}
+
+class Inspect : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    return {.name = "inspect",
+            .summary = "List the rigs, clips and markers in an animation file",
+            .options = assets_.after({
+                {.names = "FILE",
+                 .target = &file_,
+                 .help = "A glTF, BVH, MeshCraft or Roblox file",
+                 .required = true},
+                {"--json", &json_, "Print JSON instead of tables"},
+            })};
+  }
+
+  cli::Outcome run() override {
+    const Result<anim::Bundle> bundle = assets_.load(file_);
+    if (!bundle) return bundle.error();
+    if (json_) {
+      print_json(*bundle);
+      return {};
+    }
+    for (const auto& [name, rig] : bundle->rigs) cli::print(rig_table(bundle->full_name(name), *rig));
+    cli::print(clip_tables(*bundle));
+    return {};
+  }
+
+ private:
+  std::filesystem::path file_;
+  bool json_ = false;
+  AssetFlags assets_;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Command> inspect_command() {
+  return std::make_unique<Inspect>();
+}
+
+}  // namespace posewire::tools

@@ -1,0 +1,14 @@
+#include <array>
+
+#include "tools/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace posewire::tools;
+  const std::array commands{
+      inspect_command(),
+      sample_command(),
+  };
+  return posewire::cli::run(
+      {.name = "posewire", .summary = "Tools for Posewire, the animation replication server."},
+      commands, argc, argv);
+}
