@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(anim)
+add_subdirectory(codec)
 add_subdirectory(wire)
 
 if(POSEWIRE_BUILD_SERVER)

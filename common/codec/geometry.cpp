@@ -1,0 +1,169 @@
+#include "common/codec/geometry.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace posewire::codec {
+namespace {
+
+// How far one step moves a point, in tolerances. These decide only the bytes: the quantiser checks
+// what it gets, and halves a step that is too long.
+constexpr float kLeafStep = 1.0F;
+constexpr float kProbeStep = 0.9F;
+constexpr float kChildStep = 0.7F;
+constexpr float kTranslationStep = 0.4F;
+
+// In radians. A loose tolerance should still look like the pose.
+constexpr float kLongestTurn = 0.25F;
+
+// Where a child turns, in the space that its parent's rotation and scale act on.
+glm::vec3 rest_pivot(const anim::Joint& parent, const anim::Joint& child) {
+  return (parent.post * child.pre * Rigid{child.rest.translation}).translation;
+}
+
+// Takes Y along `direction`, by way of the nearest axis so that hinges keep to one value of a cell.
+glm::quat bone_axes(const glm::vec3& direction) {
+  if (largest_magnitude(direction) < 1.1e-5F) return kNoRotation;
+  const glm::vec3 unit = glm::normalize(direction);
+  // Uneven weights keep diagonal bones clear of a tie, which rounding could break either way.
+  const glm::vec3 weight = glm::abs(unit) * glm::vec3(0.9871F, 1, 0.9743F);
+  const float half = std::sqrt(0.5F);
+  int axis = 1;
+  glm::quat to_axis = kNoRotation;
+  if (weight.x > std::max(weight.y, weight.z)) {
+    axis = 0;
+    to_axis = {half, 0, 0, -half};
+  } else if (weight.z > weight.y) {
+    axis = 2;
+    to_axis = {half, half, 0, 0};
+  }
+  glm::vec3 from(0);
+  from[axis] = 1;
+  const glm::vec3 to = unit[axis] < 0 ? -unit : unit;
+  return glm::normalize(glm::quat(1 + to[axis], glm::cross(from, to))) * to_axis;
+}
+
+// The matrix of q -> before * q * after.
+glm::mat4 sandwich(const glm::quat& before, const glm::quat& after) {
+  glm::mat4 matrix(1);
+  for (int column = 0; column < 4; ++column) {
+    matrix[column] = to_vector(before * to_rotation(matrix[column]) * after);
+  }
+  return matrix;
+}
+
+// `gain` is the joint's scale in model space.
+RotationGrid rotation_grid(const Geometry& geometry, const Bone& bone, float gain) {
+  const float probe = kProbe * std::max(gain, 1.0F);
+  const float probe_step = bone.children.empty() ? kLeafStep : kProbeStep;
+  const auto off_axis = [](const glm::vec3& v) { return std::sqrt(v.x * v.x + v.z * v.z); };
+  float swing_lever = (probe + gain * bone.origin_distance) / probe_step;
+  float twist_lever = (probe + gain * off_axis(bone.origin)) / probe_step;
+  for (const std::size_t index : bone.children) {
+    const Bone& child = geometry.bones[index];
+    const glm::vec3 pivot =
+        child.anchor + child.slide * geometry.rig->joints()[index].rest.translation;
+    swing_lever = std::max(swing_lever, gain * glm::length(pivot) / kChildStep);
+    twist_lever = std::max(twist_lever, gain * off_axis(pivot) / kChildStep);
+  }
+  const auto step = [&](float lever) {
+    return std::clamp(geometry.tolerance / lever, 1e-6F, kLongestTurn) / 4;
+  };
+  return {step(swing_lever), step(twist_lever)};
+}
+
+void place_bones(Geometry& geometry) {
+  const std::span<const anim::Joint> joints = geometry.rig->joints();
+  std::vector<Rigid> in_bone(joints.size());  // Each joint's space, in its own bone space.
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    const anim::Joint& joint = joints[index];
+    Bone& bone = geometry.bones[index];
+    glm::vec3 direction = joint.post.translation;
+    for (const std::size_t child : bone.children) direction += rest_pivot(joint, joints[child]);
+    const glm::quat axes = bone_axes(direction);
+    const glm::quat rest = glm::normalize(joint.rest.rotation) * axes;
+    in_bone[index] = Rigid{{}, glm::conjugate(axes)} * joint.post;
+
+    const Rigid pre = joint.parent == anim::kNoParent
+                          ? joint.pre
+                          : in_bone[static_cast<std::size_t>(joint.parent)] * joint.pre;
+    geometry.grids[index].from_bone = sandwich(rest, glm::conjugate(axes));
+    bone.to_bone = sandwich(glm::conjugate(rest), axes);
+    bone.rest = glm::normalize(pre.rotation * rest);
+    bone.anchor = pre.translation;
+    bone.slide = glm::mat3_cast(pre.rotation);
+    bone.origin = in_bone[index].translation;
+    bone.origin_distance = glm::length(bone.origin);
+    bone.to_joint = glm::mat3_cast(glm::conjugate(in_bone[index].rotation));
+  }
+}
+
+void choose_steps(Geometry& geometry) {
+  struct Chain {
+    float gain = 1;
+    float length = 0;
+  };
+  const std::span<const anim::Joint> joints = geometry.rig->joints();
+  std::vector<Chain> chains(joints.size());
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    const Bone& bone = geometry.bones[index];
+    const Trs& rest = joints[index].rest;
+    const Chain above =
+        bone.parent == anim::kNoParent ? Chain{} : chains[static_cast<std::size_t>(bone.parent)];
+    const float gain = std::min(above.gain * largest_magnitude(rest.scale), 1e9F);
+    // A scale that is not uniform acts before and after `post`, so the two parts cannot cancel.
+    const glm::vec3 start = bone.parent == anim::kNoParent
+                                ? glm::vec3(0)
+                                : geometry.bones[static_cast<std::size_t>(bone.parent)].origin;
+    const float length =
+        above.length +
+        above.gain * glm::length(bone.anchor - start + bone.slide * rest.translation) +
+        gain * bone.origin_distance;
+    chains[index] = {gain, length};
+    geometry.reach = std::max(geometry.reach, length + kProbe * std::max(gain, 1.0F));
+    geometry.grids[index].rotation = rotation_grid(geometry, bone, gain);
+    geometry.grids[index].translation_step =
+        kTranslationStep * geometry.tolerance / std::max(above.gain, 1e-3F);
+  }
+}
+
+void share_out_chains(Geometry& geometry) {
+  std::vector<Bone>& bones = geometry.bones;
+  std::vector<float> longest(bones.size(), 1);  // At first, each joint's depth.
+  for (std::size_t index = 0; index < bones.size(); ++index) {
+    for (const std::size_t child : bones[index].children) longest[child] = longest[index] + 1;
+  }
+  for (std::size_t index = bones.size(); index-- > 0;) {
+    for (const std::size_t child : bones[index].children) {
+      longest[index] = std::max(longest[index], longest[child]);
+    }
+    bones[index].share = 1 / longest[index];
+  }
+  geometry.longest_chain = std::ranges::max(longest);
+}
+
+}  // namespace
+
+Geometry::Geometry(std::shared_ptr<const anim::Rig> shared_rig, Level rung)
+    : rig(std::move(shared_rig)),
+      level(rung),
+      tolerance(static_cast<float>(tolerance_of(rung))),
+      channels(rig->joints().size(), rig->properties().size()),
+      grids(rig->joints().size()),
+      bones(rig->joints().size()) {
+  for (std::size_t index = 0; index < bones.size(); ++index) {
+    const int parent = rig->joints()[index].parent;
+    bones[index].parent = parent;
+    if (parent == anim::kNoParent) continue;
+    bones[static_cast<std::size_t>(parent)].children.push_back(static_cast<std::uint16_t>(index));
+  }
+  for (const anim::Property& property : rig->properties()) {
+    exact_properties.push_back(property.name == anim::kVisible);
+  }
+  place_bones(*this);
+  choose_steps(*this);
+  share_out_chains(*this);
+}
+
+}  // namespace posewire::codec
