@@ -9,6 +9,7 @@
 #include "common/formats/bvh.h"
 #include "common/formats/draft.h"
 #include "common/formats/files.h"
+#include "common/formats/roblox/roblox.h"
 #include "common/formats/text.h"
 #include "common/formats/xml.h"
 
@@ -17,7 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Draft read_xml(const XmlDocument& xml, [[maybe_unused]] ImportContext& context) {
+Draft read_xml(const XmlDocument& xml, ImportContext& context) {
+  if (is_named(xml.root(), "roblox")) return read_roblox_xml(xml, context);
   fail(xml.place_of(xml.root()), "the root element {} is not that of a MeshCraft or Roblox file",
        quote(xml.root().name()));
 }
@@ -27,10 +29,12 @@ Draft read_text(std::string text, ImportContext& context) {
   if (content.empty()) fail({}, "the file is empty");
   if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
   if (is_bvh(content)) return read_bvh(text, context);
+  if (is_roblox_module(content)) return read_roblox_module(text, context);
   fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file");
 }
 
 Draft read_any(ByteView bytes, ImportContext& context) {
+  if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
   return read_text(decode_text(bytes), context);
 }
 

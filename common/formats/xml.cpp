@@ -53,6 +53,10 @@ Place XmlDocument::place_of(pugi::xml_node node) const {
   return offset < 0 ? Place() : lines_.place_at(static_cast<std::size_t>(offset));
 }
 
+std::size_t XmlDocument::line_of(pugi::xml_node node) const {
+  return lines_.line_at(static_cast<std::size_t>(node.offset_debug()));
+}
+
 bool is_named(pugi::xml_node element, std::string_view name) {
   const std::string_view written = element.name();
   return same_word(written.substr(written.find(':') + 1), name);

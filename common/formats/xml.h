@@ -19,6 +19,7 @@ class XmlDocument {
 
   pugi::xml_node root() const { return document_.document_element(); }
   Place place_of(pugi::xml_node node) const;
+  std::size_t line_of(pugi::xml_node node) const;
 
  private:
   void check_structure() const;

@@ -1,0 +1,102 @@
+#include "common/formats/roblox/clips.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/formats/roblox/rigs.h"
+#include "common/formats/text.h"
+
+namespace posewire::formats::roblox {
+namespace {
+
+Priority read_priority(const Instance& source) {
+  // Roblox numbers Idle to Action4 from 0, and gives its lowest priority the highest number.
+  constexpr double kCore = 1000;
+  constexpr double kAction = 2;
+  const double stored = source.get(Field::kPriority, kAction);
+  if (stored == kCore) return Priority::kCore;
+  if (stored == kAction) return Priority::kAction;
+  return static_cast<Priority>(1 + read_enum(source, Field::kPriority, "Priority", 6));
+}
+
+}  // namespace
+
+RigNames::RigNames(std::span<const Draft::Rig> rigs) : roots{std::string(kRootPart)} {
+  for (const Draft::Rig& rig : rigs) {
+    for (const anim::Joint& joint : rig.joints) {
+      (joint.parent == anim::kNoParent ? roots : others).insert(joint.name);
+    }
+  }
+}
+
+PoseTrees::Found PoseTrees::collect(const Instance& holder, Kind kind) {
+  Found found;
+  descend(holder, kind, 0, found);
+  return found;
+}
+
+void PoseTrees::descend(const Instance& holder, Kind kind, std::size_t depth, Found& found) {
+  const std::string_view parent = depth == 0 ? std::string_view() : holder.name();
+  for (const Id id : holder.children()) {
+    const Instance& child = tree_[id];
+    if (child.kind() == Kind::kNumberPose) {
+      found.face_controls.push_back(&child);
+    } else if (child.kind() == Kind::kFolder && same_word(child.name(), "FaceControls")) {
+      for (const Id control : child.children()) found.face_controls.push_back(&tree_[control]);
+    } else if (child.kind() == kind) {
+      if (Status named = check_name("pose", child.name()); !named)
+        fail(child.place(), named.error());
+      found.poses.push_back({&child, parent});
+      // A pose at the top has lost its parent, so it says nothing about which part it means.
+      const std::pair rank(depth == 0 ? limits::kNesting : depth, parent);
+      auto& first = first_of_name_.emplace(child.name(), rank).first->second;
+      first = std::min(first, rank);
+      descend(child, kind, depth + 1, found);
+    }
+  }
+}
+
+std::optional<std::string> PoseTrees::joint_of(const Pose& pose) const {
+  const std::string_view name = pose.instance->name();
+  if (pose.parent.empty()) {
+    if (rigs_.roots.contains(name) && !rigs_.others.contains(name)) return std::nullopt;
+    return std::string(name);
+  }
+  std::string qualified = qualified_name(pose.parent, name);
+  if (rigs_.others.contains(qualified) || first_of_name_.at(name).second != pose.parent) {
+    return qualified;
+  }
+  return std::string(name);
+}
+
+NameSet PoseTrees::part_names() const {
+  NameSet names;
+  for (const auto& [name, rank] : first_of_name_) names.emplace(name);
+  return names;
+}
+
+NamedClip read_clip(const Tree& tree, const Instance& source, const RigNames& rigs) {
+  PoseTrees poses(tree, rigs);
+  anim::Clip clip = source.kind() == Kind::kKeyframeSequence
+                        ? read_keyframe_sequence(tree, source, poses)
+                        : read_curve_animation(tree, source, poses);
+  clip.looped = source.get(Field::kLoop, true);
+  clip.priority = read_priority(source);
+  std::erase_if(clip.markers, [](const Marker& marker) { return marker.name.empty(); });
+  for (Marker& marker : clip.markers) marker.time = std::max(marker.time, 0.0);
+  std::ranges::stable_sort(clip.markers, {}, &Marker::time);
+  return {std::string(source.name()), std::move(clip), poses.part_names()};
+}
+
+std::size_t read_enum(const Instance& instance, Field field, std::string_view what,
+                      std::size_t count) {
+  const double stored = instance.get(field, 0.0);
+  if (stored < 0 || stored >= static_cast<double>(count) || stored != std::floor(stored)) {
+    fail(instance.place(), "{} is not a known {}", stored, what);
+  }
+  return static_cast<std::size_t>(stored);
+}
+
+}  // namespace posewire::formats::roblox

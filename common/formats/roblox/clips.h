@@ -1,0 +1,77 @@
+// From KeyframeSequences and CurveAnimations to clips.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "common/anim/clip.h"
+#include "common/formats/draft.h"
+#include "common/formats/roblox/instances.h"
+
+namespace posewire::formats::roblox {
+
+using NameSet = std::set<std::string, std::less<>>;
+
+// The joint names of the rigs that were saved with the clips.
+struct RigNames {
+  explicit RigNames(std::span<const Draft::Rig> rigs);
+  NameSet roots;
+  NameSet others;
+};
+
+// The poses, or the folders of curves, of one clip: trees that are nested like the rig's parts.
+class PoseTrees {
+ public:
+  struct Pose {
+    const Instance* instance;
+    std::string_view parent;  // Empty at the top.
+  };
+
+  PoseTrees(const Tree& tree, const RigNames& rigs) : tree_(tree), rigs_(rigs) {}
+
+  // Everything of kind `kind` below `holder`, with the face controls that hang from them.
+  struct Found {
+    std::vector<Pose> poses;
+    std::vector<const Instance*> face_controls;
+  };
+  Found collect(const Instance& holder, Kind kind);
+
+  // The joint that a pose drives, once all have been collected. A root's pose drives nothing.
+  std::optional<std::string> joint_of(const Pose& pose) const;
+
+  // The name of every pose, keyed or not.
+  NameSet part_names() const;
+
+ private:
+  void descend(const Instance& holder, Kind kind, std::size_t depth, Found& found);
+
+  const Tree& tree_;
+  const RigNames& rigs_;
+  // For each name, the depth and the parent of the pose that keeps it unqualified.
+  std::map<std::string_view, std::pair<std::size_t, std::string_view>> first_of_name_;
+};
+
+// These give the keys, markers and duration. read_clip adds what the two classes share.
+anim::Clip read_keyframe_sequence(const Tree& tree, const Instance& sequence, PoseTrees& poses);
+anim::Clip read_curve_animation(const Tree& tree, const Instance& animation, PoseTrees& poses);
+
+struct NamedClip {
+  std::string name;
+  anim::Clip clip;
+  NameSet parts;  // All that it mentions, which tells what body it was made for.
+};
+
+NamedClip read_clip(const Tree& tree, const Instance& source, const RigNames& rigs);
+
+// An enumeration property, which must be a whole number below `count`.
+std::size_t read_enum(const Instance& instance, Field field, std::string_view what,
+                      std::size_t count);
+
+}  // namespace posewire::formats::roblox
