@@ -7,6 +7,7 @@
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/match.h"
+#include "common/formats/roblox/built_in_rigs.h"
 #include "tools/cli/output.h"
 
 namespace posewire::tools {
@@ -54,7 +55,8 @@ Result<std::shared_ptr<const anim::Rig>> AssetFlags::load_rig(
     const std::optional<std::filesystem::path>& rig_file, const anim::Bundle& bundle,
     std::span<const anim::Bundle::NamedClip> clips) const {
   if (!rig_file) return best_rig(bundle, clips);
-  const Result<anim::Bundle> other = load_with(*rig_file, {.scale = options_.scale});
+  Result<anim::Bundle> other = formats::built_in_rig(rig_file->string(), options_.scale);
+  if (!other) other = load_with(*rig_file, {.scale = options_.scale});
   if (!other) return other.error();
   return best_rig(*other, clips);
 }

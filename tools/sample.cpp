@@ -67,7 +67,7 @@ class Sample : public cli::Command {
                  .required = true,
                  .comma_separated = true},
                 {"--clip", &clip_name_, "Which clip [default: the first]", "NAME|#INDEX"},
-                {"--rig", &rig_file_, "Play it on the rig in this file"},
+                {"--rig", &rig_file_, "Play it on the rig in this file, or on r6 or r15"},
                 {"--properties", &properties_, "Print property values instead of joints"},
             }),
             .footer = "Example:\n  posewire sample hero.glb --clip Walk --time 0,0.25,0.5"};
