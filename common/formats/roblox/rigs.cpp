@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "common/base/limits.h"
@@ -51,7 +52,6 @@ std::vector<std::string> joint_names(const Tree& tree, const Assembly& assembly)
     std::size_t depth = 0;
     std::string_view parent;
     std::size_t index = 0;
-    auto operator<=>(const Claim&) const = default;
   };
   std::vector<Claim> claims(1);
   for (std::size_t index = 1; index < assembly.size(); ++index) {
@@ -59,7 +59,9 @@ std::vector<std::string> joint_names(const Tree& tree, const Assembly& assembly)
     claims.push_back({!assembly[index].moves, claims[parent].depth + 1,
                       tree[assembly[parent].id].name(), index});
   }
-  std::ranges::sort(claims);
+  std::ranges::stable_sort(claims, {}, [](const Claim& claim) {
+    return std::tie(claim.is_welded, claim.depth, claim.parent);
+  });
 
   std::vector<std::string> names(assembly.size());
   std::map<std::string, std::string_view> first_parents;
