@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(cli)
+add_subdirectory(simulate)
 
 posewire_program(posewire
   SOURCES

@@ -17,7 +17,8 @@ struct PathStats {
   float loss = 0;         // The share of recent packets to the peer that were lost.
   std::uint64_t rtt_samples = 0;
   std::uint64_t packets_acked = 0;
-  std::uint64_t bytes_acked = 0;  // Of payload.
+  std::uint64_t packets_lost = 0;  // As first judged.
+  std::uint64_t bytes_acked = 0;   // Of payload.
 };
 
 }  // namespace posewire::net

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
 #include "common/net/connect_token.h"
+#include "common/net/sealed_packet.h"
 #include "common/net/session.h"
 
 namespace posewire::net {
@@ -49,7 +49,7 @@ class SecureClient {
 
   ClientToken token_;
   std::size_t server_index_ = 0;
-  std::optional<std::array<std::uint8_t, 308>> challenge_;
+  std::optional<Challenge> challenge_;
   std::uint64_t next_sequence_ = 0;  // Runs on from server to server, as they share the keys.
   std::optional<Instant> started_;
   Instant step_started_;

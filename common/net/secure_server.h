@@ -13,8 +13,8 @@ struct ServerEvent {
 
   Kind kind = Kind::kNothing;
   ConnectionId connection = 0;
-  const Identity* identity = nullptr;                    // kConnected; lives as the connection does.
-  ByteView payload;                                      // kPayload; valid until the next receive.
+  const Identity* identity = nullptr;  // kConnected; lives as the connection does.
+  ByteView payload;                    // kPayload; valid until the next receive.
   DisconnectCause cause = DisconnectCause::kClosedHere;  // kDisconnected.
 };
 
@@ -32,7 +32,8 @@ class SecureServer {
   // Tells the client and forgets the connection. No event follows.
   void close(ConnectionId connection);
 
-  // Sends keep-alives. Returns a kDisconnected event for each time-out, valid until the next update.
+  // Sends keep-alives. Returns a kDisconnected event for each time-out, valid until the next
+  // update.
   std::span<const ServerEvent> update(Instant now, UnixTime unix_time);
 
   // Null for a connection that is gone.

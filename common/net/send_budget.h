@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/base/time.h"
+#include "common/net/congestion.h"
 #include "common/net/path_stats.h"
 #include "common/net/ring.h"
 
@@ -33,39 +34,24 @@ class SendBudget {
 
   // Bytes a second being allowed at present.
   std::size_t rate() const { return static_cast<std::size_t>(rate_); }
-  bool congested() const { return path_rate_.has_value(); }
+  bool congested() const { return congestion_.congested(); }
 
  private:
   struct Spending {
     Instant time;
     std::size_t bytes = 0;
   };
-  struct Delivery {
-    Instant time;
-    std::uint64_t bytes = 0;  // Since the start.
-  };
 
   std::size_t usable() const;
-  double full_rate() const;
-  void follow_congestion(Instant now, Duration elapsed, const PathStats& path);
-  std::optional<double> measure_delivery(Instant now, const PathStats& path);
-  void slow_down(Instant now, double delivery_rate, const PathStats& path);
 
   std::size_t cap_;
   Duration interval_;
+  CongestionControl congestion_;
   std::optional<Instant> asked_at_;
   double rate_ = 0;
   double credit_ = 0;
   Ring<Spending> last_second_;
   std::size_t spent_last_second_ = 0;
-
-  std::optional<double> path_rate_;  // What the path seems able to carry, while under the cap.
-  Ring<Delivery> deliveries_;
-  Duration empty_rtt_ = Duration::max();  // The round trip with no queue.
-  Instant slowed_at_;
-  std::uint64_t samples_when_slowed_ = 0;
-  Duration rtt_when_slowed_{};
-  int futile_slowdowns_ = 0;
 };
 
 }  // namespace posewire::net

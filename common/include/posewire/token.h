@@ -21,9 +21,10 @@ using Key = std::array<std::uint8_t, 32>;
 using Token = std::vector<std::uint8_t>;
 
 struct TokenRequest {
-  std::string server;  // The address that the server advertises: "203.0.113.7:40000", "[::1]:40000".
-  std::string room;    // 1 to 96 bytes of UTF-8.
-  std::string name;    // The viewer's; 1 to 96 bytes of UTF-8.
+  std::string
+      server;        // The address that the server advertises: "203.0.113.7:40000", "[::1]:40000".
+  std::string room;  // 1 to 96 bytes of UTF-8.
+  std::string name;  // The viewer's; 1 to 96 bytes of UTF-8.
   Role role = Role::kViewer;
   int lifetime = 30;  // Seconds in which to start connecting; at most a day.
   int timeout = 10;   // Seconds of silence that end the connection; at most an hour.

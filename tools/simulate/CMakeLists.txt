@@ -1,0 +1,1 @@
+posewire_library(sim_link SOURCES link.cpp LINK posewire_base)
