@@ -10,13 +10,21 @@ posewire_library(formats
     diagnostics.cpp
     draft.cpp
     files.cpp
+    gltf/accessors.cpp
+    gltf/animations.cpp
+    gltf/gltf.cpp
+    gltf/json.cpp
+    gltf/materials.cpp
+    gltf/nodes.cpp
+    gltf/sampler.cpp
     import.cpp
+    key_budget.cpp
     match.cpp
     numbers.cpp
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_anim nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml)
+  LINK posewire_anim posewire_wire nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml)
 
 pkg_check_modules(roblox_compression REQUIRED IMPORTED_TARGET liblz4 libzstd)
 target_link_libraries(posewire_formats PRIVATE PkgConfig::roblox_compression)

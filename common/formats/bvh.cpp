@@ -115,6 +115,7 @@ std::optional<Channel> channel_named(std::string_view word) {
 
 // A joint's run of numbers in each row, and the keys made from them.
 struct Columns {
+  std::size_t joint = 0;
   std::vector<Channel> channels;
   anim::JointCurves curves;
 
@@ -155,6 +156,9 @@ class BvhReader {
       read_joint(anim::kNoParent, 1);
     } while (same_word(words_.peek(), "ROOT"));
     words_.expect("MOTION");
+    names_ = unique_names(names_);
+    for (std::size_t index = 0; index < joints_.size(); ++index) joints_[index].name = names_[index];
+    for (Columns& columns : columns_) columns.curves.joint = names_[columns.joint];
 
     Draft draft;
     if (std::optional<anim::Clip> clip = read_motion()) draft.clips.push_back({"", std::move(*clip)});
@@ -171,11 +175,12 @@ class BvhReader {
     if (index == limits::kJoints) {
       fail_limit(words_.place(), "the rig is over the limit of {} joints", limits::kJoints);
     }
-    joints_.push_back({.name = names_.claim(words_.name(), index), .parent = parent});
-    require(check_name("joint", joints_[index].name), words_.place());
+    joints_.push_back({.parent = parent});
+    names_.emplace_back(words_.name());
+    if (!names_.back().empty()) require(check_name("joint", names_.back()), words_.place());
     words_.expect("{");
     joints_[index].rest.translation = read_offset();
-    if (same_word(words_.peek(), "CHANNELS")) read_channels(joints_[index].name);
+    if (same_word(words_.peek(), "CHANNELS")) read_channels(index);
     for (std::string_view word = words_.next(); word != "}"; word = words_.next()) {
       if (same_word(word, "JOINT")) {
         read_joint(static_cast<int>(index), depth + 1);
@@ -204,11 +209,11 @@ class BvhReader {
     words_.expect("}");
   }
 
-  void read_channels(const std::string& joint) {
+  void read_channels(std::size_t joint) {
     words_.expect("CHANNELS");
     const std::int64_t count = words_.checked(parse_integer(words_.next_number()));
     if (count < 0) fail(words_.place(), "the channel count {} is negative", count);
-    Columns columns{.curves = {.joint = joint}};
+    Columns columns{.joint = joint};
     while (std::ssize(columns.channels) < count) {
       const std::string_view word = words_.next();
       const std::optional<Channel> channel = channel_named(word);
@@ -292,7 +297,7 @@ class BvhReader {
 
   Words words_;
   ImportContext& context_;
-  UniqueNames names_;
+  std::vector<std::string> names_;
   std::vector<anim::Joint> joints_;
   std::vector<Columns> columns_;
   std::vector<float> row_;

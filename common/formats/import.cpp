@@ -10,8 +10,10 @@
 #include "common/formats/draft.h"
 #include "common/formats/files.h"
 #include "common/formats/roblox/roblox.h"
+#include "common/formats/gltf/gltf.h"
 #include "common/formats/text.h"
 #include "common/formats/xml.h"
+#include "common/wire/assets.h"
 
 namespace posewire::formats {
 namespace {
@@ -28,13 +30,28 @@ Draft read_text(std::string text, ImportContext& context) {
   const std::string_view content = trim(text);
   if (content.empty()) fail({}, "the file is empty");
   if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
+  if (content.starts_with('{')) return gltf::read_gltf(text, context);
   if (is_bvh(content)) return read_bvh(text, context);
   if (is_roblox_module(content)) return read_roblox_module(text, context);
   fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file");
 }
 
+Draft read_bundle(ByteView bytes) {
+  const anim::Bundle bundle = require(wire::decode_bundle(bytes), {});
+  Draft draft;
+  for (const auto& [name, rig] : bundle.rigs) {
+    draft.rigs.push_back({name,
+                          {rig->joints().begin(), rig->joints().end()},
+                          {rig->properties().begin(), rig->properties().end()}});
+  }
+  for (const auto& [name, clip] : bundle.clips) draft.clips.push_back({name, *clip});
+  return draft;
+}
+
 Draft read_any(ByteView bytes, ImportContext& context) {
   if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
+  if (wire::is_bundle(bytes)) return read_bundle(bytes);
+  if (gltf::is_glb(bytes)) return gltf::read_glb(bytes, context);
   return read_text(decode_text(bytes), context);
 }
 
