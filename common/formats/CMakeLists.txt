@@ -5,6 +5,7 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
 posewire_library(formats
   SOURCES
+    asset_files.cpp
     base64.cpp
     bvh.cpp
     diagnostics.cpp
@@ -20,6 +21,13 @@ posewire_library(formats
     import.cpp
     key_budget.cpp
     match.cpp
+    meshcraft/actions.cpp
+    meshcraft/conventions.cpp
+    meshcraft/element.cpp
+    meshcraft/library.cpp
+    meshcraft/meshcraft.cpp
+    meshcraft/objects.cpp
+    meshcraft/scene.cpp
     numbers.cpp
     text.cpp
     unique_names.cpp

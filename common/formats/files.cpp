@@ -61,6 +61,13 @@ Result<Bytes> read_file(const fs::path& file, std::size_t most_bytes) {
   return bytes;
 }
 
+Bytes read_start(const fs::path& file, std::size_t count) {
+  const File input(std::fopen(file.c_str(), "rb"));
+  Bytes bytes(count);
+  bytes.resize(input ? std::fread(bytes.data(), 1, count, input.get()) : 0);
+  return bytes;
+}
+
 Result<fs::path> find_inside(const fs::path& folder, std::string_view relative) {
   if (relative.find('\0') != std::string_view::npos) return invalid("the path holds a zero byte");
   std::string portable(relative);

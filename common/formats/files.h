@@ -15,6 +15,9 @@ namespace posewire::formats {
 Result<Bytes> read_file(const std::filesystem::path& file,
                         std::size_t most_bytes = limits::kFileBytes);
 
+// Up to `count` bytes from the start, or none if it cannot be read.
+Bytes read_start(const std::filesystem::path& file, std::size_t count);
+
 // The file that `relative` names in or below `folder`. Refuses any way out, links included.
 Result<std::filesystem::path> find_inside(const std::filesystem::path& folder,
                                           std::string_view relative);

@@ -1,7 +1,5 @@
 #include "common/formats/import.h"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "common/base/limits.h"
@@ -11,6 +9,7 @@
 #include "common/formats/files.h"
 #include "common/formats/roblox/roblox.h"
 #include "common/formats/gltf/gltf.h"
+#include "common/formats/meshcraft/meshcraft.h"
 #include "common/formats/text.h"
 #include "common/formats/xml.h"
 #include "common/wire/assets.h"
@@ -21,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Draft read_xml(const XmlDocument& xml, ImportContext& context) {
+  if (meshcraft::is_meshcraft(xml)) return meshcraft::read_meshcraft(xml, context);
   if (is_named(xml.root(), "roblox")) return read_roblox_xml(xml, context);
   fail(xml.place_of(xml.root()), "the root element {} is not that of a MeshCraft or Roblox file",
        quote(xml.root().name()));
@@ -87,13 +87,6 @@ std::string stem_of(const fs::path& file) {
   return decode_text(bytes_of(stem.string()));
 }
 
-bool has_asset_extension(const fs::path& file) {
-  static constexpr std::array<std::string_view, 7> kExtensions{".bvh",   ".gltf", ".glb",  ".rbxm",
-                                                               ".rbxmx", ".rbxl", ".rbxlx"};
-  const std::string extension = file.extension().string();
-  return std::ranges::any_of(kExtensions, [&](auto known) { return same_word(extension, known); });
-}
-
 }  // namespace
 
 Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
@@ -106,25 +99,6 @@ Result<Imported> import_file(const fs::path& file, const ImportOptions& options)
 
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {
   return import_as(options.name.empty() ? "asset" : options.name, bytes, {options});
-}
-
-Result<std::vector<fs::path>> list_asset_files(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error) && !error) return std::vector{path};
-  std::vector<fs::path> files;
-  for (fs::directory_iterator entry(path, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (has_asset_extension(entry->path())) files.push_back(entry->path());
-  }
-  if (error) {
-    return about_file(path.string(), {},
-                      make_error(ErrorCode::kNotFound, "cannot open it: {}", error.message()));
-  }
-  if (files.empty()) {
-    return about_file(path.string(), {}, {ErrorCode::kNotFound, "it holds no animation files"});
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 }  // namespace posewire::formats

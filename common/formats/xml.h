@@ -18,6 +18,7 @@ class XmlDocument {
   XmlDocument& operator=(const XmlDocument&) = delete;
 
   pugi::xml_node root() const { return document_.document_element(); }
+  std::size_t size() const { return text_.size(); }
   Place place_of(pugi::xml_node node) const;
   std::size_t line_of(pugi::xml_node node) const;
 
