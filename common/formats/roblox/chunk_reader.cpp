@@ -152,7 +152,7 @@ class ChunkReader {
       const std::size_t size = in.read<std::uint32_t>();
       in.take(4);
       const ByteView stored = in.take(packed_size == 0 ? size : packed_size);
-      if (name == "END\0"sv) return std::move(tree_);
+      if (name == "END\0"sv) break;
       try {
         count_expanded(size);
         read_chunk(name, packed_size == 0 ? Bytes(stored.begin(), stored.end())
@@ -162,6 +162,11 @@ class ChunkReader {
         fail(place_, located(fmt::format("chunk {}", quote(name)), failure.error));
       }
     }
+    // Only now is every instance known.
+    for (const auto& [owner, property, referent] : references_) {
+      tree_[owner].set(*property, Value(find_id(referent)));
+    }
+    return std::move(tree_);
   }
 
  private:
@@ -169,6 +174,12 @@ class ChunkReader {
     const Class* type;
     std::vector<Id> ids;
     std::set<const Property*> seen;
+  };
+
+  struct Reference {
+    Id owner;
+    const Property* property;
+    std::uint32_t referent;
   };
 
   static void read_header(BinaryReader& in) {
@@ -239,15 +250,22 @@ class ChunkReader {
     // Studio can write a property's name with nothing after it.
     if (property == nullptr || in.remaining() == 0) return;
     if (!rows.seen.insert(property).second) fail({}, "{} is given twice", property->name);
-    Values values = read_values(in, rows.ids.size());
+    const auto type = static_cast<Stored>(in.read<std::uint8_t>());
+    if (type == Stored::kReference) {
+      const std::vector<std::uint32_t> referents = read_referents(in, rows.ids.size());
+      for (std::size_t row = 0; row < referents.size(); ++row) {
+        references_.push_back({rows.ids[row], property, referents[row]});
+      }
+      return;
+    }
+    Values values = read_values(in, type, rows.ids.size());
     for (std::size_t row = 0; row < values.size(); ++row) {
       tree_[rows.ids[row]].set(*property, std::move(values[row]));
     }
   }
 
-  Values read_values(BinaryReader& in, std::size_t count) {
-    const auto type = in.read<std::uint8_t>();
-    switch (static_cast<Stored>(type)) {
+  Values read_values(BinaryReader& in, Stored type, std::size_t count) {
+    switch (type) {
       case Stored::kString:
         return repeat(count, [&](auto) { return std::string(read_string(in)); });
       case Stored::kBool: return repeat(count, [&](auto) { return in.read<std::uint8_t>() != 0; });
@@ -269,14 +287,11 @@ class ChunkReader {
         return repeat(count, [count, planes = in.take(count, 3)](std::size_t row) {
           return glm::vec3(planes[row], planes[count + row], planes[2 * count + row]) / 255.0F;
         });
-      case Stored::kReference:
-        return convert_all(read_referents(in, count),
-                           [this](std::uint32_t referent) { return find_id(referent); });
       case Stored::kSharedString:
         return convert_all(read_column(in, count),
                            [this](std::uint32_t index) { return copy_shared_string(index); });
+      default: return {count, invalid("its type {:#04x} is unknown", static_cast<unsigned>(type))};
     }
-    return {count, invalid("its type {:#04x} is unknown", type)};
   }
 
   std::string copy_shared_string(std::size_t index) {
@@ -315,6 +330,7 @@ class ChunkReader {
   // Ordered maps, since the file chooses these keys and could make them all collide in a hash.
   std::map<std::uint32_t, ClassRows> classes_;
   std::map<std::uint32_t, Id> ids_;
+  std::vector<Reference> references_;
   std::vector<bool> has_parent_;
   std::vector<std::string> shared_strings_;
   std::size_t expanded_bytes_ = 0;
