@@ -1,11 +1,19 @@
+find_package(hwy REQUIRED GLOBAL)
+
 posewire_library(anim
   SOURCES
+    bake.cpp
+    bake_channels.cpp
+    bake_timeline.cpp
     blend.cpp
+    blend_plan.cpp
     blend_reference.cpp
     bound_clip.cpp
     clip.cpp
     curve.cpp
     model_pose.cpp
+    model_pose_simd.cpp
     pose.cpp
     rig.cpp
-  LINK posewire_base)
+    root_motion.cpp
+  LINK posewire_base hwy::hwy)

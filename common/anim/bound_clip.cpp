@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "common/anim/bake.h"
 #include "common/base/error.h"
-#include "common/base/limits.h"
 #include "common/base/text.h"
 
 namespace posewire::anim {
@@ -37,12 +37,6 @@ Error matches_nothing(const Clip& clip) {
 
 Result<std::shared_ptr<const BoundClip>> BoundClip::bind(const Rig& rig,
                                                          std::shared_ptr<const Clip> clip) {
-  // No viewer could decode such a clip.
-  if (clip->joints.size() > limits::kJoints || clip->properties.size() > limits::kProperties) {
-    return make_error(
-        ErrorCode::kLimit, "the clip keys {} joints and {} properties; the limits are {} and {}",
-        clip->joints.size(), clip->properties.size(), limits::kJoints, limits::kProperties);
-  }
   auto bound = std::make_shared<BoundClip>();
   bound->joints_.resize(rig.joints().size());
   bound->properties_.resize(rig.properties().size());
@@ -63,7 +57,15 @@ Result<std::shared_ptr<const BoundClip>> BoundClip::bind(const Rig& rig,
 
   bound->jumps_at_wrap_ = differ_visibly(sample(*clip, rig, 0), sample(*clip, rig, clip->duration));
   bound->clip_ = std::move(clip);
+  Result<BakedClip> baked = bake(rig, *bound);
+  if (!baked) return baked.error();
+  bound->baked_ = std::make_shared<const BakedClip>(*std::move(baked));
   return std::shared_ptr<const BoundClip>(std::move(bound));
+}
+
+std::size_t BoundClip::baked_bytes() const {
+  return std::span(baked_->times).size_bytes() + std::span(baked_->sources).size_bytes() +
+         std::span(baked_->strips).size_bytes();
 }
 
 bool BoundClip::jumps_at_wrap() const {

@@ -24,6 +24,9 @@ class BoundClip {
   // Whether the last pose is far enough from the first that a loop visibly jumps.
   bool jumps_at_wrap() const;
 
+  // The memory of the baked form, for those who budget it.
+  std::size_t baked_bytes() const;
+
   // For the evaluators. Curves go by the rig's indices, and are null where the clip has none.
   const JointCurves* joint_curves(std::size_t joint) const { return joints_[joint]; }
   const ScalarCurve* property_curve(std::size_t property) const { return properties_[property]; }

@@ -115,6 +115,11 @@ Status validate_timing(double duration, const std::vector<Marker>& markers) {
 Status validate(const Clip& clip) {
   if (Status valid = validate_timing(clip.duration, clip.markers); !valid) return valid;
   if (clip.priority > Priority::kAction4) return invalid("the priority is unknown");
+  if (clip.joints.size() > limits::kJoints || clip.properties.size() > limits::kProperties) {
+    return make_error(
+        ErrorCode::kLimit, "the clip keys {} joints and {} properties; the limits are {} and {}",
+        clip.joints.size(), clip.properties.size(), limits::kJoints, limits::kProperties);
+  }
   std::set<std::pair<std::string_view, std::string_view>> seen;
   for (const JointCurves& curves : clip.joints) {
     Status valid = check_joint(curves);

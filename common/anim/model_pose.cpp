@@ -1,7 +1,5 @@
 #include "common/anim/model_pose.h"
 
-#include <cassert>
-
 namespace posewire::anim {
 
 Trs local_transform(const Joint& joint, const Trs& animated) {
@@ -16,18 +14,6 @@ ModelJoint child_of(const ModelJoint& parent, const Trs& local) {
   for (int axis = 0; axis < 3; ++axis) basis[axis] *= local.scale[axis];
   return {parent.position + parent.basis * local.translation, parent.rotation * local.rotation,
           parent.basis * basis};
-}
-
-void local_to_model(const Rig& rig, const Pose& pose, std::span<ModelJoint> out) {
-  const std::span<const Joint> joints = rig.joints();
-  assert(pose.joint_count() == joints.size() && out.size() == joints.size());
-  const ModelJoint origin;
-  for (std::size_t index = 0; index < joints.size(); ++index) {
-    const Joint& joint = joints[index];
-    const ModelJoint& parent =
-        joint.parent == kNoParent ? origin : out[static_cast<std::size_t>(joint.parent)];
-    out[index] = child_of(parent, local_transform(joint, pose.joint(index)));
-  }
 }
 
 WorldTransform to_world(const Placement& root, const ModelJoint& joint) {

@@ -1,1 +1,1 @@
-posewire_library(test_support SOURCES files.cpp random_anim.cpp LINK posewire_anim)
+posewire_library(test_support SOURCES files.cpp random_anim.cpp simd_targets.cpp LINK posewire_anim)

@@ -227,8 +227,10 @@ float worst_distance(const anim::Rig& rig, const anim::Pose& first, const anim::
     const glm::vec3 apart = firsts[index].position - seconds[index].position;
     const glm::mat3 turned = firsts[index].basis - seconds[index].basis;
     for (int axis = 0; axis < 3; ++axis) {
+      // Under a scale of 100 the point is still 10 cm away, and not 10 m.
+      const float stretch = std::max(glm::length(firsts[index].basis[axis]), 1.0F);
       for (const float along : {-0.1F, 0.1F}) {
-        const float distance = glm::length(apart + turned[axis] * along);
+        const float distance = glm::length(apart + turned[axis] * (along / stretch));
         if (!std::isfinite(distance)) return std::numeric_limits<float>::infinity();
         worst = std::max(worst, distance);
       }

@@ -1,4 +1,7 @@
 posewire_test(anim
   SOURCES
+    accuracy_test.cpp
+    blend_test.cpp
     curve_test.cpp
-  LINK posewire_anim)
+    root_motion_test.cpp
+  LINK posewire_anim posewire_formats)
