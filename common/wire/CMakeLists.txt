@@ -6,5 +6,6 @@ posewire_library(wire
     assets.cpp
     assets_clip.cpp
     assets_rig.cpp
+    clip_builder.cpp
     content_hash.cpp
   LINK posewire_anim posewire_proto PkgConfig::sodium)
