@@ -1,0 +1,8 @@
+posewire_library(physics_stage SOURCES stage.cpp LINK posewire_physics posewire_formats)
+
+posewire_test(physics
+  SOURCES
+    joint_test.cpp
+    ragdoll_test.cpp
+    robustness_test.cpp
+  LINK posewire_physics_stage)
