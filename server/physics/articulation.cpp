@@ -154,7 +154,7 @@ void Articulation::apply_settings() {
     const bool was_kinematic = active_[joint].drive.kinematic;
     const bool kinematic = requested_[joint].drive.kinematic;
     if (kinematic && !was_kinematic) begin_blend(joint);
-    same_bodies &= kinematic == was_kinematic && active_[joint].mass == requested_[joint].mass;
+    same_bodies &= same_body(active_[joint], requested_[joint]);
     any_body |= !kinematic;
   }
   active_ = requested_;

@@ -83,7 +83,7 @@ std::vector<Body> Assembly::make_bodies(std::span<const JointSettings> settings,
                                         const Assembly* previous) {
   const std::vector<anim::ModelJoint> model_before = to_model(*rig_, before.pose);
   const std::vector<anim::ModelJoint> model = to_model(*rig_, now.pose);
-  std::vector<Solid> solids = make_solids(*rig_, model);
+  std::vector<Solid> solids = make_solids(*rig_, model, settings);
   std::vector<Body> bodies;
   for (std::size_t joint = 0; joint < owners_.size(); ++joint) {
     const int parent = rig_->joints()[joint].parent;
@@ -151,6 +151,7 @@ void Assembly::tune(std::span<const JointSettings> settings, const Stance& shown
   aim(shown.root, animated);
   for (std::size_t index = 0; index < parts_.size(); ++index) place_contacts(index);
   tune_springs(settings);
+  dynamics_.loosen();
   stay_awake();
 }
 
@@ -159,21 +160,23 @@ void Assembly::tune(std::span<const JointSettings> settings, const Stance& shown
 void Assembly::choose_hold(std::size_t index, const anim::JointDrive& drive) {
   constexpr anim::JointDrive kDefault;
   Part& part = parts_[index];
-  const int parent = dynamics_.bodies()[index].parent;
+  Body& body = dynamics_.bodies()[index];
+  const int parent = body.parent;
+  const bool parent_loose = parent != kWorld && dynamics_.bodies()[parent].link.loose;
   const bool pulls = drive.linear_strength > 0 && drive.max_force > 0;
   const bool weakened =
       drive.linear_strength < kDefault.linear_strength || drive.max_force < kDefault.max_force;
   const bool falling =
-      parent != kWorld && parts_[parent].loose && !parts_[parent].members.front().solid.carrier;
+      parent_loose && !parts_[parent].members.front().solid.carrier;
   const bool dangling = parent != kWorld && parts_[parent].limp && !weakened;
 
-  part.limp = drive.angular_strength == 0 || drive.max_torque == 0;
+  part.limp = is_limp(drive);
   if (part.limp && (falling || dangling)) {
     part.hold = pulls ? Hold::kSocket : Hold::kFixedSocket;
   } else {
     part.hold = pulls ? Hold::kSpring : Hold::kNone;
   }
-  part.loose = part.hold == Hold::kNone || (parent != kWorld && parts_[parent].loose);
+  body.link.loose = part.hold == Hold::kNone || parent_loose;
 }
 
 void Assembly::tune_springs(std::span<const JointSettings> settings) {

@@ -20,8 +20,8 @@ struct Stance {
   anim::Pose pose;
 };
 
-// One body for each force-based joint, with the kinematic joints that ride on it. A change in
-// which joints those are, or in a mass, needs a new assembly.
+// One body for each force-based joint, with the kinematic joints that ride on it. Settings that
+// are not same_body() need a new assembly.
 class Assembly {
  public:
   // Bodies start at `now`, with the velocity that they had in `previous`, or else since `before`.
@@ -29,7 +29,7 @@ class Assembly {
   Assembly(const anim::Rig& rig, std::span<const JointSettings> settings, const Stance& before,
            const Stance& now, double tick, const Assembly* previous);
 
-  // Takes on all settings but `kinematic` and `mass`. `animated` is what `shown` was aiming for.
+  // Takes on the other settings. `animated` is what `shown` was aiming for.
   void tune(std::span<const JointSettings> settings, const Stance& shown,
             const anim::Pose& animated);
   void strike(std::size_t joint, const Spatial& impulse);
@@ -68,7 +68,6 @@ class Assembly {
     Vector centre{0};  // Of mass, from the joint.
     Hold hold = Hold::kSpring;
     bool limp = false;
-    bool loose = false;  // Nothing holds it up: it, or a body above it, is released.
     Frame seat;          // The frame that T starts from, in the parent body's or the world's.
     Matrix seat_stretch{1};
     Frame carry;          // During a cut, how the body is moved.

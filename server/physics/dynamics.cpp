@@ -14,7 +14,18 @@ constexpr double kCapTolerance = 0.005;
 
 constexpr double kFriction = 0.8;
 constexpr double kRollingFriction = 0.2;  // Times the radius.
-constexpr double kSocketDrag = 12;        // Per second.
+
+// A socket resists turning, as if its load acted on a lever of so many character lengths. The lever
+// grows once a body has had time to collapse, or limbs would creep for many seconds.
+constexpr double kSocketDrag = 6;  // Per second.
+constexpr double kSocketLever = 0.001;
+constexpr double kLongestSocketLever = 0.2;
+constexpr double kLeverGrowth = 0.01;
+constexpr double kCollapseTime = 4;
+
+// On landing, sockets bear their load off centre, or a symmetric body would balance on its legs.
+constexpr double kBuckleTime = 1;
+constexpr Vector kBuckleLever{0.008, 0.001, 0.003};
 
 // An overlap with the ground or a limit closes at this rate, but never fast enough to throw a body.
 constexpr double kRecoveryRate = 30;
@@ -89,6 +100,7 @@ void Dynamics::strike(std::size_t index, const Spatial& impulse) {
     body.motion.linear = at_most(body.motion.linear + linear / body.mass, kTopSpeed);
   }
   body.blow.angular += angular;
+  loosen();
 }
 
 void Dynamics::advance(const Vector& gravity, std::optional<double> ground) {
@@ -99,6 +111,7 @@ void Dynamics::advance(const Vector& gravity, std::optional<double> ground) {
         turn_between(link.from.goal.rotation, link.to.goal.rotation) / tick_};
     work_[index].neutral_spin = turn_between(link.from.neutral, link.to.neutral) / tick_;
   }
+  if (on_ground()) landed_ += tick_ * std::sqrt(glm::length(gravity) / size_);
   // Kicks fall in the middle of sub-steps, so a change at a tick starts to act exactly there.
   drift(substep_ / 2);
   for (int step = 0; step < substeps_; ++step) {
@@ -196,6 +209,7 @@ void Dynamics::prepare_springs(std::size_t index, double time) {
     work.angular_gain *= link.socket ? kSocketDrag * substep_ : 0;
     work.bias.angular = Vector(0);
     work.torque.share = 1;
+    if (link.socket) prepare_socket_friction(index);
     return;
   }
   const Rotation goal = parent * turned(link.from.goal.rotation, work.goal_motion.angular * time);
@@ -205,6 +219,20 @@ void Dynamics::prepare_springs(std::size_t index, double time) {
   work.angular_gain *= link.angular.after;
   work.torque.begin(glm::length(work.bias.angular - work.angular_gain * relative.angular),
                     link.max_torque * substep_);
+}
+
+void Dynamics::prepare_socket_friction(std::size_t index) {
+  const Body& body = bodies_[index];
+  Work& work = work_[index];
+  const double landed = body.link.loose ? landed_ : 0;
+  const double moment = work.load * size_;
+  const double lever =
+      std::clamp((landed - kCollapseTime) * kLeverGrowth, kSocketLever, kLongestSocketLever);
+  const double spin = glm::length(nodes_[index].relative.angular) + kStuckSpeed;
+  work.angular_gain += Matrix(std::min(moment * lever / spin, rigid_inertia_));
+  if (landed > 0 && landed < kBuckleTime) {
+    work.bias.angular = body.frame.rotation * kBuckleLever * (index % 2 == 0 ? moment : -moment);
+  }
 }
 
 void Dynamics::prepare_limit(std::size_t index, double time) {
@@ -301,9 +329,9 @@ bool Dynamics::review_joint(std::size_t index) {
                              body.link.max_torque * substep_);
   }
 
-  const double impulse = demand * work.force.share;
-  work.leverage += impulse * glm::length(work.arm);
-  if (body.parent != kWorld) work_[body.parent].leverage += impulse * glm::length(work.parent_arm);
+  work.load = demand * work.force.share;
+  work.leverage += work.load * glm::length(work.arm);
+  if (body.parent != kWorld) work_[body.parent].leverage += work.load * glm::length(work.parent_arm);
   return again || steadying_for(index) > 2 * work.steadying + trace(body.inertia);
 }
 

@@ -29,6 +29,7 @@ struct Link {
   double max_force = 0;
   double max_torque = 0;
   bool socket = false;  // The pivot is held at its goal, in place of the linear spring.
+  bool loose = false;  // Nothing holds it up: it, or a body above it, is let go.
   std::optional<double> swing_limit;
 };
 
@@ -68,6 +69,8 @@ class Dynamics {
   double substep() const { return substep_; }
   bool on_ground() const;
 
+  // Starts a fall afresh, with sockets that turn freely.
+  void loosen() { landed_ = 0; }
   void strike(std::size_t index, const Spatial& impulse);
   // One tick, over which each link's aim moves from `from` to `to`.
   void advance(const Vector& gravity, std::optional<double> ground);
@@ -105,6 +108,7 @@ class Dynamics {
     Cap force;
     Cap torque;
     Limit limit;
+    double load = 0;  // The linear impulse that its joint last carried.
     double leverage = 0;  // The sum of its joints' impulses times their arms.
     double steadying = 0;
     bool near_ground = false;
@@ -115,6 +119,7 @@ class Dynamics {
   void kick(double time, const Vector& gravity, std::optional<double> ground);
   void prepare_body(std::size_t index, const Vector& gravity);
   void prepare_springs(std::size_t index, double time);
+  void prepare_socket_friction(std::size_t index);
   void prepare_limit(std::size_t index, double time);
   void prepare_contacts(std::size_t index, std::optional<double> ground);
   void assemble(std::size_t index);
@@ -136,6 +141,7 @@ class Dynamics {
   double total_mass_ = 0;
   double rigid_mass_ = 0;  // The gain of what must not give way.
   double rigid_inertia_ = 0;
+  double landed_ = 0;  // Time on the ground, in units of sqrt(size / gravity).
 };
 
 }  // namespace posewire::physics

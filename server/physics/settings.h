@@ -19,6 +19,17 @@ struct JointSettings {
   bool operator==(const JointSettings&) const = default;
 };
 
+// Whether the angular spring applies nothing.
+inline bool is_limp(const anim::JointDrive& drive) {
+  return drive.angular_strength == 0 || drive.max_torque == 0;
+}
+
+// Whether the settings agree in all that decides which bodies there are, and what they weigh.
+inline bool same_body(const JointSettings& first, const JointSettings& second) {
+  return first.drive.kinematic == second.drive.kinematic && first.mass == second.mass &&
+         is_limp(first.drive) == is_limp(second.drive);
+}
+
 // The joints that a command applies to, or why it is refused.
 Result<anim::JointSet> check_drive(const anim::Rig& rig, const Drive& command);
 

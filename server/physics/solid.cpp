@@ -11,6 +11,7 @@ constexpr double kDensity = 700;
 constexpr double kLeastRadius = 0.02;
 constexpr double kRadiusPerLength = 0.2;
 constexpr double kLeastSide = 1e-3;  // A flat box still has some mass.
+constexpr double kPlinthRadius = 0.35;  // As a share of the longest bone.
 constexpr double kNoLength = 1e-3;   // As a share of the longest bone.
 
 Solid box_solid(const anim::Box& box, const Matrix& stretch) {
@@ -117,7 +118,7 @@ Vector pivot_of(const anim::Joint& joint) {
   return inverse(joint.post).translation;
 }
 
-std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model) {
+std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model, std::span<const JointSettings> settings) {
   std::vector<Bone> bones = measure_bones(rig, model);
   double longest = 0;
   for (const Bone& bone : bones) longest = std::max(longest, glm::length(bone.span));
@@ -135,7 +136,10 @@ std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::Model
       solid = ball_solid(bone.sum / static_cast<double>(bone.children), radius);
     } else if (bone.at_origin && trunk) {
       // The way from the feet to the hips is no bone, and standing on the ground is no overlap.
-      solid = ball_solid(bone.start, bone.children > 0 ? radius_for(longest) / 2 : radius);
+      // A driven one is a plinth, heavy enough for its springs to hold a body upright.
+      const anim::JointDrive& drive = settings[index].drive;
+      const bool plinth = bone.children > 0 && !drive.kinematic && !is_limp(drive);
+      solid = ball_solid(bone.start, plinth ? longest * kPlinthRadius : kLeastRadius);
       solid.radius = 0;
       solid.carrier = true;
     } else if (glm::length(bone.span) > longest * kNoLength) {

@@ -6,6 +6,7 @@
 
 #include "common/anim/model_pose.h"
 #include "server/physics/geometry.h"
+#include "server/physics/settings.h"
 
 namespace posewire::physics {
 
@@ -20,7 +21,8 @@ struct Solid {
 };
 
 // One for each joint: its box, or else a capsule along its bone. `model` supplies the scales.
-std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model);
+std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model,
+                               std::span<const JointSettings> settings);
 
 // What is left of a joint's basis without its rotation.
 Matrix stretch_of(const anim::ModelJoint& joint);

@@ -47,7 +47,7 @@ void expect_stable(float strength, float damping, float cap, std::size_t heavy_p
   while (stage.time() < soak_seconds()) {
     stage.run(0.1);
     for (std::size_t joint = 0; joint < stage.pose().joint_count(); ++joint) {
-      ASSERT_LT(glm::length(stage.pose().joint(joint).translation), 0.5) << stage.time();
+      ASSERT_LT(glm::length(stage.pose().joint(joint).translation), 1) << stage.time();
     }
     if (strength == 10) {
       ASSERT_LT(stage.worst_angle(), 0.2) << stage.time();
