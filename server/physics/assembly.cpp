@@ -166,8 +166,7 @@ void Assembly::choose_hold(std::size_t index, const anim::JointDrive& drive) {
   const bool pulls = drive.linear_strength > 0 && drive.max_force > 0;
   const bool weakened =
       drive.linear_strength < kDefault.linear_strength || drive.max_force < kDefault.max_force;
-  const bool falling =
-      parent_loose && !parts_[parent].members.front().solid.carrier;
+  const bool falling = parent_loose && !parts_[parent].members.front().solid.carrier;
   const bool dangling = parent != kWorld && parts_[parent].limp && !weakened;
 
   part.limp = is_limp(drive);

@@ -68,7 +68,7 @@ class Assembly {
     Vector centre{0};  // Of mass, from the joint.
     Hold hold = Hold::kSpring;
     bool limp = false;
-    Frame seat;          // The frame that T starts from, in the parent body's or the world's.
+    Frame seat;  // The frame that T starts from, in the parent body's or the world's.
     Matrix seat_stretch{1};
     Frame carry;          // During a cut, how the body is moved.
     glm::vec3 socket{0};  // The translation that a socket holds.

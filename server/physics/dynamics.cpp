@@ -25,6 +25,7 @@ constexpr double kCollapseTime = 4;
 
 // On landing, sockets bear their load off centre, or a symmetric body would balance on its legs.
 constexpr double kBuckleTime = 1;
+constexpr double kBuckleSpin = 3;  // The push fades out here, or it would whirl a light body.
 constexpr Vector kBuckleLever{0.008, 0.001, 0.003};
 
 // An overlap with the ground or a limit closes at this rate, but never fast enough to throw a body.
@@ -232,6 +233,7 @@ void Dynamics::prepare_socket_friction(std::size_t index) {
   work.angular_gain += Matrix(std::min(moment * lever / spin, rigid_inertia_));
   if (landed > 0 && landed < kBuckleTime) {
     work.bias.angular = body.frame.rotation * kBuckleLever * (index % 2 == 0 ? moment : -moment);
+    work.angular_gain += Matrix(moment * kBuckleLever.x / kBuckleSpin);
   }
 }
 
@@ -331,7 +333,8 @@ bool Dynamics::review_joint(std::size_t index) {
 
   work.load = demand * work.force.share;
   work.leverage += work.load * glm::length(work.arm);
-  if (body.parent != kWorld) work_[body.parent].leverage += work.load * glm::length(work.parent_arm);
+  if (body.parent != kWorld)
+    work_[body.parent].leverage += work.load * glm::length(work.parent_arm);
   return again || steadying_for(index) > 2 * work.steadying + trace(body.inertia);
 }
 

@@ -29,7 +29,7 @@ struct Link {
   double max_force = 0;
   double max_torque = 0;
   bool socket = false;  // The pivot is held at its goal, in place of the linear spring.
-  bool loose = false;  // Nothing holds it up: it, or a body above it, is let go.
+  bool loose = false;   // Nothing holds it up: it, or a body above it, is let go.
   std::optional<double> swing_limit;
 };
 
@@ -108,7 +108,7 @@ class Dynamics {
     Cap force;
     Cap torque;
     Limit limit;
-    double load = 0;  // The linear impulse that its joint last carried.
+    double load = 0;      // The linear impulse that its joint last carried.
     double leverage = 0;  // The sum of its joints' impulses times their arms.
     double steadying = 0;
     bool near_ground = false;

@@ -10,9 +10,9 @@ namespace {
 constexpr double kDensity = 700;
 constexpr double kLeastRadius = 0.02;
 constexpr double kRadiusPerLength = 0.2;
-constexpr double kLeastSide = 1e-3;  // A flat box still has some mass.
+constexpr double kLeastSide = 1e-3;     // A flat box still has some mass.
 constexpr double kPlinthRadius = 0.35;  // As a share of the longest bone.
-constexpr double kNoLength = 1e-3;   // As a share of the longest bone.
+constexpr double kNoLength = 1e-3;      // As a share of the longest bone.
 
 Solid box_solid(const anim::Box& box, const Matrix& stretch) {
   Matrix edges = stretch * glm::mat3_cast(widen(box.offset.rotation));
@@ -66,7 +66,7 @@ struct Bone {
   Vector sum{0};   // Of the children's places.
   int children = 0;
   int limbs = 0;           // Children that have children.
-  double thickest = 0;     // The radius of the thickest child.
+  double thickest = 0;     // The radius of a ball as large as its largest child.
   bool at_origin = false;  // At rest it has no box and sits at the origin, as do its ancestors.
 };
 
@@ -118,7 +118,8 @@ Vector pivot_of(const anim::Joint& joint) {
   return inverse(joint.post).translation;
 }
 
-std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model, std::span<const JointSettings> settings) {
+std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model,
+                               std::span<const JointSettings> settings) {
   std::vector<Bone> bones = measure_bones(rig, model);
   double longest = 0;
   for (const Bone& bone : bones) longest = std::max(longest, glm::length(bone.span));
@@ -148,7 +149,8 @@ std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::Model
       solid = ball_solid(bone.start, radius);
     }
     if (joint.parent != anim::kNoParent) {
-      bones[joint.parent].thickest = std::max(bones[joint.parent].thickest, solid.radius);
+      bones[joint.parent].thickest =
+          std::max({bones[joint.parent].thickest, solid.radius, glm::length(bone.span) / 2});
     }
   }
   return solids;

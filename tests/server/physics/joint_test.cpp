@@ -230,7 +230,8 @@ TEST(Tracking, R15FollowsRobloxClips) {
   const auto clip = [](const char* file) {
     return import_bundle(corpus_folder() / "roblox" / file).clips.at(0).clip;
   };
-  const float idle = worst_tracking_degrees(clip("r15_idle.rbxmx"), r15_rig(), {.kinematic = false});
+  const float idle =
+      worst_tracking_degrees(clip("r15_idle.rbxmx"), r15_rig(), {.kinematic = false});
   const float walk = worst_tracking_degrees(
       clip("r15_walk.rbxmx"), r15_rig(),
       {.kinematic = false, .angular_strength = 6, .max_force = kUncapped, .max_torque = kUncapped});
@@ -242,7 +243,8 @@ TEST(Tracking, R15FollowsRobloxClips) {
 
 TEST(Tracking, TheHeroFollowsItsClips) {
   const anim::Bundle hero = import_bundle("examples/assets/hero.mc3.xml");
-  EXPECT_LT(worst_tracking_degrees(hero.clips.at(0).clip, hero.rigs[0].rig, {.kinematic = false}), 1);
+  EXPECT_LT(worst_tracking_degrees(hero.clips.at(0).clip, hero.rigs[0].rig, {.kinematic = false}),
+            1);
   EXPECT_LT(worst_tracking_degrees(hero.clips.at(1).clip, hero.rigs[0].rig,
                                    {.kinematic = false,
                                     .angular_strength = 6,
@@ -283,9 +285,9 @@ TEST(Commands, BadOnesAreRefusedWhole) {
   Stage stage(cube_rig());
   physics::Articulation& physics = stage.articulation();
   const auto reason = [](const Status& status) { return status ? "" : status.error().message; };
-  for (const auto field : {&Drive::linear_strength, &Drive::linear_damping, &Drive::angular_strength,
-                           &Drive::angular_damping, &Drive::max_force, &Drive::max_torque,
-                           &Drive::mass, &Drive::swing_limit}) {
+  for (const auto field : {&Drive::linear_strength, &Drive::linear_damping,
+                           &Drive::angular_strength, &Drive::angular_damping, &Drive::max_force,
+                           &Drive::max_torque, &Drive::mass, &Drive::swing_limit}) {
     for (const float value : {-1.0F, kNan, kInfinity}) {
       Drive command{.kinematic = false};
       command.*field = value;

@@ -52,9 +52,10 @@ void expect_falls_and_sleeps(Stage& stage, const std::string& shoved, int most_r
 }
 
 TEST(Ragdoll, OneCommandDropsAnyOfOurRigs) {
-  for (const auto& [rig, joint, released] :
-       {std::tuple{hero().rigs[0].rig, "Chest", 1}, {r15_rig(), "Head", 1},
-        {r6_rig(), "Head", 1}, {skeleton_rig(), "Chest", 4}}) {
+  for (const auto& [rig, joint, released] : {std::tuple{hero().rigs[0].rig, "Chest", 1},
+                                             {r15_rig(), "Head", 1},
+                                             {r6_rig(), "Head", 1},
+                                             {skeleton_rig(), "Chest", 4}}) {
     SCOPED_TRACE(rig->joints()[1].name);
     Stage stage(rig);
     stage.drive(ragdoll());
@@ -135,7 +136,8 @@ TEST(Ground, AKinematicChildHoldsItsParentUp) {
   Stage stage(make_rig({{.name = "Body", .box = anim::Box{.size = glm::vec3(0.2F)}},
                         {.name = "Base", .parent = 0, .rest = {{0, -1, 0}}, .box = anim::Box{}}}));
   stage.environment.ground = -2;
-  stage.drive({.joints = {"Body"}, .kinematic = false, .linear_strength = 0, .angular_strength = 0});
+  stage.drive(
+      {.joints = {"Body"}, .kinematic = false, .linear_strength = 0, .angular_strength = 0});
   ASSERT_TRUE(stage.run_until_asleep(3));
   EXPECT_NEAR(stage.position("Body").y, -0.5, 1e-3);
   stage.animated.set_joint(1, {{0, -0.8F, 0}});
@@ -197,6 +199,7 @@ TEST_F(Fallen, StaysInPlaceWhenTheRootMovesAndGoesAlongWithATeleport) {
   stage.root.position.x += 1;
   EXPECT_TRUE(wakes());
   EXPECT_LT(glm::distance(stage.position("Hips"), hips), 1e-3);
+  stage.tick();
   stage.root.position.z += 500;
   stage.teleported = true;
   ASSERT_TRUE(stage.run_until_asleep(3));

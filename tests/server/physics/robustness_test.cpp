@@ -1,12 +1,33 @@
-// Long runs and extreme settings.
+// Long runs, extreme settings, and the promise not to allocate.
 #include <gtest/gtest.h>
 
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <new>
 #include <random>
 
 #include "tests/server/physics/stage.h"
+
+namespace {
+std::size_t allocations = 0;
+}  // namespace
+
+void* operator new(std::size_t size) {
+  ++allocations;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  ++allocations;
+  return std::malloc(size);
+}
+void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 namespace posewire::test {
 namespace {
@@ -43,7 +64,6 @@ void expect_stable(float strength, float damping, float cap, std::size_t heavy_p
   }
   stage.jumped = true;
   stage.animate = [&](double time) { sway(stage, time); };
-  stage.root.position = {};
   while (stage.time() < soak_seconds()) {
     stage.run(0.1);
     for (std::size_t joint = 0; joint < stage.pose().joint_count(); ++joint) {
@@ -84,6 +104,25 @@ TEST(Stability, AnUndampedHubWithManySpokesGainsNoEnergy) {
   }
 }
 
+TEST(Steps, AllocateNothingWhileFallingBlendingCuttingOrAsleep) {
+  Stage stage(r15_rig());
+  stage.environment.ground = -3;
+  stage.drive(ragdoll());
+  stage.tick();
+  const std::size_t at_start = allocations;
+  stage.drive({.joints = {"Head"}, .kinematic = true, .fade = 1});
+  stage.tick();
+  const std::size_t after_command = allocations;
+  stage.run(0.5);
+  stage.jumped = true;
+  stage.teleported = true;
+  const bool slept = stage.run_until_asleep(12);
+  stage.run(0.5);
+  EXPECT_EQ(allocations, after_command);
+  EXPECT_GT(after_command, at_start);
+  EXPECT_TRUE(slept);
+}
+
 class Extremes {
  public:
   explicit Extremes(unsigned seed) : random_(seed) {}
@@ -92,9 +131,9 @@ class Extremes {
     const std::string& joint = stage.rig().joints()[below(stage.rig().joints().size())].name;
     Drive command{.kinematic = below(5) == 0, .fade = below(2) == 0 ? 0.1 : setting() * 1e-33};
     if (below(3) != 0) command.joints = {joint};
-    for (const auto field : {&Drive::linear_strength, &Drive::linear_damping,
-                             &Drive::angular_strength, &Drive::angular_damping, &Drive::max_force,
-                             &Drive::max_torque, &Drive::swing_limit}) {
+    for (const auto field :
+         {&Drive::linear_strength, &Drive::linear_damping, &Drive::angular_strength,
+          &Drive::angular_damping, &Drive::max_force, &Drive::max_torque, &Drive::swing_limit}) {
       if (below(2) == 0) command.*field = setting();
     }
     if (below(2) == 0) command.mass = std::max(setting(), 1e-38F);

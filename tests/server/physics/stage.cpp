@@ -113,8 +113,8 @@ void Stage::tick() {
   if (animate) animate(time());
   pose_ = animated;
   articulation_.step(
-      environment, {root, &animated, std::exchange(teleported, false), std::exchange(jumped, false)},
-      pose_);
+      environment,
+      {root, &animated, std::exchange(teleported, false), std::exchange(jumped, false)}, pose_);
 }
 
 void Stage::run(double seconds) {
