@@ -2,9 +2,10 @@
 // lane.
 #include "common/anim/blend.h"
 
-#include <algorithm>
+#include <array>
 #include <bit>
 #include <cassert>
+#include <cstring>
 
 #include "common/anim/blend_plan.h"
 #include "common/anim/simd_targets.h"
@@ -130,7 +131,7 @@ HWY_INLINE Floats inverse_length(const Quats& sampled) {
 }
 
 HWY_INLINE Floats negated_if_negative(Floats value, Floats test) {
-  return hn::Xor(value, hn::IfThenElseZero(test < splat(0), hn::SignBit(Tag())));
+  return hn::Xor(value, hn::And(test, hn::SignBit(Tag())));
 }
 
 // Sums differences from the rest pose, so that a lane at rest in every clip stays exactly there.
@@ -232,7 +233,7 @@ void blend(const Rig& rig, std::span<const Layer> layers, Ties ties, Pose& out) 
   assert(out.stride() == rig.rest_pose().stride() &&
          out.values().size() == rig.rest_pose().values().size());
   const BlendPlan plan(layers);
-  std::ranges::copy(rig.rest_pose().values(), out.values().begin());
+  std::memcpy(out.values().data(), rig.rest_pose().values().data(), out.values().size_bytes());
   HWY_DYNAMIC_DISPATCH(run_plan)(rig, plan, ties, out);
   for (const std::uint16_t index : rig.layout().visible_properties) {
     float& visible = out.properties()[index];

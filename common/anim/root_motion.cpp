@@ -142,7 +142,9 @@ class Splitter {
 
   Key key_at(float time) const {
     const Traveller traveller = traveller_at(rig_, clip_, path_, time);
-    const glm::dvec3 travel = (traveller.position() - start_) * glm::dvec3(1, 0, 1);
+    // Until it is keyed the joint cannot make up for being carried along.
+    const double keyed = time < clip_.joint_curves(path_.back())->keyed_from ? 0 : 1;
+    const glm::dvec3 travel = (traveller.position() - start_) * glm::dvec3(keyed, 0, keyed);
     const glm::dvec3 kept = traveller.translation - glm::inverse(traveller.basis) * travel;
     return {time, kept, travel, traveller.basis};
   }
