@@ -6,6 +6,7 @@ add_subdirectory(simulate)
 posewire_program(posewire
   SOURCES
     asset_flags.cpp
+    convert.cpp
     inspect.cpp
     main.cpp
     sample.cpp

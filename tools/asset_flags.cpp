@@ -34,6 +34,15 @@ Result<std::shared_ptr<const anim::Rig>> best_rig(const anim::Bundle& bundle,
   return std::ranges::max_element(bundle.rigs, {}, fit)->rig;
 }
 
+Result<std::shared_ptr<const anim::Rig>> find_rig(const anim::Bundle& bundle, std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const anim::Bundle::NamedRig& rig : bundle.rigs) {
+    if (name == rig.name || name == bundle.full_name(rig.name)) return rig.rig;
+    known.emplace_back(rig.name.empty() ? bundle.name : rig.name);
+  }
+  return unknown_name("rig", name, known);
+}
+
 }  // namespace
 
 std::vector<cli::Option> AssetFlags::after(std::vector<cli::Option> own) {
@@ -51,14 +60,24 @@ Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) const {
   return load_with(file, options_);
 }
 
-Result<std::shared_ptr<const anim::Rig>> AssetFlags::load_rig(
-    const std::optional<std::filesystem::path>& rig_file, const anim::Bundle& bundle,
+std::vector<cli::Option> RigFlags::after(std::vector<cli::Option> own) {
+  own.push_back({"--rig", &file_, "Use the rig in this file, or the built-in r6 or r15"});
+  own.push_back({"--rig-name", &name_, "Which of several rigs [default: the best fit]", "NAME"});
+  return own;
+}
+
+Result<std::shared_ptr<const anim::Rig>> RigFlags::load(
+    const AssetFlags& assets, const anim::Bundle& bundle,
     std::span<const anim::Bundle::NamedClip> clips) const {
-  if (!rig_file) return best_rig(bundle, clips);
-  Result<anim::Bundle> other = formats::built_in_rig(rig_file->string(), options_.scale);
-  if (!other) other = load_with(*rig_file, {.scale = options_.scale});
+  const auto choose_in = [&](const anim::Bundle& holder) {
+    return name_ ? find_rig(holder, *name_) : best_rig(holder, clips);
+  };
+  if (!file_) return choose_in(bundle);
+  const double scale = assets.options().scale;
+  Result<anim::Bundle> other = formats::built_in_rig(file_->string(), scale);
+  if (!other) other = load_with(*file_, {.scale = scale});
   if (!other) return other.error();
-  return best_rig(*other, clips);
+  return choose_in(*other);
 }
 
 Result<anim::Bundle::NamedClip> find_clip(const anim::Bundle& bundle, std::string_view name) {

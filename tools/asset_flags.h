@@ -24,13 +24,25 @@ class AssetFlags {
   // Imports a file, and prints its warnings.
   Result<anim::Bundle> load(const std::filesystem::path& file) const;
 
-  // The rig that `clips` fit best, from `rig_file` if there is one and else from `bundle`.
-  Result<std::shared_ptr<const anim::Rig>> load_rig(
-      const std::optional<std::filesystem::path>& rig_file, const anim::Bundle& bundle,
-      std::span<const anim::Bundle::NamedClip> clips) const;
-
  private:
   formats::ImportOptions options_;
+};
+
+// --rig and --rig-name.
+class RigFlags {
+ public:
+  // The given options, then these.
+  std::vector<cli::Option> after(std::vector<cli::Option> own);
+
+  const std::optional<std::filesystem::path>& file() const { return file_; }
+
+  // From the --rig file, or else from `bundle`: the rig named, or else the one `clips` fit best.
+  Result<std::shared_ptr<const anim::Rig>> load(const AssetFlags& assets, const anim::Bundle& bundle,
+                                                std::span<const anim::Bundle::NamedClip> clips) const;
+
+ private:
+  std::optional<std::filesystem::path> file_;
+  std::optional<std::string> name_;
 };
 
 // By own name, full name or "#INDEX".

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   const std::array commands{
       inspect_command(),
       sample_command(),
+      convert_command(),
   };
   return posewire::cli::run(
       {.name = "posewire", .summary = "Tools for Posewire, the animation replication server."},

@@ -55,7 +55,7 @@ class Sample : public cli::Command {
   cli::Usage usage() override {
     return {.name = "sample",
             .summary = "Print a clip's model-space pose at given times, as CSV",
-            .options = assets_.after({
+            .options = assets_.after(rig_.after({
                 {.names = "FILE",
                  .target = &file_,
                  .help = "A glTF, BVH, MeshCraft or Roblox file",
@@ -67,9 +67,8 @@ class Sample : public cli::Command {
                  .required = true,
                  .comma_separated = true},
                 {"--clip", &clip_name_, "Which clip [default: the first]", "NAME|#INDEX"},
-                {"--rig", &rig_file_, "Play it on the rig in this file, or on r6 or r15"},
                 {"--properties", &properties_, "Print property values instead of joints"},
-            }),
+            })),
             .footer = "Example:\n  posewire sample hero.glb --clip Walk --time 0,0.25,0.5"};
   }
 
@@ -78,7 +77,7 @@ class Sample : public cli::Command {
     if (!bundle) return bundle.error();
     const Result<NamedClip> clip = choose_clip(*bundle);
     if (!clip) return located(file_.string(), clip.error());
-    const auto rig = assets_.load_rig(rig_file_, *bundle, std::span(&*clip, 1));
+    const auto rig = rig_.load(assets_, *bundle, std::span(&*clip, 1));
     if (!rig) return rig.error();
 
     const formats::Match match = formats::match(*clip->clip, **rig);
@@ -118,8 +117,8 @@ class Sample : public cli::Command {
   std::filesystem::path file_;
   std::vector<double> times_;
   std::optional<std::string> clip_name_;
-  std::optional<std::filesystem::path> rig_file_;
   bool properties_ = false;
+  RigFlags rig_;
   AssetFlags assets_;
 };
 

@@ -10,6 +10,12 @@ posewire_library(formats
     bvh.cpp
     diagnostics.cpp
     draft.cpp
+    export/box_meshes.cpp
+    export/export.cpp
+    export/joint_motion.cpp
+    export/property_groups.cpp
+    export/resample.cpp
+    export/writer.cpp
     files.cpp
     gltf/accessors.cpp
     gltf/animations.cpp

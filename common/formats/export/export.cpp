@@ -1,0 +1,74 @@
+#include "common/formats/export.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/text.h"
+#include "common/formats/export/writer.h"
+#include "common/formats/files.h"
+#include "common/formats/match.h"
+#include "common/formats/text.h"
+
+namespace posewire::formats {
+namespace {
+
+using NamedClip = anim::Bundle::NamedClip;
+
+std::vector<NamedClip> clips_that_fit(const anim::Rig& rig, std::span<const NamedClip> clips,
+                                      Warnings& warnings) {
+  std::vector<NamedClip> fitting;
+  for (const NamedClip& named : clips) {
+    const Match matched = match(*named.clip, rig);
+    if (!matched.fits()) {
+      warnings.add({}, "clip {} is left out: it matches no joint of the rig", quote(named.name));
+      continue;
+    }
+    if (!matched.missing.empty()) {
+      warnings.add({}, "keys on {} are left out: the rig lacks them", matched.missing_in_brief());
+    }
+    if (!named.clip->markers.empty()) {
+      warnings.add({}, "markers are written to 'extras', which most programs ignore");
+    }
+    fitting.push_back(named);
+  }
+  if (fitting.empty() && !clips.empty()) {
+    fail({}, "clip {} matches no joint of the rig; it keys {}", quote(clips.front().name),
+         match(*clips.front().clip, rig).missing_in_brief());
+  }
+  return fitting;
+}
+
+Result<Exported> export_as(std::string_view file, const anim::Rig& rig,
+                           std::span<const NamedClip> clips, Container container) {
+  try {
+    Warnings warnings;
+    if (!std::ranges::all_of(rig.joints(), &anim::JointDrive::kinematic, &anim::Joint::drive)) {
+      warnings.add({}, "glTF has no force-based joints; they follow their clips exactly");
+    }
+    Bytes bytes = gltf::write_document(rig, clips_that_fit(rig, clips, warnings), container, warnings);
+    return Exported{std::move(bytes), warnings.lines(file)};
+  } catch (const ImportFailure& failure) {
+    return Error{failure.error.code, describe(file, failure.place, failure.error.message)};
+  }
+}
+
+}  // namespace
+
+Result<Exported> export_gltf(const anim::Rig& rig, std::span<const NamedClip> clips,
+                             Container container) {
+  return export_as("glTF", rig, clips, container);
+}
+
+Result<std::vector<std::string>> export_file(const std::filesystem::path& file, const anim::Rig& rig,
+                                             std::span<const NamedClip> clips) {
+  const bool json = same_word(file.extension().string(), ".gltf");
+  Result<Exported> exported =
+      export_as(file.string(), rig, clips, json ? Container::kGltf : Container::kGlb);
+  if (!exported) return exported.error();
+  if (const Status written = replace_file(file, exported->bytes); !written) {
+    return located(printable(file.string()), written.error());
+  }
+  return std::move(exported->warnings);
+}
+
+}  // namespace posewire::formats

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "common/formats/diagnostics.h"
+#include "common/formats/export.h"
+
+namespace posewire::formats::gltf {
+
+// Every clip must fit the rig. Fails as an importer does.
+Bytes write_document(const anim::Rig& rig, std::span<const anim::Bundle::NamedClip> clips,
+                     Container container, Warnings& warnings);
+
+}  // namespace posewire::formats::gltf

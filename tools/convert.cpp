@@ -1,0 +1,81 @@
+#include "common/base/error.h"
+#include "common/formats/export.h"
+#include "tools/asset_flags.h"
+#include "tools/cli/output.h"
+#include "tools/commands.h"
+
+namespace posewire::tools {
+namespace {
+
+using NamedClip = anim::Bundle::NamedClip;
+
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code one_is_missing;
+  return std::filesystem::equivalent(first, second, one_is_missing);
+}
+
+class Convert : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    return {.name = "convert",
+            .summary = "Write a rig and its clips as glTF, with boxes to look at",
+            .options = assets_.after(rig_.after({
+                {.names = "FILE",
+                 .target = &file_,
+                 .help = "A glTF, BVH, MeshCraft or Roblox file",
+                 .required = true},
+                {.names = "-o,--output",
+                 .target = &output_,
+                 .help = "The GLB to write, or JSON if it ends in .gltf",
+                 .required = true},
+                {"--clip", &clip_names_, "Only this clip; may be repeated", "NAME|#INDEX"},
+            })),
+            .footer = "Example:\n  posewire convert walk.rbxm --rig avatar.rbxm -o walk.glb"};
+  }
+
+  cli::Outcome run() override {
+    // Meshes and textures are not carried, so this would lose them for good.
+    if (same_file(output_, file_) || (rig_.file() && same_file(output_, *rig_.file()))) {
+      return cli::wrong_call("the output would overwrite an input");
+    }
+    const Result<anim::Bundle> bundle = assets_.load(file_);
+    if (!bundle) return bundle.error();
+    const Result<std::vector<NamedClip>> clips = choose_clips(*bundle);
+    if (!clips) return located(file_.string(), clips.error());
+    const auto rig = rig_.load(assets_, *bundle, *clips);
+    if (!rig) return rig.error();
+    const Result<std::vector<std::string>> warnings = formats::export_file(output_, **rig, *clips);
+    if (!warnings) return warnings.error();
+    for (const std::string& warning : *warnings) cli::note("warning: " + warning);
+    return {};
+  }
+
+ private:
+  Result<std::vector<NamedClip>> choose_clips(const anim::Bundle& bundle) const {
+    std::vector<NamedClip> clips;
+    if (clip_names_.empty()) clips = bundle.clips;
+    for (const std::string& name : clip_names_) {
+      const Result<NamedClip> clip = find_clip(bundle, name);
+      if (!clip) return clip.error();
+      clips.push_back(*clip);
+    }
+    for (NamedClip& clip : clips) {
+      if (clip.name.empty()) clip.name = bundle.name;
+    }
+    return clips;
+  }
+
+  std::filesystem::path file_;
+  std::filesystem::path output_;
+  std::vector<std::string> clip_names_;
+  RigFlags rig_;
+  AssetFlags assets_;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Command> convert_command() {
+  return std::make_unique<Convert>();
+}
+
+}  // namespace posewire::tools
