@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(compression REQUIRED IMPORTED_TARGET liblz4 libzstd)
 
 posewire_library(formats
   SOURCES
@@ -35,24 +36,21 @@ posewire_library(formats
     meshcraft/objects.cpp
     meshcraft/scene.cpp
     numbers.cpp
+    roblox/assembly.cpp
+    roblox/chunk_reader.cpp
+    roblox/clips.cpp
+    roblox/curve_animation.cpp
+    roblox/instances.cpp
+    roblox/keyframe_sequence.cpp
+    roblox/lua_data.cpp
+    roblox/lua_lexer.cpp
+    roblox/module_reader.cpp
+    roblox/rigs.cpp
+    roblox/roblox.cpp
+    roblox/standard_rigs.cpp
+    roblox/xml_reader.cpp
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_anim posewire_wire nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml)
-
-pkg_check_modules(roblox_compression REQUIRED IMPORTED_TARGET liblz4 libzstd)
-target_link_libraries(posewire_formats PRIVATE PkgConfig::roblox_compression)
-target_sources(posewire_formats PRIVATE
-  roblox/assembly.cpp
-  roblox/chunk_reader.cpp
-  roblox/clips.cpp
-  roblox/curve_animation.cpp
-  roblox/instances.cpp
-  roblox/keyframe_sequence.cpp
-  roblox/lua_data.cpp
-  roblox/lua_lexer.cpp
-  roblox/module_reader.cpp
-  roblox/rigs.cpp
-  roblox/roblox.cpp
-  roblox/standard_rigs.cpp
-  roblox/xml_reader.cpp)
+  LINK posewire_anim posewire_wire nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml
+       PkgConfig::compression)

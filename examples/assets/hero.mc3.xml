@@ -5,12 +5,12 @@
 -->
 <mc3 version="0.3" model="Hero">
   <materials>
-    <material id="skin" roughness="0.8"><base_color>0.87 0.62 0.45</base_color></material>
-    <material id="hair" roughness="0.8"><base_color>0.2 0.11 0.06</base_color></material>
-    <material id="eyes" roughness="0.8"><base_color>0.03 0.04 0.07</base_color></material>
-    <material id="shirt" roughness="0.8"><base_color>0.05 0.55 0.6</base_color></material>
-    <material id="trousers" roughness="0.8"><base_color>0.13 0.18 0.33</base_color></material>
-    <material id="shoes" roughness="0.8"><base_color>0.95 0.4 0.1</base_color></material>
+    <material id="skin" roughness="0.8"><base_color>0.75 0.4 0.22</base_color></material>
+    <material id="hair" roughness="0.8"><base_color>0.07 0.03 0.015</base_color></material>
+    <material id="eyes" roughness="0.8"><base_color>0.01 0.01 0.02</base_color></material>
+    <material id="shirt" roughness="0.8"><base_color>0.02 0.36 0.42</base_color></material>
+    <material id="trousers" roughness="0.8"><base_color>0.05 0.08 0.2</base_color></material>
+    <material id="shoes" roughness="0.8"><base_color>0.9 0.2 0.03</base_color></material>
   </materials>
 
   <objects>
@@ -123,58 +123,58 @@
         <keyframe time="0.9" value="0.943"/><keyframe time="0.95" value="0.931"/><keyframe time="1" value="0.923"/>
       </channel>
       <channel target="LeftUpperLeg" property="rotation.x">
-        <keyframe time="0" value="-30"/><keyframe time="0.05" value="-30.9"/><keyframe time="0.1" value="-26.1"/>
-        <keyframe time="0.15" value="-21.3"/><keyframe time="0.2" value="-15.2"/><keyframe time="0.25" value="-8.5"/>
-        <keyframe time="0.3" value="-2.6"/><keyframe time="0.35" value="1.6"/><keyframe time="0.4" value="0.7"/>
-        <keyframe time="0.45" value="-0.1"/><keyframe time="0.5" value="1"/><keyframe time="0.55" value="0"/>
-        <keyframe time="0.6" value="1.1"/><keyframe time="0.65" value="-2.6"/><keyframe time="0.7" value="-11.9"/>
-        <keyframe time="0.75" value="-19.6"/><keyframe time="0.8" value="-23"/><keyframe time="0.85" value="-27.8"/>
-        <keyframe time="0.9" value="-31.1"/><keyframe time="0.95" value="-29.3"/><keyframe time="1" value="-30"/>
+        <keyframe time="0" value="-26.7"/><keyframe time="0.05" value="-30.3"/><keyframe time="0.1" value="-25.8"/>
+        <keyframe time="0.15" value="-21.5"/><keyframe time="0.2" value="-15.9"/><keyframe time="0.25" value="-9.8"/>
+        <keyframe time="0.3" value="-4.6"/><keyframe time="0.35" value="-1.1"/><keyframe time="0.4" value="-1.9"/>
+        <keyframe time="0.45" value="-2.6"/><keyframe time="0.5" value="-1.7"/><keyframe time="0.55" value="-2.9"/>
+        <keyframe time="0.6" value="-1.6"/><keyframe time="0.65" value="-5.4"/><keyframe time="0.7" value="-14"/>
+        <keyframe time="0.75" value="-21.6"/><keyframe time="0.8" value="-25.4"/><keyframe time="0.85" value="-30.7"/>
+        <keyframe time="0.9" value="-33.1"/><keyframe time="0.95" value="-26.7"/><keyframe time="1" value="-26.7"/>
       </channel>
       <channel target="LeftLowerLeg" property="rotation.x">
-        <keyframe time="0" value="17.3"/><keyframe time="0.05" value="26.8"/><keyframe time="0.1" value="24.9"/>
-        <keyframe time="0.15" value="24.5"/><keyframe time="0.2" value="21.6"/><keyframe time="0.25" value="17.6"/>
-        <keyframe time="0.3" value="14.8"/><keyframe time="0.35" value="15.7"/><keyframe time="0.4" value="26.5"/>
-        <keyframe time="0.45" value="36.7"/><keyframe time="0.5" value="42.5"/><keyframe time="0.55" value="49.7"/>
-        <keyframe time="0.6" value="50.9"/><keyframe time="0.65" value="57.3"/><keyframe time="0.7" value="63.5"/>
-        <keyframe time="0.75" value="60"/><keyframe time="0.8" value="49.5"/><keyframe time="0.85" value="40.6"/>
-        <keyframe time="0.9" value="27.5"/><keyframe time="0.95" value="14.8"/><keyframe time="1" value="17.3"/>
+        <keyframe time="0" value="8.2"/><keyframe time="0.05" value="22.9"/><keyframe time="0.1" value="21.5"/>
+        <keyframe time="0.15" value="22.2"/><keyframe time="0.2" value="20.3"/><keyframe time="0.25" value="17.5"/>
+        <keyframe time="0.3" value="16.3"/><keyframe time="0.35" value="18.5"/><keyframe time="0.4" value="29"/>
+        <keyframe time="0.45" value="39.1"/><keyframe time="0.5" value="45.2"/><keyframe time="0.55" value="52.6"/>
+        <keyframe time="0.6" value="53.5"/><keyframe time="0.65" value="61"/><keyframe time="0.7" value="66.8"/>
+        <keyframe time="0.75" value="63.7"/><keyframe time="0.8" value="54.6"/><keyframe time="0.85" value="45.4"/>
+        <keyframe time="0.9" value="29.1"/><keyframe time="0.95" value="7"/><keyframe time="1" value="8.2"/>
       </channel>
       <channel target="LeftFoot" property="rotation.x">
-        <keyframe time="0" value="-5.3"/><keyframe time="0.05" value="-7.2"/><keyframe time="0.1" value="-0.1"/>
-        <keyframe time="0.15" value="-3.2"/><keyframe time="0.2" value="-6.5"/><keyframe time="0.25" value="-9.1"/>
-        <keyframe time="0.3" value="-12.3"/><keyframe time="0.35" value="-16.9"/><keyframe time="0.4" value="-22.1"/>
-        <keyframe time="0.45" value="-23.7"/><keyframe time="0.5" value="-21.5"/><keyframe time="0.55" value="-12.5"/>
-        <keyframe time="0.6" value="0"/><keyframe time="0.65" value="4.4"/><keyframe time="0.7" value="5.4"/>
-        <keyframe time="0.75" value="2.2"/><keyframe time="0.8" value="-3.1"/><keyframe time="0.85" value="-4.7"/>
-        <keyframe time="0.9" value="0.1"/><keyframe time="0.95" value="0.8"/><keyframe time="1" value="-5.3"/>
+        <keyframe time="0" value="0.5"/><keyframe time="0.05" value="-3.9"/><keyframe time="0.1" value="2.9"/>
+        <keyframe time="0.15" value="-0.7"/><keyframe time="0.2" value="-4.5"/><keyframe time="0.25" value="-7.6"/>
+        <keyframe time="0.3" value="-11.6"/><keyframe time="0.35" value="-16.9"/><keyframe time="0.4" value="-22.1"/>
+        <keyframe time="0.45" value="-23.6"/><keyframe time="0.5" value="-21.5"/><keyframe time="0.55" value="-12.2"/>
+        <keyframe time="0.6" value="0"/><keyframe time="0.65" value="1.7"/><keyframe time="0.7" value="1.6"/>
+        <keyframe time="0.75" value="-5"/><keyframe time="0.8" value="-13.1"/><keyframe time="0.85" value="-12.6"/>
+        <keyframe time="0.9" value="-3.5"/><keyframe time="0.95" value="4.7"/><keyframe time="1" value="0.5"/>
       </channel>
       <channel target="RightUpperLeg" property="rotation.x">
-        <keyframe time="0" value="1"/><keyframe time="0.05" value="0"/><keyframe time="0.1" value="1.1"/>
-        <keyframe time="0.15" value="-2.6"/><keyframe time="0.2" value="-11.9"/><keyframe time="0.25" value="-19.6"/>
-        <keyframe time="0.3" value="-23"/><keyframe time="0.35" value="-27.8"/><keyframe time="0.4" value="-31.1"/>
-        <keyframe time="0.45" value="-29.3"/><keyframe time="0.5" value="-30"/><keyframe time="0.55" value="-30.9"/>
-        <keyframe time="0.6" value="-26.1"/><keyframe time="0.65" value="-21.3"/><keyframe time="0.7" value="-15.2"/>
-        <keyframe time="0.75" value="-8.5"/><keyframe time="0.8" value="-2.6"/><keyframe time="0.85" value="1.6"/>
-        <keyframe time="0.9" value="0.7"/><keyframe time="0.95" value="-0.1"/><keyframe time="1" value="1"/>
+        <keyframe time="0" value="-1.7"/><keyframe time="0.05" value="-2.9"/><keyframe time="0.1" value="-1.6"/>
+        <keyframe time="0.15" value="-5.4"/><keyframe time="0.2" value="-14"/><keyframe time="0.25" value="-21.6"/>
+        <keyframe time="0.3" value="-25.4"/><keyframe time="0.35" value="-30.7"/><keyframe time="0.4" value="-33.1"/>
+        <keyframe time="0.45" value="-26.7"/><keyframe time="0.5" value="-26.7"/><keyframe time="0.55" value="-30.3"/>
+        <keyframe time="0.6" value="-25.8"/><keyframe time="0.65" value="-21.5"/><keyframe time="0.7" value="-15.9"/>
+        <keyframe time="0.75" value="-9.8"/><keyframe time="0.8" value="-4.6"/><keyframe time="0.85" value="-1.1"/>
+        <keyframe time="0.9" value="-1.9"/><keyframe time="0.95" value="-2.6"/><keyframe time="1" value="-1.7"/>
       </channel>
       <channel target="RightLowerLeg" property="rotation.x">
-        <keyframe time="0" value="42.5"/><keyframe time="0.05" value="49.7"/><keyframe time="0.1" value="50.9"/>
-        <keyframe time="0.15" value="57.3"/><keyframe time="0.2" value="63.5"/><keyframe time="0.25" value="60"/>
-        <keyframe time="0.3" value="49.5"/><keyframe time="0.35" value="40.6"/><keyframe time="0.4" value="27.5"/>
-        <keyframe time="0.45" value="14.8"/><keyframe time="0.5" value="17.3"/><keyframe time="0.55" value="26.8"/>
-        <keyframe time="0.6" value="24.9"/><keyframe time="0.65" value="24.5"/><keyframe time="0.7" value="21.6"/>
-        <keyframe time="0.75" value="17.6"/><keyframe time="0.8" value="14.8"/><keyframe time="0.85" value="15.7"/>
-        <keyframe time="0.9" value="26.5"/><keyframe time="0.95" value="36.7"/><keyframe time="1" value="42.5"/>
+        <keyframe time="0" value="45.2"/><keyframe time="0.05" value="52.6"/><keyframe time="0.1" value="53.5"/>
+        <keyframe time="0.15" value="61"/><keyframe time="0.2" value="66.8"/><keyframe time="0.25" value="63.7"/>
+        <keyframe time="0.3" value="54.6"/><keyframe time="0.35" value="45.4"/><keyframe time="0.4" value="29.1"/>
+        <keyframe time="0.45" value="7"/><keyframe time="0.5" value="8.2"/><keyframe time="0.55" value="22.9"/>
+        <keyframe time="0.6" value="21.5"/><keyframe time="0.65" value="22.2"/><keyframe time="0.7" value="20.3"/>
+        <keyframe time="0.75" value="17.5"/><keyframe time="0.8" value="16.3"/><keyframe time="0.85" value="18.5"/>
+        <keyframe time="0.9" value="29"/><keyframe time="0.95" value="39.1"/><keyframe time="1" value="45.2"/>
       </channel>
       <channel target="RightFoot" property="rotation.x">
-        <keyframe time="0" value="-21.5"/><keyframe time="0.05" value="-12.5"/><keyframe time="0.1" value="0"/>
-        <keyframe time="0.15" value="4.4"/><keyframe time="0.2" value="5.4"/><keyframe time="0.25" value="2.2"/>
-        <keyframe time="0.3" value="-3.1"/><keyframe time="0.35" value="-4.7"/><keyframe time="0.4" value="0.1"/>
-        <keyframe time="0.45" value="0.8"/><keyframe time="0.5" value="-5.3"/><keyframe time="0.55" value="-7.2"/>
-        <keyframe time="0.6" value="-0.1"/><keyframe time="0.65" value="-3.2"/><keyframe time="0.7" value="-6.5"/>
-        <keyframe time="0.75" value="-9.1"/><keyframe time="0.8" value="-12.3"/><keyframe time="0.85" value="-16.9"/>
-        <keyframe time="0.9" value="-22.1"/><keyframe time="0.95" value="-23.7"/><keyframe time="1" value="-21.5"/>
+        <keyframe time="0" value="-21.5"/><keyframe time="0.05" value="-12.2"/><keyframe time="0.1" value="0"/>
+        <keyframe time="0.15" value="1.7"/><keyframe time="0.2" value="1.6"/><keyframe time="0.25" value="-5"/>
+        <keyframe time="0.3" value="-13.1"/><keyframe time="0.35" value="-12.6"/><keyframe time="0.4" value="-3.5"/>
+        <keyframe time="0.45" value="4.7"/><keyframe time="0.5" value="0.5"/><keyframe time="0.55" value="-3.9"/>
+        <keyframe time="0.6" value="2.9"/><keyframe time="0.65" value="-0.7"/><keyframe time="0.7" value="-4.5"/>
+        <keyframe time="0.75" value="-7.6"/><keyframe time="0.8" value="-11.6"/><keyframe time="0.85" value="-16.9"/>
+        <keyframe time="0.9" value="-22.1"/><keyframe time="0.95" value="-23.6"/><keyframe time="1" value="-21.5"/>
       </channel>
       <channel target="Spine" property="rotation.x"><keyframe time="0" value="3"/></channel>
       <channel target="Chest" property="rotation.y">
@@ -214,67 +214,67 @@
     <!-- Made for 3.6 m/s. In phase with Walk: the left foot lands at 0 and the right one half way. -->
     <action name="Run" duration="0.7" loop="true">
       <channel target="Hips" property="position.y">
-        <keyframe time="0" value="0.942"/><keyframe time="0.035" value="0.918"/><keyframe time="0.07" value="0.9"/>
-        <keyframe time="0.105" value="0.895"/><keyframe time="0.14" value="0.906"/><keyframe time="0.175" value="0.928"/>
-        <keyframe time="0.21" value="0.952"/><keyframe time="0.245" value="0.97"/><keyframe time="0.28" value="0.975"/>
-        <keyframe time="0.315" value="0.964"/><keyframe time="0.35" value="0.942"/><keyframe time="0.385" value="0.918"/>
-        <keyframe time="0.42" value="0.9"/><keyframe time="0.455" value="0.895"/><keyframe time="0.49" value="0.906"/>
-        <keyframe time="0.525" value="0.928"/><keyframe time="0.56" value="0.952"/><keyframe time="0.595" value="0.97"/>
-        <keyframe time="0.63" value="0.975"/><keyframe time="0.665" value="0.964"/><keyframe time="0.7" value="0.942"/>
+        <keyframe time="0" value="0.932"/><keyframe time="0.035" value="0.908"/><keyframe time="0.07" value="0.89"/>
+        <keyframe time="0.105" value="0.885"/><keyframe time="0.14" value="0.896"/><keyframe time="0.175" value="0.918"/>
+        <keyframe time="0.21" value="0.942"/><keyframe time="0.245" value="0.96"/><keyframe time="0.28" value="0.965"/>
+        <keyframe time="0.315" value="0.954"/><keyframe time="0.35" value="0.932"/><keyframe time="0.385" value="0.908"/>
+        <keyframe time="0.42" value="0.89"/><keyframe time="0.455" value="0.885"/><keyframe time="0.49" value="0.896"/>
+        <keyframe time="0.525" value="0.918"/><keyframe time="0.56" value="0.942"/><keyframe time="0.595" value="0.96"/>
+        <keyframe time="0.63" value="0.965"/><keyframe time="0.665" value="0.954"/><keyframe time="0.7" value="0.932"/>
       </channel>
       <channel target="LeftUpperLeg" property="rotation.x">
-        <keyframe time="0" value="-17.7"/><keyframe time="0.035" value="-28.3"/><keyframe time="0.07" value="-24.9"/>
-        <keyframe time="0.105" value="-15.4"/><keyframe time="0.14" value="-7.4"/><keyframe time="0.175" value="-1.2"/>
-        <keyframe time="0.21" value="7.8"/><keyframe time="0.245" value="14.1"/><keyframe time="0.28" value="13.5"/>
-        <keyframe time="0.315" value="7.7"/><keyframe time="0.35" value="-0.5"/><keyframe time="0.385" value="-9.3"/>
-        <keyframe time="0.42" value="-22"/><keyframe time="0.455" value="-39.3"/><keyframe time="0.49" value="-52.5"/>
-        <keyframe time="0.525" value="-57.6"/><keyframe time="0.56" value="-58.2"/><keyframe time="0.595" value="-52.6"/>
-        <keyframe time="0.63" value="-42.4"/><keyframe time="0.665" value="-29.5"/><keyframe time="0.7" value="-17.7"/>
+        <keyframe time="0" value="-27.6"/><keyframe time="0.035" value="-28.9"/><keyframe time="0.07" value="-23.9"/>
+        <keyframe time="0.105" value="-13.5"/><keyframe time="0.14" value="-4.6"/><keyframe time="0.175" value="2.3"/>
+        <keyframe time="0.21" value="11.9"/><keyframe time="0.245" value="15.9"/><keyframe time="0.28" value="12.9"/>
+        <keyframe time="0.315" value="7.4"/><keyframe time="0.35" value="-0.6"/><keyframe time="0.385" value="-9.2"/>
+        <keyframe time="0.42" value="-22.1"/><keyframe time="0.455" value="-39.8"/><keyframe time="0.49" value="-53.4"/>
+        <keyframe time="0.525" value="-58.4"/><keyframe time="0.56" value="-59"/><keyframe time="0.595" value="-53.9"/>
+        <keyframe time="0.63" value="-45.2"/><keyframe time="0.665" value="-35.3"/><keyframe time="0.7" value="-27.6"/>
       </channel>
       <channel target="LeftLowerLeg" property="rotation.x">
-        <keyframe time="0" value="0"/><keyframe time="0.035" value="36.6"/><keyframe time="0.07" value="47.8"/>
-        <keyframe time="0.105" value="47.3"/><keyframe time="0.14" value="47.5"/><keyframe time="0.175" value="47.4"/>
-        <keyframe time="0.21" value="38.9"/><keyframe time="0.245" value="41.7"/><keyframe time="0.28" value="54.6"/>
-        <keyframe time="0.315" value="70.3"/><keyframe time="0.35" value="87.6"/><keyframe time="0.385" value="101.9"/>
-        <keyframe time="0.42" value="112.1"/><keyframe time="0.455" value="116.1"/><keyframe time="0.49" value="110"/>
-        <keyframe time="0.525" value="97.1"/><keyframe time="0.56" value="78.8"/><keyframe time="0.595" value="55.8"/>
-        <keyframe time="0.63" value="32.8"/><keyframe time="0.665" value="13.2"/><keyframe time="0.7" value="0"/>
+        <keyframe time="0" value="24.2"/><keyframe time="0.035" value="42.7"/><keyframe time="0.07" value="51"/>
+        <keyframe time="0.105" value="48.7"/><keyframe time="0.14" value="47.2"/><keyframe time="0.175" value="45.8"/>
+        <keyframe time="0.21" value="35.6"/><keyframe time="0.245" value="41"/><keyframe time="0.28" value="56.8"/>
+        <keyframe time="0.315" value="72"/><keyframe time="0.35" value="89"/><keyframe time="0.385" value="103.2"/>
+        <keyframe time="0.42" value="113.6"/><keyframe time="0.455" value="117.6"/><keyframe time="0.49" value="111.7"/>
+        <keyframe time="0.525" value="98.9"/><keyframe time="0.56" value="81.5"/><keyframe time="0.595" value="60.3"/>
+        <keyframe time="0.63" value="40.4"/><keyframe time="0.665" value="28"/><keyframe time="0.7" value="24.2"/>
       </channel>
       <channel target="LeftFoot" property="rotation.x">
-        <keyframe time="0" value="9.7"/><keyframe time="0.035" value="-8.9"/><keyframe time="0.07" value="-22.9"/>
-        <keyframe time="0.105" value="-31.5"/><keyframe time="0.14" value="-29"/><keyframe time="0.175" value="-16.3"/>
-        <keyframe time="0.21" value="1.3"/><keyframe time="0.245" value="9.3"/><keyframe time="0.28" value="15.7"/>
-        <keyframe time="0.315" value="20.9"/><keyframe time="0.35" value="17.9"/><keyframe time="0.385" value="7.3"/>
-        <keyframe time="0.42" value="-3"/><keyframe time="0.455" value="-5.9"/><keyframe time="0.49" value="-2.5"/>
-        <keyframe time="0.525" value="-2.7"/><keyframe time="0.56" value="-5.1"/><keyframe time="0.595" value="-4"/>
-        <keyframe time="0.63" value="3.7"/><keyframe time="0.665" value="8.8"/><keyframe time="0.7" value="9.7"/>
+        <keyframe time="0" value="-4.7"/><keyframe time="0.035" value="-14.4"/><keyframe time="0.07" value="-27.1"/>
+        <keyframe time="0.105" value="-34.9"/><keyframe time="0.14" value="-31.5"/><keyframe time="0.175" value="-18.1"/>
+        <keyframe time="0.21" value="0.5"/><keyframe time="0.245" value="8.3"/><keyframe time="0.28" value="14.1"/>
+        <keyframe time="0.315" value="19.4"/><keyframe time="0.35" value="16.6"/><keyframe time="0.385" value="5.9"/>
+        <keyframe time="0.42" value="-4.3"/><keyframe time="0.455" value="-7"/><keyframe time="0.49" value="-3.3"/>
+        <keyframe time="0.525" value="-3.8"/><keyframe time="0.56" value="-7"/><keyframe time="0.595" value="-7.1"/>
+        <keyframe time="0.63" value="-1.1"/><keyframe time="0.665" value="-0.2"/><keyframe time="0.7" value="-4.7"/>
       </channel>
       <channel target="RightUpperLeg" property="rotation.x">
-        <keyframe time="0" value="-0.5"/><keyframe time="0.035" value="-9.3"/><keyframe time="0.07" value="-22"/>
-        <keyframe time="0.105" value="-39.3"/><keyframe time="0.14" value="-52.5"/><keyframe time="0.175" value="-57.6"/>
-        <keyframe time="0.21" value="-58.2"/><keyframe time="0.245" value="-52.6"/><keyframe time="0.28" value="-42.4"/>
-        <keyframe time="0.315" value="-29.5"/><keyframe time="0.35" value="-17.7"/><keyframe time="0.385" value="-28.3"/>
-        <keyframe time="0.42" value="-24.9"/><keyframe time="0.455" value="-15.4"/><keyframe time="0.49" value="-7.4"/>
-        <keyframe time="0.525" value="-1.2"/><keyframe time="0.56" value="7.8"/><keyframe time="0.595" value="14.1"/>
-        <keyframe time="0.63" value="13.5"/><keyframe time="0.665" value="7.7"/><keyframe time="0.7" value="-0.5"/>
+        <keyframe time="0" value="-0.6"/><keyframe time="0.035" value="-9.2"/><keyframe time="0.07" value="-22.1"/>
+        <keyframe time="0.105" value="-39.8"/><keyframe time="0.14" value="-53.4"/><keyframe time="0.175" value="-58.4"/>
+        <keyframe time="0.21" value="-59"/><keyframe time="0.245" value="-53.9"/><keyframe time="0.28" value="-45.2"/>
+        <keyframe time="0.315" value="-35.3"/><keyframe time="0.35" value="-27.6"/><keyframe time="0.385" value="-28.9"/>
+        <keyframe time="0.42" value="-23.9"/><keyframe time="0.455" value="-13.5"/><keyframe time="0.49" value="-4.6"/>
+        <keyframe time="0.525" value="2.3"/><keyframe time="0.56" value="11.9"/><keyframe time="0.595" value="15.9"/>
+        <keyframe time="0.63" value="12.9"/><keyframe time="0.665" value="7.4"/><keyframe time="0.7" value="-0.6"/>
       </channel>
       <channel target="RightLowerLeg" property="rotation.x">
-        <keyframe time="0" value="87.6"/><keyframe time="0.035" value="101.9"/><keyframe time="0.07" value="112.1"/>
-        <keyframe time="0.105" value="116.1"/><keyframe time="0.14" value="110"/><keyframe time="0.175" value="97.1"/>
-        <keyframe time="0.21" value="78.8"/><keyframe time="0.245" value="55.8"/><keyframe time="0.28" value="32.8"/>
-        <keyframe time="0.315" value="13.2"/><keyframe time="0.35" value="0"/><keyframe time="0.385" value="36.6"/>
-        <keyframe time="0.42" value="47.8"/><keyframe time="0.455" value="47.3"/><keyframe time="0.49" value="47.5"/>
-        <keyframe time="0.525" value="47.4"/><keyframe time="0.56" value="38.9"/><keyframe time="0.595" value="41.7"/>
-        <keyframe time="0.63" value="54.6"/><keyframe time="0.665" value="70.3"/><keyframe time="0.7" value="87.6"/>
+        <keyframe time="0" value="89"/><keyframe time="0.035" value="103.2"/><keyframe time="0.07" value="113.6"/>
+        <keyframe time="0.105" value="117.6"/><keyframe time="0.14" value="111.7"/><keyframe time="0.175" value="98.9"/>
+        <keyframe time="0.21" value="81.5"/><keyframe time="0.245" value="60.3"/><keyframe time="0.28" value="40.4"/>
+        <keyframe time="0.315" value="28"/><keyframe time="0.35" value="24.2"/><keyframe time="0.385" value="42.7"/>
+        <keyframe time="0.42" value="51"/><keyframe time="0.455" value="48.7"/><keyframe time="0.49" value="47.2"/>
+        <keyframe time="0.525" value="45.8"/><keyframe time="0.56" value="35.6"/><keyframe time="0.595" value="41"/>
+        <keyframe time="0.63" value="56.8"/><keyframe time="0.665" value="72"/><keyframe time="0.7" value="89"/>
       </channel>
       <channel target="RightFoot" property="rotation.x">
-        <keyframe time="0" value="17.9"/><keyframe time="0.035" value="7.3"/><keyframe time="0.07" value="-3"/>
-        <keyframe time="0.105" value="-5.9"/><keyframe time="0.14" value="-2.5"/><keyframe time="0.175" value="-2.7"/>
-        <keyframe time="0.21" value="-5.1"/><keyframe time="0.245" value="-4"/><keyframe time="0.28" value="3.7"/>
-        <keyframe time="0.315" value="8.8"/><keyframe time="0.35" value="9.7"/><keyframe time="0.385" value="-8.9"/>
-        <keyframe time="0.42" value="-22.9"/><keyframe time="0.455" value="-31.5"/><keyframe time="0.49" value="-29"/>
-        <keyframe time="0.525" value="-16.3"/><keyframe time="0.56" value="1.3"/><keyframe time="0.595" value="9.3"/>
-        <keyframe time="0.63" value="15.7"/><keyframe time="0.665" value="20.9"/><keyframe time="0.7" value="17.9"/>
+        <keyframe time="0" value="16.6"/><keyframe time="0.035" value="5.9"/><keyframe time="0.07" value="-4.3"/>
+        <keyframe time="0.105" value="-7"/><keyframe time="0.14" value="-3.3"/><keyframe time="0.175" value="-3.8"/>
+        <keyframe time="0.21" value="-7"/><keyframe time="0.245" value="-7.1"/><keyframe time="0.28" value="-1.1"/>
+        <keyframe time="0.315" value="-0.2"/><keyframe time="0.35" value="-4.7"/><keyframe time="0.385" value="-14.4"/>
+        <keyframe time="0.42" value="-27.1"/><keyframe time="0.455" value="-34.9"/><keyframe time="0.49" value="-31.5"/>
+        <keyframe time="0.525" value="-18.1"/><keyframe time="0.56" value="0.5"/><keyframe time="0.595" value="8.3"/>
+        <keyframe time="0.63" value="14.1"/><keyframe time="0.665" value="19.4"/><keyframe time="0.7" value="16.6"/>
       </channel>
       <channel target="Spine" property="rotation.x"><keyframe time="0" value="11"/></channel>
       <channel target="Chest" property="rotation.y">

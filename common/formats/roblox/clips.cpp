@@ -58,17 +58,19 @@ void PoseTrees::descend(const Instance& holder, Kind kind, std::size_t depth, Fo
   }
 }
 
-std::optional<std::string> PoseTrees::joint_of(const Pose& pose) const {
-  const std::string_view name = pose.instance->name();
+std::optional<std::string> PoseTrees::joint_of(const Pose& pose) {
+  std::string name(pose.instance->name());
   if (pose.parent.empty()) {
     if (rigs_.roots.contains(name) && !rigs_.others.contains(name)) return std::nullopt;
-    return std::string(name);
+  } else if (std::string qualified = qualified_name(pose.parent, name);
+             rigs_.others.contains(qualified) || first_of_name_.at(name).second != pose.parent) {
+    name = std::move(qualified);
   }
-  std::string qualified = qualified_name(pose.parent, name);
-  if (rigs_.others.contains(qualified) || first_of_name_.at(name).second != pose.parent) {
-    return qualified;
+  joints_.insert(name);
+  if (joints_.size() > limits::kJoints) {
+    fail_limit(pose.instance->place(), "the clip is over the limit of {} joints", limits::kJoints);
   }
-  return std::string(name);
+  return name;
 }
 
 NameSet PoseTrees::part_names() const {

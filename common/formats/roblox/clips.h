@@ -44,7 +44,7 @@ class PoseTrees {
   Found collect(const Instance& holder, Kind kind);
 
   // The joint that a pose drives, once all have been collected. A root's pose drives nothing.
-  std::optional<std::string> joint_of(const Pose& pose) const;
+  std::optional<std::string> joint_of(const Pose& pose);
 
   // The name of every pose, keyed or not.
   NameSet part_names() const;
@@ -56,6 +56,7 @@ class PoseTrees {
   const RigNames& rigs_;
   // For each name, the depth and the parent of the pose that keeps it unqualified.
   std::map<std::string_view, std::pair<std::size_t, std::string_view>> first_of_name_;
+  NameSet joints_;
 };
 
 // These give the keys, markers and duration. read_clip adds what the two classes share.

@@ -14,10 +14,13 @@ bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
-// Bytes past ASCII count as letters, so that a message quotes a whole accented word.
 bool is_word_letter(char letter) {
   return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z') || static_cast<unsigned char>(letter) >= 0x80;
+         (letter >= 'A' && letter <= 'Z');
+}
+
+bool continues_utf8(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
 std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
@@ -65,15 +68,24 @@ LuaToken LuaLexer::next() {
   } else {
     token.type = kSymbol;
     take(rest_.starts_with("//") ? 2 : 1);
+    take_while(continues_utf8);
   }
   token.written = start.substr(0, start.size() - rest_.size());
   return token;
 }
 
 void LuaLexer::skip_space_and_comments() {
-  for (take_while(is_space); rest_.starts_with("--"); take_while(is_space)) {
-    take(2);
-    if (!take_long_bracket()) take(rest_.find('\n'));
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";  // Code copied from a web page has them.
+  for (;;) {
+    take_while(is_space);
+    if (rest_.starts_with(kNoBreakSpace)) {
+      take(kNoBreakSpace.size());
+    } else if (rest_.starts_with("--")) {
+      take(2);
+      if (!take_long_bracket()) take(rest_.find('\n'));
+    } else {
+      return;
+    }
   }
 }
 

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/roblox/built_in_rigs.h"
 #include "common/formats/roblox/clips.h"
@@ -34,21 +37,54 @@ bool has_keyframes_table(std::string_view source) {
 }
 
 // The plugin's output is a ModuleScript. Most are something else, so one that fails is no error.
-void add_script_clip(const Instance& script, const RigNames& rigs, ImportContext& context,
-                     std::vector<NamedClip>& clips) {
+std::optional<NamedClip> read_script_clip(const Instance& script, const RigNames& rigs,
+                                          ImportContext& context) {
   const std::string source = decode_text(bytes_of(script.text(Field::kSource)));
-  if (!has_keyframes_table(source)) return;
+  if (!has_keyframes_table(source)) return std::nullopt;
   try {
     Warnings skipped;
     const Tree module = read_module_tree(source, script.name(), context.options, skipped);
-    clips.push_back(read_clip(module, module[module.in_order().front()], rigs));
     for (const std::string& line : skipped.lines(quote(script.name()))) {
       context.warnings.add(script.place(), "in {}", line);
     }
+    return read_clip(module, module[module.in_order().front()], rigs);
   } catch (const ImportFailure& failure) {
     context.warnings.add(script.place(), "skipped {}",
                          describe(quote(script.name()), failure.place, failure.error.message));
+    return std::nullopt;
   }
+}
+
+// A pose can take a few bytes in a file and a thousand in a clip.
+std::size_t bytes_in_memory(const NamedClip& named) {
+  constexpr std::size_t kPerKey = 48;
+  std::size_t bytes = named.parts.size() * limits::kNameBytes;
+  for (const anim::JointCurves& curves : named.clip.joints) {
+    bytes += sizeof curves + curves.translation[0].times.size() * kPerKey;
+  }
+  return bytes;
+}
+
+std::vector<NamedClip> read_clips(const Tree& tree, std::span<const Id> order, const RigNames& rigs,
+                                  ImportContext& context) {
+  std::vector<NamedClip> clips;
+  std::size_t bytes = 0;
+  for (const Id id : order) {
+    const Instance& source = tree[id];
+    std::optional<NamedClip> clip;
+    if (source.kind() == Kind::kKeyframeSequence || source.kind() == Kind::kCurveAnimation) {
+      clip = read_clip(tree, source, rigs);
+    } else if (source.kind() == Kind::kModuleScript) {
+      clip = read_script_clip(source, rigs, context);
+    }
+    if (!clip) continue;
+    bytes += bytes_in_memory(*clip);
+    if (bytes > limits::kFileBytes) {
+      fail_limit(source.place(), "the clips expand over the limit of {} bytes", limits::kFileBytes);
+    }
+    clips.push_back(std::move(*clip));
+  }
+  return clips;
 }
 
 std::size_t count_moving_joints_in(const Draft::Rig& rig, const NameSet& parts) {
@@ -108,15 +144,7 @@ Draft to_draft(const Tree& tree, ImportContext& context) {
   const std::vector<Id> order = tree.in_order();
   Draft draft{.rigs = find_rigs(tree, order, context)};
   const RigNames own_rigs(draft.rigs);
-  std::vector<NamedClip> clips;
-  for (const Id id : order) {
-    const Instance& instance = tree[id];
-    if (instance.kind() == Kind::kKeyframeSequence || instance.kind() == Kind::kCurveAnimation) {
-      clips.push_back(read_clip(tree, instance, own_rigs));
-    } else if (instance.kind() == Kind::kModuleScript) {
-      add_script_clip(instance, own_rigs, context, clips);
-    }
-  }
+  std::vector<NamedClip> clips = read_clips(tree, order, own_rigs, context);
 
   add_standard_rigs(clips, own_rigs, context.options.scale, draft.rigs);
   if (!draft.rigs.empty()) {

@@ -41,10 +41,14 @@ Result<Value> read_text(pugi::xml_node element) {
   return Value(text_inside(element));
 }
 
-Result<Value> read_base64(pugi::xml_node element) {
-  const Result<Bytes> bytes = decode_base64(text_inside(element));
+Result<Value> from_base64(std::string_view text) {
+  const Result<Bytes> bytes = decode_base64(text);
   if (!bytes) return bytes.error();
   return Value(std::string(text_of(*bytes)));
+}
+
+Result<Value> read_base64(pugi::xml_node element) {
+  return from_base64(text_inside(element));
 }
 
 // The first `Count` components of a CFrame, of which a Vector3 has three.
@@ -111,7 +115,7 @@ class XmlReader {
 
   Tree read() && {
     for (const pugi::xml_node entry : child_named(xml_.root(), "SharedStrings").children()) {
-      shared_strings_.emplace(attribute(entry, "md5"), entry);
+      shared_strings_.emplace(attribute(entry, "md5"), text_inside(entry));
     }
     read_items(xml_.root(), Id::kNone);
     for (const auto& [owner, property, referent] : references_) {
@@ -163,12 +167,12 @@ class XmlReader {
     const std::string key = text_inside(element);
     const auto entry = shared_strings_.find(trim(key));
     if (entry == shared_strings_.end()) return invalid("no shared string is {}", quote(key));
-    shared_bytes_ += text_inside(entry->second).size();
+    shared_bytes_ += entry->second.size();
     if (shared_bytes_ > limits::kFileBytes) {
       fail_limit(xml_.place_of(element), "shared strings expand over the limit of {} bytes",
                  limits::kFileBytes);
     }
-    return read_base64(entry->second);
+    return from_base64(entry->second);
   }
 
   const XmlDocument& xml_;
@@ -176,7 +180,7 @@ class XmlReader {
   Tree tree_;
   std::unordered_map<std::string_view, Id> referents_;
   std::vector<Reference> references_;
-  std::unordered_map<std::string_view, pugi::xml_node> shared_strings_;
+  std::unordered_map<std::string_view, std::string> shared_strings_;
   std::size_t shared_bytes_ = 0;
 };
 

@@ -59,7 +59,7 @@ TEST(RobloxModule, OtherSpellingsGiveTheSameClip) {
                                                     CFrame = CFrame.new(0, 2, 0)}}};
     }};)";
   for (const std::string& text :
-       {list, utf16, "Anim = " + table, "local x = " + table + "\nreturn x"}) {
+       {list, utf16, "Anim\u00A0=\u00A0" + table, "local x = " + table + "\nreturn x"}) {
     const formats::Imported imported = load(text);
     expect_same(imported.bundle, load(kWave).bundle);
     EXPECT_THAT(imported.warnings, testing::IsEmpty());
@@ -127,6 +127,7 @@ TEST(RobloxModule, AnythingElseIsRefusedWithItsLine) {
       {"CFrame.new(0, 0, 0, 0, 0, 0, 0)", "the quaternion is zero"},
       {"CFrame.new(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, -1)", "not a rotation"},
       {"CFrame.new() * 2", "two numbers or two CFrames"},
+      {"\u201Cx\u201D", "but found '\u201C'"},
       {"7", "CFrame must be a CFrame"},
       {"{0, 0, 0}", "not in Animation Converter's layout"},
       {"nil, SubPoses = {}", "not in Animation Converter's layout"},

@@ -112,6 +112,9 @@ TEST(RobloxRefusal, TooManyJointsOrRigs) {
   const Items bones(limits::kJoints + 1, Item("Bone", "B"));
   expect_refused({part("Mesh", bones)}, "the rig has 1026 joints; the limit is 1024");
   expect_refused(Items(1025, part("Mesh", {bones[0]})), "over the limit of 1024 rigs");
+  Items poses;
+  while (poses.size() <= limits::kJoints) poses.push_back(pose(std::to_string(poses.size())));
+  expect_refused({sequence({keyframe(0, poses)})}, "the clip is over the limit of 1024 joints");
 }
 
 TEST(RobloxRefusal, ChunksThatContradictEachOther) {

@@ -1,0 +1,1 @@
+posewire_test(sample_assets SOURCES sample_assets_test.cpp LINK posewire_formats)
