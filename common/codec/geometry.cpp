@@ -9,9 +9,9 @@ namespace {
 
 // How far one step moves a point, in tolerances. These decide only the bytes: the quantiser checks
 // what it gets, and halves a step that is too long.
-constexpr float kLeafStep = 1.0F;
-constexpr float kProbeStep = 0.9F;
-constexpr float kChildStep = 0.7F;
+constexpr float kLeafStep = 0.95F;
+constexpr float kProbeStep = 0.65F;
+constexpr float kChildStep = 0.6F;
 constexpr float kTranslationStep = 0.4F;
 
 // In radians. A loose tolerance should still look like the pose.

@@ -20,10 +20,10 @@ constexpr float kScalePart = 0.1F;
 // The root's position takes 0.52 in a frame with no joints.
 constexpr float kLoneRootRotationPart = 0.45F;
 
-// In allowances from one frame to the next: a channel comes to rest below the first, and sets off
-// above the second. The gap keeps it from changing lattice again and again.
-constexpr float kStopped = 0.25F;
-constexpr float kStarted = 4;
+// A channel sets off when it is a whole allowance from where it was held, and stops when it moves
+// less than this part of one in a frame. The gap keeps it from changing lattice again and again.
+constexpr float kStopped = 0.005F;
+constexpr float kNoise = 5e-7F;  // Float rounding is never motion.
 
 // A scale counts as uniform up to this; exporters leave noise of a few parts in a million.
 constexpr float kUneven = 1e-5F;
@@ -215,7 +215,7 @@ Quantiser::Held Quantiser::follow(std::size_t channel, const glm::vec4& input, f
   if (seen && !was_moving && last.error + moved <= allowance) {
     return {last.cell, last.error + moved};
   }
-  const bool moving = seen && moved > allowance * (was_moving ? kStopped : kStarted);
+  const bool moving = seen && moved > std::max(allowance * (was_moving ? kStopped : 1), kNoise);
   const Held held = moving ? Held{{.state = Cell::kMoving}} : hold();
   last = {input, held.cell, held.error};
   return held;

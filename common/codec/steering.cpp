@@ -7,13 +7,13 @@ namespace {
 
 // The part of the budget that a steered joint likes its pivot to be within. It needs the remainder
 // for its own rounding.
-constexpr float kHandOver = 0.65F;
+constexpr float kHandOver = 0.75F;
 
 // How much a joint minds its own probes when it aims at its children.
-constexpr float kProbeWeight = 1.0F;
+constexpr float kProbeWeight = 4;
 
 // A joint starts with the longest step that moves no point by more than this many budgets.
-constexpr float kLongestMove = 1.4F;
+constexpr float kLongestMove = 1.25F;
 
 constexpr int kRefinements = 3;
 

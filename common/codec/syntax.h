@@ -51,7 +51,7 @@ inline constexpr std::size_t kPartHeaderBytes = 4;
 namespace context {
 
 inline constexpr std::size_t kEntrySizes = 16;
-inline constexpr std::size_t kMotionSizes = 18;
+inline constexpr std::size_t kMotionSizes = 22;
 
 inline constexpr std::size_t kOpening = 0;             // By the baseline's coverage.
 inline constexpr std::size_t kRoot = kOpening + 3;     // By Root, alone and with joints.
@@ -59,8 +59,8 @@ inline constexpr std::size_t kGap = kRoot + 2 * 7;     // First, after a gap, af
 inline constexpr std::size_t kChange = kGap + 3;       // By Before, and by the last change.
 inline constexpr std::size_t kExponent = kChange + 9;  // By Before, and by whether it now moves.
 inline constexpr std::size_t kEntry = kExponent + 6;   // By the expected size.
-inline constexpr std::size_t kMotion = kEntry + kEntrySizes;  // By value, baseline and size.
-inline constexpr std::size_t kCount = kMotion + 3 * 2 * kMotionSizes;
+inline constexpr std::size_t kMotion = kEntry + kEntrySizes;  // By value and expected size.
+inline constexpr std::size_t kCount = kMotion + 3 * kMotionSizes;
 
 enum Root : std::uint8_t { kTilt, kYaw, kFirstAxis, kSecondAxis, kForward, kSideways, kHeight };
 
@@ -104,24 +104,26 @@ class Model {
   // The same for a cell that keeps moving on the same lattice.
   template <typename Code>
   void motion(const Cell& before, Code code) {
-    const auto in = [&](std::size_t index, unsigned sixteenths) {
-      // A value that was near rest is likely to be the idle axis of a hinge.
-      const std::size_t row = 2 * index + (std::abs(before.value[index]) > 3 ? 1 : 0);
-      return context::kMotion + row * context::kMotionSizes +
+    const auto in = [](std::size_t index, unsigned sixteenths) {
+      return context::kMotion + index * context::kMotionSizes +
              std::min<std::size_t>(sixteenths / 8, context::kMotionSizes - 1);
     };
-    const unsigned first = code(0, in(0, 6 * last_[0] + 3 * last_[1] + 7 * mean_ / 16));
-    const unsigned second = code(1, in(1, 7 * first + 4 * last_[1] + 5 * mean_ / 16));
-    const unsigned third = code(2, in(2, 4 * first + 5 * second + 4 * last_[2] + 3 * mean_ / 16));
-    last_ = {first, second, third};
-    mean_ = (13 * mean_ + 16 * (first + second + third)) / 16;
+    // A value that is near rest tends to stay so: it is often the idle axis of a hinge.
+    const unsigned x = size_of(before.value[0]);
+    const unsigned z = size_of(before.value[1]);
+    const unsigned y = size_of(before.value[2]);
+    const unsigned first = code(0, in(0, 4 * last_first_ + mean_ / 2 + 5 * x + z));
+    const unsigned second = code(1, in(1, 5 * first + 5 * mean_ / 16 + 5 * z));
+    const unsigned third = code(2, in(2, first + 5 * second + mean_ / 8 + 6 * y));
+    last_first_ = first;
+    mean_ = 13 * mean_ / 16 + first + second + third;
   }
 
  private:
   std::size_t last_gap_ = 0;
   std::size_t last_change_ = 0;
   unsigned entry_mean_ = 16;  // In quarters of a bit.
-  std::array<unsigned, 3> last_{3, 3, 3};
+  unsigned last_first_ = 3;
   unsigned mean_ = 48;  // In sixteenths of a bit.
 };
 

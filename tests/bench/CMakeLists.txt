@@ -12,3 +12,8 @@ if(OZZ_INCLUDE_DIR AND OZZ_OFFLINE AND OZZ_RUNTIME AND OZZ_BASE)
   target_include_directories(evaluator_bench SYSTEM PRIVATE ${OZZ_INCLUDE_DIR})
   target_link_libraries(evaluator_bench PRIVATE ${OZZ_OFFLINE} ${OZZ_RUNTIME} ${OZZ_BASE})
 endif()
+
+posewire_benchmark(codec SOURCES codec_bench.cpp LINK posewire_codec_takes)
+
+posewire_program(codec_train SOURCES codec_train.cpp LINK posewire_codec_takes)
+set_target_properties(codec_train PROPERTIES EXCLUDE_FROM_ALL ON)

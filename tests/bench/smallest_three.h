@@ -26,7 +26,9 @@ struct SmallestThree {
 
   unsigned bits = 13;  // Of each component.
 
-  float steps_per_unit() const { return static_cast<float>((1 << (bits - 1)) - 1) * std::sqrt(2.0F); }
+  float steps_per_unit() const {
+    return static_cast<float>((1 << (bits - 1)) - 1) * std::sqrt(2.0F);
+  }
 
   Packed pack(const glm::quat& rotation) const {
     Packed packed{0};
@@ -69,7 +71,9 @@ struct SmallestThree {
         writer.put(static_cast<std::uint32_t>(value + (1 << (count - 1))), count);
       }
     };
-    const auto put_float = [&](float value) { writer.put(std::bit_cast<std::uint32_t>(value), 32); };
+    const auto put_float = [&](float value) {
+      writer.put(std::bit_cast<std::uint32_t>(value), 32);
+    };
     const auto put_rotation = [&](const glm::quat& rotation) {
       const Packed packed = pack(rotation);
       writer.put(static_cast<std::uint64_t>(packed.largest), 2);

@@ -66,7 +66,8 @@ Frame changed(std::mt19937& random, const Channels& channels, Frame frame, unsig
     if (random() % 8 == 0) continue;
     if (random() % 2 == 0) {
       cell.exponent = static_cast<std::int8_t>(any_number(random, Cell::kMaxExponent));
-      cell.state = channel < channels.scales ? static_cast<Cell::State>(random() % 3) : Cell::kStill;
+      cell.state =
+          channel < channels.scales ? static_cast<Cell::State>(random() % 3) : Cell::kStill;
     }
     for (std::size_t index = 0; index < channels.width(channel); ++index) {
       cell.value[index] = any_value(random);
@@ -178,7 +179,8 @@ TEST(Bitstream, RefusesBytesThatAreCutOffOrRunOn) {
   Bytes bytes = encoded(lattice, changed(random, lattice.channels(), {}, 1), nullptr).bytes;
   Frame decoded;
   for (std::size_t size = 1; size < bytes.size(); ++size) {
-    EXPECT_FALSE(decode(lattice, Tables::built_in(), ByteView(bytes).first(size), nullptr, decoded));
+    EXPECT_FALSE(
+        decode(lattice, Tables::built_in(), ByteView(bytes).first(size), nullptr, decoded));
   }
   bytes.push_back(0);
   EXPECT_FALSE(decode(lattice, Tables::built_in(), bytes, nullptr, decoded));
@@ -199,7 +201,8 @@ TEST(Bitstream, DamagedBytesNeverGiveAPoseThatIsNotFinite) {
     lattice.apply(decoded, pose);
     ASSERT_TRUE(is_unit(lattice.root(decoded).rotation));
     ASSERT_TRUE(in_range(glm::vec3(lattice.root(decoded).position)));
-    for (std::size_t joint = 0; joint < 4; ++joint) ASSERT_TRUE(is_unit(pose.joint(joint).rotation));
+    for (std::size_t joint = 0; joint < 4; ++joint)
+      ASSERT_TRUE(is_unit(pose.joint(joint).rotation));
     for (const float number : pose.values()) ASSERT_TRUE(in_range(number));
     baseline = frame;
   }

@@ -39,8 +39,9 @@ glm::vec3 random_vector(std::mt19937& random, float size) {
 }
 
 Placement random_root(std::mt19937& random, double extent) {
-  return {glm::dvec3(random_vector(random, 1)) * extent + glm::dvec3(random_vector(random, 1)) / 3.0,
-          random_rotation(random)};
+  return {
+      glm::dvec3(random_vector(random, 1)) * extent + glm::dvec3(random_vector(random, 1)) / 3.0,
+      random_rotation(random)};
 }
 
 void turn(Pose& pose, std::size_t joint, const glm::quat& by) {
@@ -55,7 +56,8 @@ Pose applied(const Lattice& lattice, const Frame& frame) {
   return pose;
 }
 
-double error_of(const Lattice& lattice, const Placement& root, const Pose& pose, const Frame& frame) {
+double error_of(const Lattice& lattice, const Placement& root, const Pose& pose,
+                const Frame& frame) {
   // A receiver has the joints that the frame leaves out, and nothing of the others.
   Pose received = pose;
   const anim::JointSet carried = lattice.joints(frame);
@@ -259,8 +261,8 @@ TEST(Tolerance, HoldsForARootAlone) {
 
 TEST(Lattice, RestAndIdentityComeBackExactly) {
   std::mt19937 random(6);
-  const SharedRig rig = share(
-      test::random_rig(random, {.pre_and_post = true, .scale = true, .properties = true}));
+  const SharedRig rig =
+      share(test::random_rig(random, {.pre_and_post = true, .scale = true, .properties = true}));
   const Pose identity(rig->joints().size(), rig->properties().size());
   for (const double tolerance : {0.0001, 0.01, 5.0}) {
     const Lattice lattice(rig, level_for(tolerance));

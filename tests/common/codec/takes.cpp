@@ -51,7 +51,8 @@ std::vector<ExactJoint> exact_joints(const anim::Rig& rig, const Placement& root
     const glm::dvec3 scale(local.scale);
     const glm::dvec3 inside = glm::dvec3(local.translation) +
                               exact(local.rotation) * (scale * glm::dvec3(joint.post.translation));
-    const glm::dvec3 offset = glm::dvec3(joint.pre.translation) + exact(joint.pre.rotation) * inside;
+    const glm::dvec3 offset =
+        glm::dvec3(joint.pre.translation) + exact(joint.pre.rotation) * inside;
     const glm::dquat rotation =
         exact(joint.pre.rotation) * exact(local.rotation) * exact(joint.post.rotation);
     glm::dmat3 basis = glm::mat3_cast(rotation);
@@ -73,10 +74,10 @@ Takes takes_of(const std::filesystem::path& file) {
 
 Takes cmu_takes(Split split) {
   // No actor is on both sides.
-  const std::vector<std::string> training{"02_01", "02_04", "02_05", "09_01", "127_04",
+  const std::vector<std::string> training{"02_01",  "02_04", "02_05", "09_01", "127_04",
                                           "127_23", "17_10", "29_04", "49_06", "49_15"};
   const std::vector<std::string> held_out{"05_20", "12_01", "135_04", "14_04", "14_17",
-                                          "14_24", "16_01", "16_15", "16_35"};
+                                          "14_24", "16_01", "16_15",  "16_35"};
   Takes takes;
   const auto add = [&](const std::vector<std::string>& names) {
     for (const std::string& name : names) {
