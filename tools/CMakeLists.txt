@@ -8,11 +8,14 @@ posewire_program(posewire
     asset_flags.cpp
     convert.cpp
     inspect.cpp
+    keygen.cpp
     main.cpp
     sample.cpp
+    token.cpp
   LINK
     nlohmann_json::nlohmann_json
     posewire_cli
+    posewire_udp
     posewire_formats)
 
 install(TARGETS posewire)

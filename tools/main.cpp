@@ -8,6 +8,8 @@ int main(int argc, char** argv) {
       inspect_command(),
       sample_command(),
       convert_command(),
+      keygen_command(),
+      token_command(),
   };
   return posewire::cli::run(
       {.name = "posewire", .summary = "Tools for Posewire, the animation replication server."},

@@ -12,8 +12,7 @@ constexpr std::size_t kKeepAliveReserve =
     kWindow / Session::kKeepAliveInterval * Session::kMaxKeepAliveBytes;
 constexpr std::size_t kHandshakeReserve = 1400;  // Four challenges and two keep-alives.
 
-// A burst leaves the window a second later and invites another. Pacing just under the cap lets that
-// echo die away, where otherwise one tick in every second would go without.
+// Just under the cap, so that a tick that runs early does not find the window full.
 constexpr double kPacedShare = 0.97;
 
 }  // namespace
@@ -37,9 +36,10 @@ std::size_t SendBudget::allowance(Instant now, const PathStats& path) {
   rate_ = congestion_.update(now, elapsed, kPacedShare * static_cast<double>(usable()), path);
   const double per_tick = rate_ * to_seconds(interval_);
   const double most = per_tick + std::max(per_tick, double{kMaxDatagramBytes});
-  credit_ = std::min(credit_ + rate_ * to_seconds(elapsed), most);
-  const std::size_t unspent = usable() - std::min(usable(), spent_last_second_);
-  return static_cast<std::size_t>(std::clamp(credit_, 0.0, static_cast<double>(unspent)));
+  // Credit does not build up against a full window, or each burst would echo a second later.
+  const auto unspent = static_cast<double>(usable() - std::min(usable(), spent_last_second_));
+  credit_ = std::min({credit_ + rate_ * to_seconds(elapsed), most, unspent});
+  return static_cast<std::size_t>(std::max(credit_, 0.0));
 }
 
 void SendBudget::spend(std::size_t bytes) {

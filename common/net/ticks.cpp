@@ -48,11 +48,17 @@ void Completion::expect(Tick tick, std::uint64_t end) {
   const auto first = std::ranges::lower_bound(goals_.begin(), later, end, {}, &Goal::end);
   goals_.insert(goals_.erase(first, last), {tick, end});
 
-  // Thinning keeps both near and far goals, so that a lasting backlog still makes progress.
-  if (goals_.size() > kMaxGoals) {
-    for (std::size_t i = 0; i <= kMaxGoals / 2; ++i) goals_[i] = goals_[2 * i];
-    goals_.resize(kMaxGoals / 2 + 1);
+  if (goals_.size() > kMaxGoals) thin_out();
+}
+
+// Drops the goal that leaves the smallest hole, so that a lasting backlog moves in even steps.
+void Completion::thin_out() {
+  const auto hole = [](auto goal) { return (goal + 1)->tick - (goal - 1)->tick; };
+  auto least = goals_.begin() + 1;
+  for (auto goal = least; goal + 1 != goals_.end(); ++goal) {
+    if (hole(goal) < hole(least)) least = goal;
   }
+  goals_.erase(least);
 }
 
 void Completion::advance(std::uint64_t received) {

@@ -50,6 +50,8 @@ class Completion {
     std::uint64_t end = 0;
   };
 
+  void thin_out();
+
   std::vector<Goal> goals_;  // Rising in both tick and end.
   std::optional<Tick> through_;
 };

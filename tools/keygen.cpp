@@ -1,0 +1,34 @@
+#include <posewire/token.h>
+
+#include <filesystem>
+
+#include "tools/commands.h"
+
+namespace posewire::tools {
+namespace {
+
+class Keygen final : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    return {.name = "keygen",
+            .summary = "Make the secret key that servers and token issuers share",
+            .options = {{.names = "-o,--output",
+                         .target = &file_,
+                         .help = "The file to create, readable only by you; it must not exist",
+                         .required = true}},
+            .footer = "Example:\n  posewire keygen -o posewire.key"};
+  }
+
+  cli::Outcome run() override { return write_key_file(file_.string(), generate_key()); }
+
+ private:
+  std::filesystem::path file_;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Command> keygen_command() {
+  return std::make_unique<Keygen>();
+}
+
+}  // namespace posewire::tools
