@@ -107,23 +107,40 @@ class Baker {
     }
   }
 
+  void note_keyed_lanes(const std::vector<Channel>& channels) {
+    Strip unkeyed{};
+    unkeyed.lanes.fill(kInfinity);
+    baked_.keyed_from.resize(baked_.sources.size(), unkeyed);
+    for (const Channel& channel : channels) {
+      baked_.keyed_from[channel.index / kLanes].lanes[channel.index % kLanes] = channel.keyed_from;
+    }
+    baked_.flags.resize((baked_.sources.size() + 63) / 64);
+    const std::size_t properties_start = Pose::kRowCount * rest_.stride();
+    for (std::size_t index = 0; index < rest_.values().size(); ++index) {
+      const std::size_t number = index / kLanes;
+      const bool is_padding = index < properties_start
+                                  ? index % rest_.stride() >= rest_.joint_count()
+                                  : index - properties_start >= rest_.properties().size();
+      if (!is_padding && baked_.keyed_from[number].lanes[index % kLanes] > 0) {
+        baked_.flags[number / 64].partial |= std::uint64_t{1} << (number % 64);
+      }
+    }
+  }
+
   void lay_out(const std::vector<Channel>& channels) {
     const std::size_t count = rest_.values().size() / kLanes;
-    StripSource unkeyed{};
-    unkeyed.keyed_from.lanes.fill(kInfinity);
-    baked_.sources.resize(count, unkeyed);
-    baked_.departs.resize((count + 63) / 64);
+    baked_.sources.resize(count);
+    note_keyed_lanes(channels);
 
     std::vector<bool> moves(count);
     std::vector<std::pair<const Channel*, Value>> held;
     for (const Channel& channel : channels) {
       const std::size_t number = channel.index / kLanes;
-      baked_.sources[number].keyed_from.lanes[channel.index % kLanes] = channel.keyed_from;
       const Value first = keyed_value(channel, 0);
       const bool still = channel.spread * channel.lever <= kNegligible;
       const float from_rest = difference(channel, first, rest_of(channel, rest_));
       if (still && from_rest * channel.lever <= kNegligible) continue;
-      baked_.departs[number / 64] |= std::uint64_t{1} << (number % 64);
+      baked_.flags[number / 64].departs |= std::uint64_t{1} << (number % 64);
       if (still && channel.keyed_from <= 0) {
         held.emplace_back(&channel, first);
       } else {

@@ -19,9 +19,14 @@ struct alignas(Pose::kLanes * sizeof(float)) Strip {
 // Where a clip keeps one strip. A rotation has one source, under the number of its x strip, and
 // its four strips lie together.
 struct StripSource {
-  Strip keyed_from;          // Infinite in the lanes that the clip leaves to other tracks.
   std::uint32_t first = 0;   // In BakedClip::strips, at the first frame.
   std::uint32_t stride = 0;  // From one frame to the next; 0 if no lane moves.
+};
+
+// A bit for each of 64 strip numbers.
+struct StripFlags {
+  std::uint64_t departs = 0;  // Some lane leaves the rest pose at some time.
+  std::uint64_t partial = 0;  // Some lane is left to other tracks at some time.
 };
 
 struct BakedClip {
@@ -31,15 +36,16 @@ struct BakedClip {
   float duration = 0;
   float frames_per_second = 0;  // On average, which is enough to guess a time's frame.
 
-  std::vector<StripSource> sources;  // By strip number.
+  // By strip number.
+  std::vector<StripSource> sources;
+  std::vector<Strip> keyed_from;  // Infinite in the lanes that the clip leaves to other tracks.
+  std::vector<StripFlags> flags;
+
   // The strips that never move, then frame after frame of those that do. A lane that is not keyed
   // holds its rest value, and each rotation has the sign nearer to its previous frame.
   std::vector<Strip> strips;
   std::uint32_t first_frame = 0;
   std::uint32_t frame_size = 0;
-
-  // A bit for each strip number, set where the clip ever leaves the rest pose.
-  std::vector<std::uint64_t> departs;
 };
 
 }  // namespace posewire::anim

@@ -22,6 +22,9 @@ namespace {
 
 constexpr std::size_t kLanes = Pose::kLanes;
 
+// Whether every layer reaches every lane of a strip, which is the usual case and a cheaper one.
+enum class Coverage : std::uint8_t { kFull, kPartial };
+
 // The lanes being blended: a whole strip, or part of one where vectors are narrower.
 struct Lanes {
   const Rig& rig;
@@ -49,11 +52,11 @@ unsigned mask_bits(const JointSet& mask, const Rig& rig, std::size_t strip) {
 }
 
 // The layer's weight in the lanes that it keys at this time and may touch, and 0 in the others.
-template <bool kMasks>
+template <Coverage kCoverage>
 HWY_INLINE Floats weight_of(const Playhead& layer, const Lanes& at) {
-  const Floats keyed_from = load(&layer.sources[at.strip].keyed_from.lanes[at.first]);
-  Flags takes_part = keyed_from <= splat(layer.time);
-  if (kMasks && layer.mask != nullptr) {
+  if constexpr (kCoverage == Coverage::kFull) return splat(layer.weight);
+  Flags takes_part = load(&layer.clip->keyed_from[at.strip].lanes[at.first]) <= splat(layer.time);
+  if (layer.mask != nullptr) {
     static constexpr std::array<std::uint32_t, kLanes> kLaneBits{1, 2, 4, 8, 16, 32, 64, 128};
     const hn::RebindToUnsigned<Tag> words;
     const auto allowed = hn::TestBit(hn::Set(words, mask_bits(*layer.mask, at.rig, at.strip)),
@@ -64,13 +67,13 @@ HWY_INLINE Floats weight_of(const Playhead& layer, const Lanes& at) {
 }
 
 // Hands out each lane's budget of 1 to the layers, which must ask in order.
-template <Ties kTies, bool kMasks>
+template <Ties kTies, Coverage kCoverage>
 class Budget {
  public:
   HWY_INLINE Budget() : left_(splat(1)), fraction_(splat(1)) {}
 
   HWY_INLINE Floats take(std::span<const Playhead> layers, std::size_t index, const Lanes& at) {
-    const Floats weight = weight_of<kMasks>(layers[index], at);
+    const Floats weight = weight_of<kCoverage>(layers[index], at);
     if constexpr (kTies == Ties::kLatest) {
       const Floats share = hn::Min(weight, left_);
       left_ = left_ - share;
@@ -79,7 +82,7 @@ class Budget {
       if (index == tie_end_) {
         Floats asked = weight;
         while (++tie_end_ < layers.size() && layers[tie_end_].priority == layers[index].priority) {
-          asked = asked + weight_of<kMasks>(layers[tie_end_], at);
+          asked = asked + weight_of<kCoverage>(layers[tie_end_], at);
         }
         const Floats taken = hn::Min(asked, left_);
         fraction_ = taken / hn::Max(asked, splat(1e-30F));
@@ -135,10 +138,11 @@ HWY_INLINE Floats negated_if_negative(Floats value, Floats test) {
 }
 
 // Sums differences from the rest pose, so that a lane at rest in every clip stays exactly there.
-template <Ties kTies, bool kMasks>
-HWY_INLINE Floats blend_scalars(const BlendPlan& plan, const Lanes& at, Floats rest) {
+template <Ties kTies, Coverage kCoverage>
+HWY_INLINE void blend_scalars(const BlendPlan& plan, const Lanes& at, const float* rest_values, float* out) {
   const std::span<const Playhead> layers = plan.visited();
-  Budget<kTies, kMasks> budget;
+  Budget<kTies, kCoverage> budget;
+  const Floats rest = load(rest_values);
   Floats result = rest;
   for (std::size_t index = 0; index < layers.size(); ++index) {
     const Floats share = budget.take(layers, index, at);
@@ -146,17 +150,17 @@ HWY_INLINE Floats blend_scalars(const BlendPlan& plan, const Lanes& at, Floats r
   }
   for (const Playhead& layer : plan.added()) {
     const Floats change = sample_scalars(layer, at) - load(first_frame(*layer.additive_base, at));
-    result = hn::MulAdd(change, weight_of<kMasks>(layer, at), result);
+    result = hn::MulAdd(change, weight_of<Coverage::kPartial>(layer, at), result);
   }
-  return result;
+  store(result, out);
 }
 
-template <Ties kTies, bool kMasks>
-HWY_INLINE Quats blend_rotations(std::span<const Playhead> layers, const Lanes& at,
-                                 const Quats& rest) {
-  if (layers.empty()) return rest;
+// Needs at least one layer.
+template <Ties kTies, Coverage kCoverage>
+HWY_INLINE void blend_rotations(std::span<const Playhead> layers, const Lanes& at,
+                                const float* rest_values, float* out, std::size_t stride) {
   const Floats zero = splat(0);
-  Budget<kTies, kMasks> budget;
+  Budget<kTies, kCoverage> budget;
   Floats share = budget.take(layers, 0, at);
   Quats first = sample_rotations(layers[0], at);  // Meaningless in a lane until it is claimed.
   Flags claimed = share > zero;
@@ -164,61 +168,72 @@ HWY_INLINE Quats blend_rotations(std::span<const Playhead> layers, const Lanes& 
   for (std::size_t index = 1; index < layers.size(); ++index) {
     share = budget.take(layers, index, at);
     const Quats sampled = sample_rotations(layers[index], at);
-    first = choose(claimed, first, sampled);
-    claimed = hn::Or(claimed, share > zero);
+    if constexpr (kCoverage == Coverage::kPartial) {
+      first = choose(claimed, first, sampled);
+      claimed = hn::Or(claimed, share > zero);
+    }
     const Floats factor = share * inverse_length(sampled);
     sum = mul_add(sampled, negated_if_negative(factor, dot(first, sampled)), sum);
   }
+  const Quats rest = load_quats(rest_values, stride);
   sum = mul_add(rest, negated_if_negative(budget.left(), dot(first, rest)), sum);
   // Two that are each half a turn from the first can cancel.
   const Flags cancelled = dot(sum, sum) <= splat(1e-12F);
-  if (HWY_UNLIKELY(!hn::AllFalse(Tag(), cancelled))) sum = choose(cancelled, first, sum);
-  return choose(claimed, normalize(sum), rest);
+  if (HWY_UNLIKELY(!hn::AllFalse(Tag(), cancelled))) {
+    return store(choose(claimed, normalize(choose(cancelled, first, sum)), rest), out, stride);
+  }
+  sum = normalize(sum);
+  store(kCoverage == Coverage::kFull ? sum : choose(claimed, sum, rest), out, stride);
 }
 
-template <bool kMasks>
-HWY_INLINE Quats add_rotations(const Playhead& layer, const Lanes& at, const Quats& below) {
+void add_rotations(const Playhead& layer, const Lanes& at, float* out, std::size_t stride) {
   const Floats one = splat(1);
-  const Floats weight = weight_of<kMasks>(layer, at);
+  const Floats weight = weight_of<Coverage::kPartial>(layer, at);
   const Quats base = load_quats(first_frame(*layer.additive_base, at), kLanes);
   Quats turn = conjugate(base) * sample_rotations(layer, at);
   turn = turn * negated_if_negative(one / hn::Sqrt(dot(turn, turn)), turn.w);
   turn = {turn.x * weight, turn.y * weight, turn.z * weight, hn::MulAdd(turn.w - one, weight, one)};
-  return choose(weight > splat(0), normalize(below * turn), below);
+  const Quats below = load_quats(out, stride);
+  store(choose(weight > splat(0), normalize(below * turn), below), out, stride);
 }
 
-template <Ties kTies, bool kMasks>
-void blend_strips(const Rig& rig, const BlendPlan& plan, Pose& out) {
-  const std::span<const float> rest = rig.rest_pose().values();
-  float* const values = out.values().data();
-  const std::size_t stride = out.stride();
-  for (std::size_t word = 0; word * 64 * kLanes < rest.size(); ++word) {
-    for (std::uint64_t bits = plan.departs(word); bits != 0; bits &= bits - 1) {
-      const std::size_t strip = word * 64 + static_cast<std::size_t>(std::countr_zero(bits));
-      for (std::size_t first = 0; first < kLanes; first += kWidth) {
-        const Lanes at{rig, strip, first};
-        const std::size_t index = strip * kLanes + first;
-        if (index < Pose::kQx * stride || index >= Pose::kQy * stride) {
-          store(blend_scalars<kTies, kMasks>(plan, at, load(&rest[index])), values + index);
-          continue;
-        }
-        Quats result =
-            blend_rotations<kTies, kMasks>(plan.visited(), at, load_quats(&rest[index], stride));
-        for (const Playhead& layer : plan.added())
-          result = add_rotations<kMasks>(layer, at, result);
-        store(result, values + index, stride);
+// Blends the strips that `bits` names, counting from number `base`.
+template <Ties kTies, Coverage kCoverage>
+void blend_strips(const Rig& rig, const BlendPlan& plan, std::size_t base, std::uint64_t bits, float* out) {
+  const float* const rest = rig.rest_pose().values().data();
+  const std::size_t stride = rig.rest_pose().stride();
+  for (; bits != 0; bits &= bits - 1) {
+    const std::size_t strip = base + static_cast<std::size_t>(std::countr_zero(bits));
+    for (std::size_t first = 0; first < kLanes; first += kWidth) {
+      const Lanes at{rig, strip, first};
+      const std::size_t index = strip * kLanes + first;
+      if (index < Pose::kQx * stride || index >= Pose::kQy * stride) {
+        blend_scalars<kTies, kCoverage>(plan, at, rest + index, out + index);
+        continue;
       }
+      if (!plan.visited().empty()) {
+        blend_rotations<kTies, kCoverage>(plan.visited(), at, rest + index, out + index, stride);
+      }
+      for (const Playhead& layer : plan.added()) add_rotations(layer, at, out + index, stride);
     }
+  }
+}
+
+template <Ties kTies>
+void blend_all(const Rig& rig, const BlendPlan& plan, std::span<float> out) {
+  for (std::size_t base = 0; base * kLanes < out.size(); base += 64) {
+    const auto [departs, partial] = plan.flags(base / 64);
+    blend_strips<kTies, Coverage::kFull>(rig, plan, base, departs & ~partial, out.data());
+    blend_strips<kTies, Coverage::kPartial>(rig, plan, base, departs & partial, out.data());
   }
 }
 
 }  // namespace
 
-// Overwrites the strips that leave the rest pose.
+// Given the rest pose, overwrites the strips that leave it.
 void run_plan(const Rig& rig, const BlendPlan& plan, Ties ties, Pose& out) {
-  if (ties == Ties::kMix) return blend_strips<Ties::kMix, true>(rig, plan, out);
-  if (plan.has_masks()) return blend_strips<Ties::kLatest, true>(rig, plan, out);
-  blend_strips<Ties::kLatest, false>(rig, plan, out);
+  if (ties == Ties::kMix) return blend_all<Ties::kMix>(rig, plan, out.values());
+  blend_all<Ties::kLatest>(rig, plan, out.values());
 }
 
 }  // namespace posewire::anim::HWY_NAMESPACE

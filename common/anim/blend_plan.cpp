@@ -59,7 +59,6 @@ BlendPlan::BlendPlan(std::span<const Layer> layers) {
   layers = layers.last(std::min(layers.size(), kMaxLayers));
   for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
     if (layer->weight <= 0) continue;
-    has_masks_ |= layer->mask != nullptr;
     if (layer->additive_base != nullptr) {
       playheads_[kMaxLayers - ++added_count_] = playhead_of(*layer);
       continue;

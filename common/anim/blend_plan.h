@@ -35,22 +35,24 @@ class BlendPlan {
   // In play order.
   std::span<const Playhead> added() const { return std::span(playheads_).last(added_count_); }
 
-  bool has_masks() const { return has_masks_; }
-
-  // One word of BakedClip::departs, over all the clips.
-  std::uint64_t departs(std::size_t word) const {
-    std::uint64_t bits = 0;
-    for (const Playhead& playhead : visited()) bits |= playhead.clip->departs[word];
-    for (const Playhead& playhead : added()) {
-      bits |= playhead.clip->departs[word] | playhead.additive_base->departs[word];
+  // One element of BakedClip::flags over all the layers. A masked layer is partial everywhere.
+  StripFlags flags(std::size_t word) const {
+    StripFlags all;
+    for (const Playhead& playhead : visited()) {
+      const StripFlags& own = playhead.clip->flags[word];
+      all.departs |= own.departs;
+      all.partial |= playhead.mask != nullptr ? ~std::uint64_t{0} : own.partial;
     }
-    return bits;
+    for (const Playhead& playhead : added()) {
+      all.departs |= playhead.clip->flags[word].departs;
+      all.departs |= playhead.additive_base->flags[word].departs;
+    }
+    return all;
   }
 
  private:
   std::size_t visited_count_ = 0;
   std::size_t added_count_ = 0;
-  bool has_masks_ = false;
   std::array<Playhead, kMaxLayers> playheads_;
 };
 

@@ -65,7 +65,7 @@ Result<std::shared_ptr<const BoundClip>> BoundClip::bind(const Rig& rig,
 
 std::size_t BoundClip::baked_bytes() const {
   return std::span(baked_->times).size_bytes() + std::span(baked_->sources).size_bytes() +
-         std::span(baked_->strips).size_bytes();
+         std::span(baked_->keyed_from).size_bytes() + std::span(baked_->strips).size_bytes();
 }
 
 bool BoundClip::jumps_at_wrap() const {

@@ -1,4 +1,6 @@
 // local_to_model: local matrices with one joint in each lane, then down the tree a joint at a time.
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -148,6 +150,10 @@ void resolve_tree(const Rig& rig, const Pose& pose, std::span<ModelJoint> out) {
   for (std::size_t start = 0; start < out.size(); start += kBatch) {
     const std::size_t count = std::min(kBatch, out.size() - start);
     for (std::size_t lane = 0; lane < count; lane += kWidth) {
+      // A crowd's results are rarely in cache, and there is work to do while they are fetched.
+      for (std::size_t ahead = lane; ahead < std::min(lane + kWidth, count); ++ahead) {
+        hwy::Prefetch(&out[start + ahead]);
+      }
       store_locals(layout, pose, start + lane, &locals[lane]);
     }
     for (std::size_t lane = 0; lane < count; ++lane) {
