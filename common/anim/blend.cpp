@@ -139,7 +139,8 @@ HWY_INLINE Floats negated_if_negative(Floats value, Floats test) {
 
 // Sums differences from the rest pose, so that a lane at rest in every clip stays exactly there.
 template <Ties kTies, Coverage kCoverage>
-HWY_INLINE void blend_scalars(const BlendPlan& plan, const Lanes& at, const float* rest_values, float* out) {
+HWY_INLINE void blend_scalars(const BlendPlan& plan, const Lanes& at, const float* rest_values,
+                              float* out) {
   const std::span<const Playhead> layers = plan.visited();
   Budget<kTies, kCoverage> budget;
   const Floats rest = load(rest_values);
@@ -199,7 +200,8 @@ void add_rotations(const Playhead& layer, const Lanes& at, float* out, std::size
 
 // Blends the strips that `bits` names, counting from number `base`.
 template <Ties kTies, Coverage kCoverage>
-void blend_strips(const Rig& rig, const BlendPlan& plan, std::size_t base, std::uint64_t bits, float* out) {
+void blend_strips(const Rig& rig, const BlendPlan& plan, std::size_t base, std::uint64_t bits,
+                  float* out) {
   const float* const rest = rig.rest_pose().values().data();
   const std::size_t stride = rig.rest_pose().stride();
   for (; bits != 0; bits &= bits - 1) {

@@ -26,10 +26,12 @@ std::size_t frame_at(const BakedClip& clip, float time) {
 }
 
 // A crowd's frames are rarely in cache. Asking for all at once lets the misses overlap.
-void prefetch(const BakedClip& clip, std::size_t frame) {
+// It must be inlined, or GCC drops the call as having no effect.
+HWY_INLINE void prefetch(const BakedClip& clip, std::size_t frame) {
   constexpr std::size_t kStripsPerCacheLine = 2;
   const Strip* strips = clip.strips.data() + clip.first_frame + frame * clip.frame_size;
-  for (std::size_t strip = 0; strip < 2 * clip.frame_size; strip += kStripsPerCacheLine) {
+  for (std::size_t strip = 0; strip < std::size_t{2} * clip.frame_size;
+       strip += kStripsPerCacheLine) {
     hwy::Prefetch(strips + strip);
   }
 }
