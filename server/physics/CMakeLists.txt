@@ -2,6 +2,7 @@ posewire_library(physics
   SOURCES
     articulation.cpp
     assembly.cpp
+    assembly_setup.cpp
     dynamics.cpp
     return_blend.cpp
     settings.cpp

@@ -55,7 +55,8 @@ class Articulation {
   // Catches up on skipped steps, as the constructor does. Call it before drive() on an idle one.
   void resume(const Target& before, const Target& now);
 
-  // What it writes is bit for bit the same each tick, until something wakes it.
+  // The translations and rotations that it writes are bit for bit the same each tick. It must still
+  // be stepped, to see what wakes it.
   bool asleep() const;
 
   // Commands that rebuild the current settings on a fresh character. They name no character.

@@ -33,7 +33,11 @@ constexpr double kRecoveryRate = 30;
 constexpr double kRecoverySpeed = 0.25;  // Character lengths a second.
 constexpr double kRecoverySpin = 3;
 
-constexpr double kNegligibleSpeed = 5e-3;  // Character lengths, or radians, a second.
+// A contact or a limit that is off by less than this is not worth another solve.
+constexpr double kNegligibleSpeed = 0.03;  // Character lengths a second.
+constexpr double kNegligibleSpin = 0.5;
+constexpr double kNegligibleLoad = 5e-3;  // As the speed that it would give the whole character.
+
 constexpr double kStuckSpeed = 1e-4;
 constexpr double kTopSpeed = 1e4;
 constexpr double kTopTurn = 1.5;  // Radians a sub-step.
@@ -104,7 +108,8 @@ void Dynamics::strike(std::size_t index, const Spatial& impulse) {
   loosen();
 }
 
-void Dynamics::advance(const Vector& gravity, std::optional<double> ground) {
+// Flattened, as vectors passed through memory between these small functions cost more than they do.
+[[gnu::flatten]] void Dynamics::advance(const Vector& gravity, std::optional<double> ground) {
   for (std::size_t index = 0; index < bodies_.size(); ++index) {
     const Link& link = bodies_[index].link;
     work_[index].goal_motion = {
@@ -344,8 +349,8 @@ bool Dynamics::review_limit(std::size_t index) {
   const double excess = glm::dot(limit.axis, nodes_[index].relative.angular) - limit.most_speed;
   const bool was_reached = std::exchange(limit.reached, excess > 0);
   limit.push = was_reached ? std::max(0.0, rigid_inertia_ * excess) : 0;
-  if (!was_reached) return excess > kNegligibleSpeed;
-  return -excess * rigid_inertia_ > kNegligibleSpeed * trace(bodies_[index].inertia);
+  if (!was_reached) return excess > kNegligibleSpin;
+  return -excess * rigid_inertia_ > kNegligibleSpin * trace(bodies_[index].inertia);
 }
 
 bool Dynamics::review_contacts(std::size_t index) {
@@ -362,7 +367,8 @@ bool Dynamics::review_contacts(std::size_t index) {
     }
     // Either it held the body down, or its friction was far too weak for the load.
     const double push = rigid_mass_ * sinking;
-    again |= push < -negligible * body.mass || push > 2 * contact.push + negligible * total_mass_;
+    again |= push < -negligible * body.mass ||
+             push > 2 * contact.push + kNegligibleLoad * size_ * total_mass_;
     contact.push = std::max(0.0, push);
   }
   return again;

@@ -24,6 +24,10 @@ struct Solid {
 std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::ModelJoint> model,
                                std::span<const JointSettings> settings);
 
+inline Frame frame_of(const anim::ModelJoint& joint) {
+  return {joint.position, widen(joint.rotation)};
+}
+
 // What is left of a joint's basis without its rotation.
 Matrix stretch_of(const anim::ModelJoint& joint);
 

@@ -151,7 +151,7 @@ void TreeNode::resist_spin(double weight) {
   for (std::size_t row = 3; row < 6; ++row) mass[row][row] += weight;
 }
 
-void solve_tree(std::span<TreeNode> nodes) {
+[[gnu::flatten]] void solve_tree(std::span<TreeNode> nodes) {
   for (TreeNode& node : std::views::reverse(nodes)) {
     const Block gain = gain_of(node);
     POSEWIRE_UNROLL

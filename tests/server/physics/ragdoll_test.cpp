@@ -122,6 +122,38 @@ TEST(Ragdoll, ASwingLimitHoldsAnArmUpAndEasesInWhenPassed) {
   EXPECT_NEAR(stage.worst_angle(), 0, 0.005);
 }
 
+TEST(HitReaction, AShovedHeroRocksBackAndRecovers) {
+  const anim::Bundle bundle = hero();
+  Stage stage(bundle.rigs[0].rig);
+  stage.play(bundle.clips.at(0).clip);
+  stage.drive({.joints = {"Spine", "Chest", "Head", "LeftUpperArm", "RightUpperArm"},
+               .kinematic = false,
+               .angular_strength = 0.2F,
+               .angular_damping = 2});
+  stage.impulse({.joint = "Chest", .linear = {0, 0, -80}});
+  stage.run(0.25);
+  EXPECT_LT(stage.position("Head").z, -0.15);
+  stage.run(2.5);
+  EXPECT_LT(stage.worst_angle(), 0.05);
+}
+
+TEST(Ragdoll, OneThatStandsPerfectlyBalancedStillFalls) {
+  for (const RigPointer& rig : {r15_rig(), r6_rig()}) {
+    Stage stage(rig);
+    stage.environment.ground = -3;
+    stage.drive(ragdoll());
+    ASSERT_TRUE(stage.run_until_asleep(10));
+    EXPECT_LT(stage.position("Head").y, -1.5);
+  }
+}
+
+TEST(HitReaction, ASkeletonAtDefaultStrengthStaysUpright) {
+  Stage stage(skeleton_rig());
+  stage.drive({.kinematic = false});
+  stage.run(2);
+  EXPECT_GT(stage.position("Head").y, 1.5);
+}
+
 TEST(Ground, ABoxSlidesAsFarAsFrictionAllows) {
   Stage stage(make_rig({{.name = "Body", .box = anim::Box{.size = {1, 0.2F, 1}}}}));
   stage.environment.ground = -0.1;
