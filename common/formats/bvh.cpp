@@ -310,7 +310,7 @@ bool is_bvh(std::string_view text) {
 }
 
 Draft read_bvh(std::string_view text, ImportContext& context) {
-  return BvhReader(text, context).read();
+  return BvhReader(with_plain_spaces(text), context).read();
 }
 
 }  // namespace posewire::formats

@@ -1,5 +1,6 @@
 #include "common/formats/import.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/base/limits.h"
@@ -33,7 +34,8 @@ Draft read_text(std::string text, ImportContext& context) {
   if (content.starts_with('{')) return gltf::read_gltf(text, context);
   if (is_bvh(content)) return read_bvh(text, context);
   if (is_roblox_module(content)) return read_roblox_module(text, context);
-  fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file");
+  fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file; it starts with {}",
+       quote(content.substr(0, std::min<std::size_t>(content.find('\n'), 24))));
 }
 
 Draft read_bundle(ByteView bytes) {

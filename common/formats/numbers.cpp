@@ -43,12 +43,17 @@ Result<double> parse_number(std::string_view text) {
   return value;
 }
 
-Result<float> parse_float(std::string_view text) {
-  const Result<double> value = parse_number(text);
-  if (!value) return value.error();
-  if (std::abs(*value) > limits::kMagnitude) {
+Result<double> parse_in_range(std::string_view text) {
+  Result<double> value = parse_number(text);
+  if (value && std::abs(*value) > limits::kMagnitude) {
     return invalid("{} is out of range; the limit is {:g}", quote(trim(text)), limits::kMagnitude);
   }
+  return value;
+}
+
+Result<float> parse_float(std::string_view text) {
+  const Result<double> value = parse_in_range(text);
+  if (!value) return value.error();
   return static_cast<float>(*value);
 }
 

@@ -12,6 +12,7 @@ namespace posewire::formats {
 Result<double> parse_number(std::string_view text);
 
 // A number within limits::kMagnitude.
+Result<double> parse_in_range(std::string_view text);
 Result<float> parse_float(std::string_view text);
 
 // A whole number, which may be written as "12.0".

@@ -12,6 +12,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr char32_t kReplacement = 0xFFFD;
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 struct WideEncoding {
@@ -110,6 +111,17 @@ void append_utf8(std::string& text, char32_t code) {
   for (unsigned left = followers; left > 0; --left) {
     text += static_cast<char>(0x80U | (code >> (6 * (left - 1)) & 0x3F));
   }
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (auto at = text.find(kNoBreakSpace); at != std::string_view::npos; at = text.find(kNoBreakSpace)) {
+    plain.append(text.substr(0, at)).push_back(' ');
+    text.remove_prefix(at + kNoBreakSpace.size());
+  }
+  plain.append(text);
+  return plain;
 }
 
 std::string_view trim(std::string_view text) {

@@ -22,6 +22,9 @@ constexpr bool is_space(char letter) {
   return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
+// Replaces the no-break spaces of text that was copied from a web page.
+std::string with_plain_spaces(std::string_view text);
+
 std::string_view trim(std::string_view text);
 
 // These ignore the case of ASCII letters.

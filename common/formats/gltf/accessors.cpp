@@ -102,7 +102,7 @@ Accessors::Accessors(Json root, std::optional<ByteView> binary_chunk, const Impo
 std::vector<float> Accessors::read(const Json& index, std::size_t width) {
   static constexpr std::array<std::string_view, 4> kShapes{"SCALAR", "VEC2", "VEC3", "VEC4"};
   const Json accessor = root_["accessors"].item(index);
-  if (const std::string_view shape = accessor["type"].text(); !same_word(shape, kShapes[width - 1])) {
+  if (const std::string_view shape = trim(accessor["type"].text()); !same_word(shape, kShapes[width - 1])) {
     fail(index.place(), "it needs a {} accessor, but {} is {}", kShapes[width - 1],
          accessor.place().text, quote(shape));
   }

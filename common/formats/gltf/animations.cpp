@@ -108,7 +108,7 @@ class AnimationReader {
   }
 
   void read_channel(const Json& target, const Json& sampler) {
-    const std::string_view path = target["path"].text();
+    const std::string_view path = trim(target["path"].text());
     if (same_word(path, "pointer")) {
       const std::string_view pointer = target["extensions"][kAnimationPointer]["pointer"].text();
       if (!key_pointer(pointer, sampler)) {

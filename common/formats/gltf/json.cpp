@@ -39,6 +39,14 @@ std::string_view cause_in(std::string_view message) {
   return message.substr(0, std::min<std::size_t>(message.find("; last read"), 120));
 }
 
+// The text around an offset, within its line.
+std::string_view excerpt(std::string_view text, std::size_t offset) {
+  constexpr std::size_t kAround = 16;
+  const std::size_t line_start = text.substr(0, offset).rfind('\n') + 1;
+  text.remove_prefix(std::max(line_start, offset - std::min(offset, kAround)));
+  return trim(text.substr(0, std::min(text.find('\n'), 2 * kAround)));
+}
+
 }  // namespace
 
 JsonDocument::JsonDocument(std::string_view text) {
@@ -49,7 +57,8 @@ JsonDocument::JsonDocument(std::string_view text) {
   } catch (const nlohmann::json::parse_error& error) {
     const Place place = LineIndex(text).place_at(error.byte - 1);
     if (error.byte > text.size()) fail(place, "the JSON ends early; is it cut off?");
-    fail(place, "malformed JSON: {}", cause_in(error.what()));
+    fail(place, "malformed JSON near {}: {}", quote(excerpt(text, error.byte - 1)),
+         cause_in(error.what()));
   } catch (const nlohmann::json::exception& error) {
     fail({}, "malformed JSON: {}", cause_in(error.what()));
   }

@@ -9,7 +9,7 @@ namespace posewire::formats::gltf {
 namespace {
 
 anim::Ease ease_of(const Json& interpolation) {
-  const std::string_view word = interpolation.text_or("LINEAR");
+  const std::string_view word = trim(interpolation.text_or("LINEAR"));
   if (same_word(word, "LINEAR")) return anim::Ease::kLinear;
   if (same_word(word, "STEP")) return anim::Ease::kStep;
   if (same_word(word, "CUBICSPLINE")) return anim::Ease::kHermite;

@@ -8,7 +8,6 @@
 
 #include "common/anim/rig.h"
 #include "common/base/text.h"
-#include "common/formats/numbers.h"
 #include "common/formats/property_names.h"
 
 namespace posewire::formats::meshcraft {
@@ -45,12 +44,6 @@ Result<Keyable> find_keyable(std::string_view name) {
     names.push_back(keyable.name);
   }
   return unknown_name("property", name, names);
-}
-
-// In full precision, so that a duration of 0.8 s is reported as that.
-double exact_number(const Element& element, std::string_view attribute, double absent) {
-  element.number(attribute, 0);
-  return element.has(attribute) ? *parse_number(element.text(attribute)) : absent;
 }
 
 struct Key {
@@ -139,9 +132,9 @@ Range read_range(const Element& clip, const Range& whole, Warnings& warnings) {
     warnings.add(clip.place(), "a clip's transition is not carried; play it with that fade");
   }
   Range range{.name = fmt::format("{}::{}", whole.name, clip.text("name")),
-              .start = std::clamp(exact_number(clip, "start", 0), 0.0, whole.end),
-              .end = std::clamp(exact_number(clip, "end", whole.end), 0.0, whole.end),
-              .speed = whole.speed * std::max(exact_number(clip, "playback_rate", 1), kSlowest),
+              .start = std::clamp(clip.exact_number("start", 0), 0.0, whole.end),
+              .end = std::clamp(clip.exact_number("end", whole.end), 0.0, whole.end),
+              .speed = whole.speed * std::max(clip.exact_number("playback_rate", 1), kSlowest),
               .looped = clip.flag("loop", false),
               .reversed = clip.flag("reverse", false),
               .place = clip.place()};
@@ -154,8 +147,8 @@ Range read_range(const Element& clip, const Range& whole, Warnings& warnings) {
 Action read_action(const Element& element, Warnings& warnings) {
   element.warn_of_attributes_but({"name", "duration", "loop", "autoplay", "time_scale"}, warnings);
   Action action{.whole = {.name = std::string(element.text("name")),
-                          .end = exact_number(element, "duration", 1),
-                          .speed = std::max(exact_number(element, "time_scale", 1), kSlowest),
+                          .end = element.exact_number("duration", 1),
+                          .speed = std::max(element.exact_number("time_scale", 1), kSlowest),
                           .looped = element.flag("loop", false),
                           .place = element.place()}};
   require(check_name("action", action.whole.name), element.place());

@@ -17,7 +17,8 @@ Result<std::vector<float>> parse_list(std::string_view text, std::initializer_li
   std::vector<float> numbers;
   bool bare_comma = false;
   bool bare_space = false;
-  for (std::string_view rest = trim(text); !rest.empty();) {
+  const std::string plain = with_plain_spaces(text);
+  for (std::string_view rest = trim(plain); !rest.empty();) {
     const std::size_t end = std::min(rest.find_first_of(", \t\n"), rest.size());
     const Result<float> number = parse_float(rest.substr(0, end));
     if (!number) return number.error();
@@ -87,7 +88,12 @@ bool Element::flag(std::string_view attribute, bool absent) const {
 }
 
 float Element::number(std::string_view attribute, float absent) const {
-  return has(attribute) ? checked(parse_float(text(attribute)), attribute) : absent;
+  return static_cast<float>(exact_number(attribute, absent));
+}
+
+double Element::exact_number(std::string_view attribute, double absent) const {
+  if (!has(attribute)) return absent;
+  return checked(parse_in_range(with_plain_spaces(text(attribute))), attribute);
 }
 
 glm::vec3 Element::vector(std::string_view attribute, glm::vec3 absent) const {

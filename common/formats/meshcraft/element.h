@@ -31,6 +31,7 @@ class Element {
   std::string_view text(std::string_view attribute) const;  // Trimmed.
   bool flag(std::string_view attribute, bool absent) const;
   float number(std::string_view attribute, float absent) const;
+  double exact_number(std::string_view attribute, double absent) const;
   glm::vec3 vector(std::string_view attribute, glm::vec3 absent) const;
   // One of the allowed `counts` of numbers, between spaces or commas. Empty if absent.
   std::vector<float> numbers(std::string_view attribute, std::initializer_list<std::size_t> counts) const;

@@ -1,0 +1,8 @@
+posewire_test(formats
+  SOURCES
+    export_test.cpp
+    fixtures.cpp
+    gltf_test.cpp
+    import_test.cpp
+    meshcraft_test.cpp
+  LINK posewire_formats)
