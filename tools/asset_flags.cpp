@@ -34,7 +34,8 @@ Result<std::shared_ptr<const anim::Rig>> best_rig(const anim::Bundle& bundle,
   return std::ranges::max_element(bundle.rigs, {}, fit)->rig;
 }
 
-Result<std::shared_ptr<const anim::Rig>> find_rig(const anim::Bundle& bundle, std::string_view name) {
+Result<std::shared_ptr<const anim::Rig>> find_rig(const anim::Bundle& bundle,
+                                                  std::string_view name) {
   std::vector<std::string_view> known;
   for (const anim::Bundle::NamedRig& rig : bundle.rigs) {
     if (name == rig.name || name == bundle.full_name(rig.name)) return rig.rig;

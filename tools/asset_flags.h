@@ -37,8 +37,9 @@ class RigFlags {
   const std::optional<std::filesystem::path>& file() const { return file_; }
 
   // From the --rig file, or else from `bundle`: the rig named, or else the one `clips` fit best.
-  Result<std::shared_ptr<const anim::Rig>> load(const AssetFlags& assets, const anim::Bundle& bundle,
-                                                std::span<const anim::Bundle::NamedClip> clips) const;
+  Result<std::shared_ptr<const anim::Rig>> load(
+      const AssetFlags& assets, const anim::Bundle& bundle,
+      std::span<const anim::Bundle::NamedClip> clips) const;
 
  private:
   std::optional<std::filesystem::path> file_;

@@ -114,7 +114,8 @@ class Inspect : public cli::Command {
       print_json(*bundle);
       return {};
     }
-    for (const auto& [name, rig] : bundle->rigs) cli::print(rig_table(bundle->full_name(name), *rig));
+    for (const auto& [name, rig] : bundle->rigs)
+      cli::print(rig_table(bundle->full_name(name), *rig));
     cli::print(clip_tables(*bundle));
     return {};
   }

@@ -29,7 +29,8 @@ Result<std::string> joint_rows(const anim::Rig& rig, const anim::Pose& pose, dou
     const glm::quat q = model[index].rotation * (model[index].rotation.w < 0 ? -1.0F : 1.0F);
     rows += fmt::format("{},{}", time, cli::csv_text(name));
     for (const float value : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) {
-      if (!std::isfinite(value)) return invalid("joint {} is not finite at {} s", quote(name), time);
+      if (!std::isfinite(value))
+        return invalid("joint {} is not finite at {} s", quote(name), time);
       rows.append(",").append(decimal(value));
     }
     rows += '\n';

@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 // Such a file is listed whatever it holds, so that a damaged one is reported and not passed over.
 bool has_asset_extension(std::string_view name) {
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{".bvh", ".gltf", ".glb", ".mc3.xml", ".rbxm", ".rbxmx",
-                                              ".rbxl", ".rbxlx"},
+      std::initializer_list<std::string_view>{".bvh", ".gltf", ".glb", ".mc3.xml", ".rbxm",
+                                              ".rbxmx", ".rbxl", ".rbxlx"},
       [name](std::string_view end) {
         return name.size() > end.size() && same_word(name.substr(name.size() - end.size()), end);
       });
@@ -59,7 +59,8 @@ Result<std::vector<fs::path>> list_asset_files(const fs::path& path) {
     if (is_asset(entry->path())) files.push_back(entry->path());
   }
   if (error || files.empty()) {
-    const std::string cause = error ? "cannot open it: " + error.message() : "it holds no animation files";
+    const std::string cause =
+        error ? "cannot open it: " + error.message() : "it holds no animation files";
     return Error{ErrorCode::kNotFound, describe(path.string(), {}, cause)};
   }
   std::ranges::sort(files);

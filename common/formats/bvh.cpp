@@ -157,11 +157,13 @@ class BvhReader {
     } while (same_word(words_.peek(), "ROOT"));
     words_.expect("MOTION");
     names_ = unique_names(names_);
-    for (std::size_t index = 0; index < joints_.size(); ++index) joints_[index].name = names_[index];
+    for (std::size_t index = 0; index < joints_.size(); ++index)
+      joints_[index].name = names_[index];
     for (Columns& columns : columns_) columns.curves.joint = names_[columns.joint];
 
     Draft draft;
-    if (std::optional<anim::Clip> clip = read_motion()) draft.clips.push_back({"", std::move(*clip)});
+    if (std::optional<anim::Clip> clip = read_motion())
+      draft.clips.push_back({"", std::move(*clip)});
     draft.rigs.push_back({.joints = std::move(joints_)});
     return draft;
   }

@@ -32,7 +32,8 @@ Result<Exported> export_gltf(const anim::Rig& rig, std::span<const anim::Bundle:
 
 // As JSON if the name ends in ".gltf", else as GLB. A failure leaves any old file as it was.
 // Returns the warnings.
-Result<std::vector<std::string>> export_file(const std::filesystem::path& file, const anim::Rig& rig,
+Result<std::vector<std::string>> export_file(const std::filesystem::path& file,
+                                             const anim::Rig& rig,
                                              std::span<const anim::Bundle::NamedClip> clips);
 
 }  // namespace posewire::formats

@@ -116,7 +116,8 @@ void append_utf8(std::string& text, char32_t code) {
 std::string with_plain_spaces(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
-  for (auto at = text.find(kNoBreakSpace); at != std::string_view::npos; at = text.find(kNoBreakSpace)) {
+  for (auto at = text.find(kNoBreakSpace); at != std::string_view::npos;
+       at = text.find(kNoBreakSpace)) {
     plain.append(text.substr(0, at)).push_back(' ');
     text.remove_prefix(at + kNoBreakSpace.size());
   }

@@ -1,3 +1,7 @@
 posewire_fuzzer(channel SOURCES channel_fuzz.cpp LINK posewire_net)
 posewire_fuzzer(secure_packet SOURCES secure_packet_fuzz.cpp LINK posewire_net)
 posewire_fuzzer(token SOURCES token_fuzz.cpp LINK posewire_net)
+
+foreach(format bvh gltf meshcraft)
+  posewire_fuzzer(${format} SOURCES importer_fuzz.cpp LINK posewire_formats)
+endforeach()

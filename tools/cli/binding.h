@@ -70,7 +70,8 @@ struct Binding {
   Binding(bool* flag);
 
   template <typename T>
-  Binding(T* value) : Binding(reading<T>(Kind::kValue, [value](T read) { *value = std::move(read); })) {
+  Binding(T* value)
+      : Binding(reading<T>(Kind::kValue, [value](T read) { *value = std::move(read); })) {
     shown_default = Syntax<T>::show(*value);
   }
 

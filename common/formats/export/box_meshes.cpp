@@ -10,7 +10,8 @@ namespace {
 
 // The joints that some clip moves away from their parent, such as hips below a root on the floor.
 // A bar to one of those would point at nothing.
-anim::JointSet travelling_joints(const anim::Rig& rig, std::span<const anim::Bundle::NamedClip> clips) {
+anim::JointSet travelling_joints(const anim::Rig& rig,
+                                 std::span<const anim::Bundle::NamedClip> clips) {
   anim::JointSet travelling;
   for (const auto& [name, clip] : clips) {
     for (const anim::JointCurves& curves : clip->joints) {

@@ -45,7 +45,8 @@ Result<Exported> export_as(std::string_view file, const anim::Rig& rig,
     if (!std::ranges::all_of(rig.joints(), &anim::JointDrive::kinematic, &anim::Joint::drive)) {
       warnings.add({}, "glTF has no force-based joints; they follow their clips exactly");
     }
-    Bytes bytes = gltf::write_document(rig, clips_that_fit(rig, clips, warnings), container, warnings);
+    Bytes bytes =
+        gltf::write_document(rig, clips_that_fit(rig, clips, warnings), container, warnings);
     return Exported{std::move(bytes), warnings.lines(file)};
   } catch (const ImportFailure& failure) {
     return Error{failure.error.code, describe(file, failure.place, failure.error.message)};
@@ -59,7 +60,8 @@ Result<Exported> export_gltf(const anim::Rig& rig, std::span<const NamedClip> cl
   return export_as("glTF", rig, clips, container);
 }
 
-Result<std::vector<std::string>> export_file(const std::filesystem::path& file, const anim::Rig& rig,
+Result<std::vector<std::string>> export_file(const std::filesystem::path& file,
+                                             const anim::Rig& rig,
                                              std::span<const NamedClip> clips) {
   const bool json = same_word(file.extension().string(), ".gltf");
   Result<Exported> exported =

@@ -158,13 +158,15 @@ std::optional<Keys> as_spline(const anim::RotationCurve& rotation, float end) {
   if (curve == nullptr || !is_cubic_spline(*curve, end)) return std::nullopt;
   Keys keys{Interpolation::kCubicSpline, curve->times};
   for (std::size_t key = 0; key < keys.times.size(); ++key) {
-    keys.values.insert(keys.values.end(), {to_xyzw(curve->handles[key].in), to_xyzw(curve->values[key]),
-                                           to_xyzw(curve->handles[key].out)});
+    keys.values.insert(keys.values.end(),
+                       {to_xyzw(curve->handles[key].in), to_xyzw(curve->values[key]),
+                        to_xyzw(curve->handles[key].out)});
   }
   return held_to(end, std::move(keys));
 }
 
-void add_channels(std::size_t node, const Motion& motion, float end, std::vector<NodeChannel>& out) {
+void add_channels(std::size_t node, const Motion& motion, float end,
+                  std::vector<NodeChannel>& out) {
   const anim::JointCurves& curves = *motion.curves;
   const bool plain =
       motion.joint->pre == Rigid() && motion.joint->post == Rigid() && curves.keyed_from <= 0;

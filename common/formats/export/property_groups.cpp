@@ -28,7 +28,8 @@ std::optional<PropertyGroup> group_around(const anim::Property& property, const 
     group.kind = Kind::kMaterial;
     group.material = &value;
     if (&value == &kBaseColorValue) {
-      group.rest = (group.joint ? rig.joints()[*group.joint].box : std::nullopt).value_or(anim::Box()).color;
+      group.rest =
+          (group.joint ? rig.joints()[*group.joint].box : std::nullopt).value_or(anim::Box()).color;
     }
     return group;
   }
@@ -127,7 +128,8 @@ std::vector<PropertyGroup> property_groups(const anim::Rig& rig,
       names.append(names.empty() ? "" : ", ").append(quote(property.name));
       continue;
     }
-    const auto [found, added] = index_of.try_emplace({wanted->target, wanted->names[0]}, groups.size());
+    const auto [found, added] =
+        index_of.try_emplace({wanted->target, wanted->names[0]}, groups.size());
     if (added) groups.push_back(*wanted);
     PropertyGroup& group = groups[found->second];
     const auto part = std::ranges::find(group.names, property.name) - group.names.begin();

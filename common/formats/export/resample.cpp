@@ -44,7 +44,8 @@ class Resampler {
       largest = std::max(largest, glm::length(corners.back().value));
     }
     // Any finer, and keys would be spent on following rounding errors.
-    tolerance_ = std::max({signal_.tolerance, largest * (signal_.is_rotation ? 4e-6F : 5e-7F), 1e-9F});
+    tolerance_ =
+        std::max({signal_.tolerance, largest * (signal_.is_rotation ? 4e-6F : 5e-7F), 1e-9F});
     keep(corners.front());
     for (std::size_t next = 1; next < corners.size(); ++next) {
       cover(corners[next - 1], corners[next], 0);

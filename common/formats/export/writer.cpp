@@ -121,7 +121,8 @@ class Writer {
       node["name"] = node_names_.claim(joint.name, 0);
       if (rest.translation != glm::vec3(0)) node["translation"] = numbers(rest.translation);
       if (rest.rotation != kNoRotation) {
-        node["rotation"] = numbers(glm::clamp(glm::normalize(to_xyzw(rest.rotation)), -1.0F, 1.0F), 4);
+        node["rotation"] =
+            numbers(glm::clamp(glm::normalize(to_xyzw(rest.rotation)), -1.0F, 1.0F), 4);
       }
       if (rest.scale != glm::vec3(1)) node["scale"] = numbers(rest.scale);
       const std::size_t index = add("nodes", std::move(node));
@@ -158,7 +159,8 @@ class Writer {
       root_["nodes"][joint]["children"].push_back(looks_[joint].node);
     } else {
       warnings_.add({}, "morph weights are carried, but not the shapes that they blend");
-      looks_[joint].morph_names.push_back(group.names[0].substr(property_names::kWeightPrefix.size()));
+      looks_[joint].morph_names.push_back(
+          group.names[0].substr(property_names::kWeightPrefix.size()));
       looks_[joint].morph_weights.push_back(group.rest.x);
       // Weights belong to a mesh, so there has to be one.
       if (meshes_[joint].empty()) meshes_[joint].add_box(glm::vec3(0), {});
@@ -168,13 +170,16 @@ class Writer {
 
   std::string place_material_value(const PropertyGroup& group) {
     const auto [found, added] = target_materials_.try_emplace(group.target);
-    if (added) found->second = add_material(group.target, (group.joint ? meshes_[*group.joint] : Mesh()).color);
+    if (added)
+      found->second =
+          add_material(group.target, (group.joint ? meshes_[*group.joint] : Mesh()).color);
     Value& material = root_["materials"][found->second];
     const std::string_view path = group.material->pointer;
     const std::size_t slash = path.find('/');
     Value& owner = slash == std::string_view::npos ? material : material[path.substr(0, slash)];
     owner[path.substr(slash + 1)] = numbers(group.rest, group.names.size());
-    if (rig_.find_property(group.target, property_names::kBaseColor[3])) material["alphaMode"] = "BLEND";
+    if (rig_.find_property(group.target, property_names::kBaseColor[3]))
+      material["alphaMode"] = "BLEND";
     if (group.strength > 1) {
       use_extension(kEmissiveStrength);
       material["extensions"][kEmissiveStrength]["emissiveStrength"] = group.strength;
@@ -184,7 +189,8 @@ class Writer {
 
   std::size_t add_material(const std::string& name, const glm::vec4& color) {
     Value material;
-    material["name"] = material_names_.claim(name, target_materials_.size() + color_materials_.size());
+    material["name"] =
+        material_names_.claim(name, target_materials_.size() + color_materials_.size());
     Value& surface = material["pbrMetallicRoughness"];
     surface["baseColorFactor"] = numbers(glm::clamp(color, 0.0F, 1.0F), 4);
     surface["metallicFactor"] = 0;
@@ -213,10 +219,13 @@ class Writer {
     }
     const std::size_t vertices = solid.positions.size();
     Value primitive;
-    primitive["attributes"]["POSITION"] = bounded(
-        add_accessor(raw_bytes(solid.positions), kFloat, vertices, 3, kVertexBuffer), numbers(low), numbers(high));
-    primitive["attributes"]["NORMAL"] = add_accessor(raw_bytes(solid.normals), kFloat, vertices, 3, kVertexBuffer);
-    primitive["indices"] = add_accessor(raw_bytes(solid.indices), kUint16, solid.indices.size(), 1, kIndexBuffer);
+    primitive["attributes"]["POSITION"] =
+        bounded(add_accessor(raw_bytes(solid.positions), kFloat, vertices, 3, kVertexBuffer),
+                numbers(low), numbers(high));
+    primitive["attributes"]["NORMAL"] =
+        add_accessor(raw_bytes(solid.normals), kFloat, vertices, 3, kVertexBuffer);
+    primitive["indices"] =
+        add_accessor(raw_bytes(solid.indices), kUint16, solid.indices.size(), 1, kIndexBuffer);
     primitive["material"] = material_of(joint);
 
     const Look& look = looks_[joint];
@@ -274,7 +283,8 @@ class Writer {
   std::size_t output_of(const Keys& keys, std::size_t width, bool boolean) {
     std::vector<float> flat;
     for (const glm::vec4& value : keys.values) {
-      for (std::size_t part = 0; part < width; ++part) flat.push_back(value[static_cast<int>(part)]);
+      for (std::size_t part = 0; part < width; ++part)
+        flat.push_back(value[static_cast<int>(part)]);
     }
     if (boolean) return add_accessor(Bytes(flat.begin(), flat.end()), kUint8, flat.size(), 1);
     return add_accessor(raw_bytes(flat), kFloat, keys.values.size(), width);
@@ -286,7 +296,8 @@ class Writer {
     Value sampler;
     sampler["input"] = input_of(keys.times);
     sampler["output"] = output_of(keys, width, boolean);
-    sampler["interpolation"] = boolean ? "STEP" : kNames[static_cast<std::size_t>(keys.interpolation)];
+    sampler["interpolation"] =
+        boolean ? "STEP" : kNames[static_cast<std::size_t>(keys.interpolation)];
     Value channel;
     channel["sampler"] = animation["samplers"].size();
     channel["target"] = std::move(target);
@@ -327,14 +338,16 @@ class Writer {
                   group.names.size(), group.kind == Kind::kVisible);
     }
     // glTF needs a channel in every animation, and takes the duration from them.
-    for (const NodeChannel& channel : joint_channels(rig_, *clip, !animation.contains("channels"))) {
+    for (const NodeChannel& channel :
+         joint_channels(rig_, *clip, !animation.contains("channels"))) {
       add_channel(animation, node_target(channel.node, channel.path), channel.keys, channel.width);
     }
     Value& extras = animation["extras"];
     extras["loop"] = clip->looped;
     extras["priority"] = anim::name_of(clip->priority);
     for (const Marker& marker : clip->markers) {
-      extras["markers"].push_back({{"name", marker.name}, {"time", marker.time}, {"value", marker.value}});
+      extras["markers"].push_back(
+          {{"name", marker.name}, {"time", marker.time}, {"value", marker.value}});
     }
     add("animations", std::move(animation));
   }
@@ -343,9 +356,9 @@ class Writer {
   std::span<const NamedClip> clips_;
   Warnings& warnings_;
   std::vector<PropertyGroup> groups_;
-  std::vector<Mesh> meshes_;          // By joint.
+  std::vector<Mesh> meshes_;           // By joint.
   std::vector<std::string> pointers_;  // By group.
-  std::vector<Look> looks_;           // By joint.
+  std::vector<Look> looks_;            // By joint.
 
   Value root_;
   Bytes buffer_;

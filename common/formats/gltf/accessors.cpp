@@ -102,7 +102,8 @@ Accessors::Accessors(Json root, std::optional<ByteView> binary_chunk, const Impo
 std::vector<float> Accessors::read(const Json& index, std::size_t width) {
   static constexpr std::array<std::string_view, 4> kShapes{"SCALAR", "VEC2", "VEC3", "VEC4"};
   const Json accessor = root_["accessors"].item(index);
-  if (const std::string_view shape = trim(accessor["type"].text()); !same_word(shape, kShapes[width - 1])) {
+  if (const std::string_view shape = trim(accessor["type"].text());
+      !same_word(shape, kShapes[width - 1])) {
     fail(index.place(), "it needs a {} accessor, but {} is {}", kShapes[width - 1],
          accessor.place().text, quote(shape));
   }
@@ -137,7 +138,8 @@ void Accessors::read_elements(const Json& source, const Layout& layout, std::spa
   std::size_t stride = view["byteStride"].count_or(0);
   if (stride == 0) stride = element_bytes;
   if (stride < element_bytes) {
-    fail(view.place(), "its byteStride {} is less than an element's {} bytes", stride, element_bytes);
+    fail(view.place(), "its byteStride {} is less than an element's {} bytes", stride,
+         element_bytes);
   }
   const std::size_t offset = source["byteOffset"].count_or(0);
   const std::size_t count = out.size() / layout.width;
@@ -172,7 +174,8 @@ void Accessors::apply_sparse(const Json& sparse, const Layout& layout, std::span
 }
 
 ByteView Accessors::view_bytes(const Json& view) {
-  if (view["extensions"]["EXT_meshopt_compression"] || view["extensions"]["KHR_meshopt_compression"]) {
+  if (view["extensions"]["EXT_meshopt_compression"] ||
+      view["extensions"]["KHR_meshopt_compression"]) {
     fail(view.place(), "the animation is compressed with meshopt; export it uncompressed");
   }
   const ByteView buffer = buffer_bytes(view["buffer"]);

@@ -101,7 +101,8 @@ class AnimationReader {
       clip.joints.push_back(std::move(curves));
     }
     for (auto& [index, curve] : std::exchange(property_curves_, {})) {
-      clip.properties.push_back({properties_[index].target, properties_[index].name, std::move(curve)});
+      clip.properties.push_back(
+          {properties_[index].target, properties_[index].name, std::move(curve)});
     }
     read_extras(animation["extras"], clip);
     return clip;
@@ -123,7 +124,8 @@ class AnimationReader {
 
   bool key_pointer(std::string_view pointer, const Json& sampler) {
     const auto existing = [&](std::size_t index, std::string_view array) {
-      if (index >= root_[array].size()) fail(place_, "it points to {}[{}], which is missing", array, index);
+      if (index >= root_[array].size())
+        fail(place_, "it points to {}[{}], which is missing", array, index);
       return index;
     };
     if (const auto node = take_index(pointer, "/nodes/")) {
@@ -156,7 +158,8 @@ class AnimationReader {
 
   bool key_material(std::size_t index, std::string_view path, const Json& source) {
     const auto* const value = std::ranges::find_if(
-        kMaterialValues, [path](const MaterialValue& known) { return same_word(path, known.pointer); });
+        kMaterialValues,
+        [path](const MaterialValue& known) { return same_word(path, known.pointer); });
     if (value == kMaterialValues.end()) return false;
     if (material_names_.empty()) material_names_ = material_names(root_["materials"]);
     const Json material = root_["materials"].item(index);
@@ -229,7 +232,8 @@ class AnimationReader {
   }
 
   std::size_t weight_property(std::size_t node, std::size_t morph) {
-    if (const auto known = weights_.find({node, morph}); known != weights_.end()) return known->second;
+    if (const auto known = weights_.find({node, morph}); known != weights_.end())
+      return known->second;
     nodes_.mark_moving(node);
     const Json mesh = mesh_of(node);
     const Json own_weights = root_["nodes"].item(node)["weights"];
@@ -238,8 +242,10 @@ class AnimationReader {
 
     std::string label;
     read_if_sound([&] { label = mesh["extras"]["targetNames"].item(morph).text_or(""); });
-    weight.name = std::string(property_names::kWeightPrefix) + (label.empty() ? std::to_string(morph) : label);
-    while (index_of_.contains({weight.target, weight.name})) weight.name += fmt::format("#{}", morph);
+    weight.name = std::string(property_names::kWeightPrefix) +
+                  (label.empty() ? std::to_string(morph) : label);
+    while (index_of_.contains({weight.target, weight.name}))
+      weight.name += fmt::format("#{}", morph);
     return weights_[{node, morph}] = property(std::move(weight));
   }
 
@@ -247,7 +253,8 @@ class AnimationReader {
   std::size_t property(anim::Property wanted) {
     require(check_name("target", wanted.target), place_);
     require(check_name("property", wanted.name), place_);
-    const auto [found, added] = index_of_.try_emplace({wanted.target, wanted.name}, properties_.size());
+    const auto [found, added] =
+        index_of_.try_emplace({wanted.target, wanted.name}, properties_.size());
     if (added && properties_.size() == limits::kProperties) {
       fail_limit(place_, "the rig is over the limit of {} properties", limits::kProperties);
     }

@@ -35,7 +35,8 @@ Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
   std::vector<anim::Joint> joints = nodes.joints(context.warnings);
   // Properties need a rig to live in, even when only materials are animated.
   if (joints.empty() && !animations.properties.empty()) joints.push_back({.name = "root"});
-  if (!joints.empty()) draft.rigs.push_back({"", std::move(joints), std::move(animations.properties)});
+  if (!joints.empty())
+    draft.rigs.push_back({"", std::move(joints), std::move(animations.properties)});
   return draft;
 }
 
@@ -53,8 +54,9 @@ Draft read_glb(ByteView bytes, ImportContext& context) {
   }
   const auto length = header.read<std::uint32_t>();
   if (length > bytes.size() || length < header.offset()) {
-    fail(Place::byte(8), "the header gives a length of {} bytes but the file has {}; is it cut off?",
-         length, bytes.size());
+    fail(Place::byte(8),
+         "the header gives a length of {} bytes but the file has {}; is it cut off?", length,
+         bytes.size());
   }
 
   BinaryReader chunks(header.take(length - header.offset()), "a GLB chunk", 12);

@@ -71,7 +71,8 @@ Json::Json(const nlohmann::json* value, Place place)
 
 void Json::expected(std::string_view type) const {
   if (value_ == nullptr) fail(place_, "it is missing");
-  if (value_->is_structured()) fail(place_, "expected {} but found an {}", type, value_->type_name());
+  if (value_->is_structured())
+    fail(place_, "expected {} but found an {}", type, value_->type_name());
   if (value_->is_string()) fail(place_, "expected {} but found the text {}", type, quote(text()));
   if (value_->is_boolean()) fail(place_, "expected {} but found {}", type, boolean());
   fail(place_, "expected {} but found {}", type, value_->get<double>());
@@ -86,7 +87,8 @@ Json Json::operator[](std::string_view key) const {
   // No glTF object has more members than this, and a search through many would be slow.
   constexpr std::size_t kMostToSearch = 32;
   if (found == members.end() && members.size() <= kMostToSearch) {
-    found = std::ranges::find_if(members, [key](auto& member) { return same_word(member.first, key); });
+    found =
+        std::ranges::find_if(members, [key](auto& member) { return same_word(member.first, key); });
   }
   return {found == members.end() ? nullptr : &found->second, std::move(place)};
 }
@@ -98,7 +100,8 @@ std::size_t Json::size() const {
 }
 
 Json Json::item(std::size_t index) const {
-  return {index < size() ? &(*value_)[index] : nullptr, {fmt::format("{}[{}]", place_.text, index)}};
+  return {index < size() ? &(*value_)[index] : nullptr,
+          {fmt::format("{}[{}]", place_.text, index)}};
 }
 
 std::size_t Json::index_into(const Json& array) const {

@@ -6,7 +6,8 @@ namespace posewire::formats::gltf {
 
 std::vector<float> stored_value(const Json& material, const MaterialValue& value) {
   const std::size_t slash = value.pointer.find('/');
-  const Json owner = slash == std::string_view::npos ? material : material[value.pointer.substr(0, slash)];
+  const Json owner =
+      slash == std::string_view::npos ? material : material[value.pointer.substr(0, slash)];
   std::vector<float> numbers(value.properties.size(), value.fallback);
   owner[value.pointer.substr(slash + 1)].read_into(numbers);
   return numbers;

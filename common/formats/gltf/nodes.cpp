@@ -38,7 +38,8 @@ Trs decomposed(const glm::mat4& matrix) {
   }
   for (int axis = 0; axis < 3; ++axis) {
     // An axis scaled to nothing has no direction of its own.
-    if (result.scale[axis] == 0) axes[axis] = glm::cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+    if (result.scale[axis] == 0)
+      axes[axis] = glm::cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
   }
   if (glm::determinant(axes) < 0) {
     result.scale.x = -result.scale.x;
@@ -238,9 +239,9 @@ void Nodes::add_boxes(const std::vector<int>& joint_of, std::vector<anim::Joint>
     const bool is_joint = joint_of[index] != anim::kNoParent;
     if (!is_joint && (above == carried.end() || !moving_[above->second.by])) continue;
     read_if_sound([&] {
-      const Carried here =
-          is_joint ? Carried{index}
-                   : Carried{above->second.by, above->second.placed * to_matrix(transform_of(node))};
+      const Carried here = is_joint ? Carried{index}
+                                    : Carried{above->second.by,
+                                              above->second.placed * to_matrix(transform_of(node))};
       carried.emplace(index, here);
       if (node["mesh"] && !node["skin"]) bounds[here.by].add(meshes.of(node["mesh"]), here.placed);
     });

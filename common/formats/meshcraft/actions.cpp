@@ -67,7 +67,8 @@ Ease read_ease(const Element& keyframe, Warnings& warnings) {
 Key read_key(const Element& keyframe, Warnings& warnings) {
   keyframe.warn_of_attributes_but({"time", "value", "interp"}, warnings);
   for (const std::string_view needed : {"time", "value"}) {
-    if (!keyframe.has(needed)) warnings.add(keyframe.place(), "a keyframe's missing {} is 0", needed);
+    if (!keyframe.has(needed))
+      warnings.add(keyframe.place(), "a keyframe's missing {} is 0", needed);
   }
   for (const Element& handle : keyframe.children()) {
     if (handle.is_any_of({"handle_left", "handle_right"})) {
@@ -203,7 +204,8 @@ anim::ScalarCurve cut_to(const anim::ScalarCurve& curve, const Range& range) {
   const auto start = static_cast<float>(range.start);
   const auto end = static_cast<float>(range.end);
   const auto keys_up_to = [&curve](float time) {
-    return static_cast<std::size_t>(std::ranges::upper_bound(curve.times, time) - curve.times.begin());
+    return static_cast<std::size_t>(std::ranges::upper_bound(curve.times, time) -
+                                    curve.times.begin());
   };
   const std::size_t first = start <= curve.times.front() ? 0 : keys_up_to(start) - 1;
   const std::size_t last = std::min(keys_up_to(end), curve.times.size() - 1);

@@ -10,9 +10,9 @@ namespace posewire::formats::meshcraft {
 
 // What the attributes of <mc3> say about every number in the file.
 struct Conventions {
-  float metres = 1;                              // In one unit of length.
-  float radians = glm::pi<float>() / 180;        // In one unit of angle.
-  std::array<std::uint8_t, 3> order{2, 1, 0};    // As anim::EulerCurve has it.
+  float metres = 1;                            // In one unit of length.
+  float radians = glm::pi<float>() / 180;      // In one unit of angle.
+  std::array<std::uint8_t, 3> order{2, 1, 0};  // As anim::EulerCurve has it.
   glm::quat to_y_up = kNoRotation;
 };
 

@@ -13,7 +13,8 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::any_of(words, [word](std::string_view one) { return same_word(word, one); });
 }
 
-Result<std::vector<float>> parse_list(std::string_view text, std::initializer_list<std::size_t> counts) {
+Result<std::vector<float>> parse_list(std::string_view text,
+                                      std::initializer_list<std::size_t> counts) {
   std::vector<float> numbers;
   bool bare_comma = false;
   bool bare_space = false;
@@ -38,7 +39,8 @@ Result<std::vector<float>> parse_list(std::string_view text, std::initializer_li
   }
   if (counted) return numbers;
   std::string wanted;
-  for (const std::size_t count : counts) wanted += fmt::format("{}{}", wanted.empty() ? "" : " or ", count);
+  for (const std::size_t count : counts)
+    wanted += fmt::format("{}{}", wanted.empty() ? "" : " or ", count);
   return invalid("{} has {} numbers, not {}", quote(text), numbers.size(), wanted);
 }
 
@@ -103,7 +105,8 @@ glm::vec3 Element::vector(std::string_view attribute, glm::vec3 absent) const {
 
 std::vector<float> Element::numbers(std::string_view attribute,
                                     std::initializer_list<std::size_t> counts) const {
-  return has(attribute) ? checked(parse_list(text(attribute), counts), attribute) : std::vector<float>();
+  return has(attribute) ? checked(parse_list(text(attribute), counts), attribute)
+                        : std::vector<float>();
 }
 
 std::vector<float> Element::numbers_inside(std::initializer_list<std::size_t> counts) const {

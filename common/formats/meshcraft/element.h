@@ -34,10 +34,12 @@ class Element {
   double exact_number(std::string_view attribute, double absent) const;
   glm::vec3 vector(std::string_view attribute, glm::vec3 absent) const;
   // One of the allowed `counts` of numbers, between spaces or commas. Empty if absent.
-  std::vector<float> numbers(std::string_view attribute, std::initializer_list<std::size_t> counts) const;
+  std::vector<float> numbers(std::string_view attribute,
+                             std::initializer_list<std::size_t> counts) const;
   std::vector<float> numbers_inside(std::initializer_list<std::size_t> counts) const;
 
-  void warn_of_attributes_but(std::initializer_list<std::string_view> known, Warnings& warnings) const;
+  void warn_of_attributes_but(std::initializer_list<std::string_view> known,
+                              Warnings& warnings) const;
   void warn_unknown(Warnings& warnings) const;
 
  private:

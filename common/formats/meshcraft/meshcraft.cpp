@@ -32,7 +32,8 @@ std::optional<float> rest_value(const Part& part, const Keyable& keyed) {
   if (keyed.kind == Kind::kRoughness) return material.roughness;
   if (keyed.kind == Kind::kMetallic) return material.metallic;
   if (part.material == nullptr) return std::nullopt;
-  return keyed.kind == Kind::kEmissive ? material.emissive[keyed.axis] : material.base_color[keyed.axis];
+  return keyed.kind == Kind::kEmissive ? material.emissive[keyed.axis]
+                                       : material.base_color[keyed.axis];
 }
 
 // Ties actions to the parts of a scene, which makes them clips.
@@ -47,7 +48,8 @@ class ClipMaker {
       const anim::ScalarCurve curve = cut_to(channel.curve, range);
       constexpr std::size_t kKeyBytes = 2 * sizeof(float) + sizeof(anim::Handles<float>);
       budget_.spend(std::max<std::size_t>(parts.size(), 1),
-                    curve.times.size() * kKeyBytes + sizeof curve + channel.target.size(), range.place);
+                    curve.times.size() * kKeyBytes + sizeof curve + channel.target.size(),
+                    range.place);
       if (&range == &action.whole) warn_about_target(channel, parts.size());
       for (Part* part : parts) key(*part, channel, curve);
     }
@@ -90,7 +92,8 @@ class ClipMaker {
       part.properties[name] = *rest;
       properties_[{&part, name}] = curve;
     } else {
-      warnings_.add(channel.place, "a colour channel is skipped: {} has no material", quote(part.name));
+      warnings_.add(channel.place, "a colour channel is skipped: {} has no material",
+                    quote(part.name));
       return;
     }
     part.keyed = true;

@@ -39,15 +39,16 @@ std::optional<glm::vec3> size_of(const Element& shape) {
   }
   if (shape.is_any_of({"plane", "grid"})) {
     const std::vector<float> sides = shape.numbers("size", {1, 2, 3});
-    return along_axis(shape, sides.empty() ? glm::vec3(1, 0, 1) : glm::vec3(sides[0], 0, sides.back()));
+    return along_axis(shape,
+                      sides.empty() ? glm::vec3(1, 0, 1) : glm::vec3(sides[0], 0, sides.back()));
   }
   return std::nullopt;
 }
 
 bool is_object(const Element& element) {
-  return element.is_any_of({"box", "cube", "sphere", "cylinder", "cone", "plane", "torus", "capsule",
-                            "disk", "grid", "icosphere", "mesh", "extrude", "instance", "group",
-                            "union", "difference", "intersection", "area"});
+  return element.is_any_of({"box", "cube", "sphere", "cylinder", "cone", "plane", "torus",
+                            "capsule", "disk", "grid", "icosphere", "mesh", "extrude", "instance",
+                            "group", "union", "difference", "intersection", "area"});
 }
 
 void make_hollow(Object& object) {
@@ -82,7 +83,8 @@ Object read_object(const Element& element, Warnings& warnings) {
   }
   // Both are looked up once for each copy of an instance, so their length must be bounded.
   if (!object.material.empty()) require(check_name("material", object.material), object.place);
-  if (!object.definition.empty()) require(check_name("definition", object.definition), object.place);
+  if (!object.definition.empty())
+    require(check_name("definition", object.definition), object.place);
   // What only cuts or trims a solid is not drawn.
   if (element.is_any_of({"difference", "intersection"}) && !object.children.empty()) {
     std::for_each(object.children.begin() + 1, object.children.end(), make_hollow);

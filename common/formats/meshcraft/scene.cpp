@@ -38,7 +38,8 @@ std::optional<anim::Box> box_of(const Part& part, float metres) {
 anim::Joint joint_of(const Part& part, const Conventions& conventions) {
   const Object& object = *part.object;
   const glm::vec3 pivot = object.pivot * conventions.metres;
-  const Rigid upright{.rotation = part.parent == anim::kNoParent ? conventions.to_y_up : kNoRotation};
+  const Rigid upright{.rotation =
+                          part.parent == anim::kNoParent ? conventions.to_y_up : kNoRotation};
   return {.name = part.name,
           .rest = {object.position * conventions.metres,
                    anim::from_euler(object.angles * conventions.radians, conventions.order),
@@ -92,7 +93,8 @@ void Scene::place(const std::vector<Object>& objects, const Surroundings& around
 
     const auto definition = library.definitions.find(object.definition);
     if (definition == library.definitions.end()) {
-      warnings.add(object.place, "the unknown definition {} places nothing", quote(object.definition));
+      warnings.add(object.place, "the unknown definition {} places nothing",
+                   quote(object.definition));
       continue;
     }
     if (!open_definitions_.insert(object.definition).second) {
@@ -140,8 +142,8 @@ std::vector<bool> Scene::choose_joints(Warnings& warnings) const {
     if (part.parent != anim::kNoParent) chosen[static_cast<std::size_t>(part.parent)] = true;
   }
   if (count == 0 || count > limits::kJoints) {
-    fail_limit({}, "the rig would have {} joints; the limit is {}", count == 0 ? parts_.size() : count,
-               limits::kJoints);
+    fail_limit({}, "the rig would have {} joints; the limit is {}",
+               count == 0 ? parts_.size() : count, limits::kJoints);
   }
   warnings.add({}, "{} objects that no action keys are left out, as a rig has at most {} joints",
                parts_.size() - count, limits::kJoints);
@@ -160,7 +162,8 @@ Draft::Rig Scene::rig(const Conventions& conventions, Warnings& warnings) const 
     if (part.parent != anim::kNoParent) {
       rig.joints.back().parent = index_in_rig[static_cast<std::size_t>(part.parent)];
     }
-    rig.properties.push_back({part.name, std::string(anim::kVisible), part.object->visible ? 1.0F : 0.0F});
+    rig.properties.push_back(
+        {part.name, std::string(anim::kVisible), part.object->visible ? 1.0F : 0.0F});
     for (const auto& [name, rest] : part.properties) {
       if (name != anim::kVisible) rig.properties.push_back({part.name, std::string(name), rest});
     }

@@ -42,8 +42,8 @@ class Scene {
  private:
   struct Surroundings;
 
-  void place(const std::vector<Object>& objects, const Surroundings& around,
-             const Library& library, Warnings& warnings);
+  void place(const std::vector<Object>& objects, const Surroundings& around, const Library& library,
+             Warnings& warnings);
   void settle_names();
   std::vector<bool> choose_joints(Warnings& warnings) const;
 

@@ -28,7 +28,8 @@ Asset round_trip(const Asset& asset) {
   return round_trip(asset.rig(), asset.bundle().clips);
 }
 
-std::vector<anim::ModelJoint> model_pose(const anim::Rig& rig, const anim::Clip& clip, double time) {
+std::vector<anim::ModelJoint> model_pose(const anim::Rig& rig, const anim::Clip& clip,
+                                         double time) {
   std::vector<anim::ModelJoint> model(rig.joints().size());
   anim::local_to_model(rig, anim::sample(clip, rig, time), model);
   return model;
@@ -43,7 +44,8 @@ float worst_error(const anim::Rig& rig, const anim::Clip& clip, const Asset& cop
     const std::vector<anim::ModelJoint> wanted = model_pose(rig, clip, time);
     const std::vector<anim::ModelJoint> found = model_pose(copy.rig(), copied, time);
     for (std::size_t index = 0; index < wanted.size(); ++index) {
-      const anim::ModelJoint& other = found[copy.rig().find_joint(rig.joints()[index].name).value()];
+      const anim::ModelJoint& other =
+          found[copy.rig().find_joint(rig.joints()[index].name).value()];
       const float error = glm::distance(wanted[index].position, other.position) +
                           0.1F * angle_between(wanted[index].rotation, other.rotation);
       if (std::isnan(error)) return limits::kMagnitude;
@@ -57,10 +59,14 @@ TEST(Export, RandomClipsOnRandomRigsSampleBackWithinHalfAMillimetre) {
   for (unsigned number = 0; number < 24; ++number) {
     std::mt19937 random(number);
     const bool scale = number % 3 == 0;
-    const anim::Rig rig = random_rig(random, {.joints = 8, .pre_and_post = number % 2 == 0, .scale = scale});
-    const NamedClip clip{"c", std::make_shared<anim::Clip>(random_clip(random, rig, {.scale = scale}))};
-    const Asset copy = round_trip(rig, {&clip, 1}, number % 4 == 0 ? formats::Container::kGltf : formats::Container::kGlb);
-    EXPECT_LE(worst_error(rig, *clip.clip, copy, copy.clip("c"), 307), kPromised) << "seed " << number;
+    const anim::Rig rig =
+        random_rig(random, {.joints = 8, .pre_and_post = number % 2 == 0, .scale = scale});
+    const NamedClip clip{"c",
+                         std::make_shared<anim::Clip>(random_clip(random, rig, {.scale = scale}))};
+    const Asset copy = round_trip(
+        rig, {&clip, 1}, number % 4 == 0 ? formats::Container::kGltf : formats::Container::kGlb);
+    EXPECT_LE(worst_error(rig, *clip.clip, copy, copy.clip("c"), 307), kPromised)
+        << "seed " << number;
   }
 }
 
@@ -72,7 +78,8 @@ TEST(Export, PivotsStepsAndFullTurnsSurvive) {
   }
   for (const double time : {0.4999999, 0.5, 0.5000001}) {
     for (const char* name : {"Swing", "Swing::Back"}) {
-      EXPECT_TRUE(near(copy.position(name, time, "Hook"), crane.position(name, time, "Hook"), kPromised));
+      EXPECT_TRUE(
+          near(copy.position(name, time, "Hook"), crane.position(name, time, "Hook"), kPromised));
     }
   }
 }
@@ -84,7 +91,8 @@ TEST(Export, CurvesThatGltfCanExpressKeepTheirKeys) {
   for (const char* name : {"cubic move", "sparse", "step"}) {
     EXPECT_TRUE(copy.clip(name) == arm.clip(name)) << name;
   }
-  EXPECT_EQ(std::get<anim::QuatCurve>(copy.clip("cubic turn").joints.at(0).rotation).times.size(), 2);
+  EXPECT_EQ(std::get<anim::QuatCurve>(copy.clip("cubic turn").joints.at(0).rotation).times.size(),
+            2);
   EXPECT_TRUE(copy.clip("packed").looped);
   EXPECT_EQ(copy.clip("packed").priority, Priority::kIdle);
   EXPECT_EQ(copy.clip("packed").markers, arm.clip("packed").markers);
@@ -100,7 +108,8 @@ TEST(Export, PropertiesTravelAsPointers) {
   EXPECT_EQ(crane.property("Swing", 0.499, "Hook", "visible"), 1);
   EXPECT_EQ(crane.property("Swing", 0.501, "Hook", "visible"), 0);
   EXPECT_NEAR(crane.property("Swing", 0.9, "Jib", "material.emissive.g"), 2.7, 1e-3);
-  EXPECT_NEAR(crane.at(crane.clip("Swing"), 1, "Jib shape").basis[0].x, 1.5 * std::cos(glm::radians(15.0)), 1e-3);
+  EXPECT_NEAR(crane.at(crane.clip("Swing"), 1, "Jib shape").basis[0].x,
+              1.5 * std::cos(glm::radians(15.0)), 1e-3);
 }
 
 TEST(Export, BoxesKeepTheirSizeAndSkeletonsGetBones) {
@@ -111,17 +120,22 @@ TEST(Export, BoxesKeepTheirSizeAndSkeletonsGetBones) {
 }
 
 TEST(Export, NamesWhatItCannotCarry) {
-  const anim::Rig rig = *anim::Rig::create({{.name = "Head", .drive = {.kinematic = false}}}, {{"Head", "JawDrop"}});
-  const auto talk = std::make_shared<anim::Clip>(anim::Clip{.duration = 2, .properties = {{"Head", "JawDrop", {{0}, {1}}}}});
+  const anim::Rig rig =
+      *anim::Rig::create({{.name = "Head", .drive = {.kinematic = false}}}, {{"Head", "JawDrop"}});
+  const auto talk = std::make_shared<anim::Clip>(
+      anim::Clip{.duration = 2, .properties = {{"Head", "JawDrop", {{0}, {1}}}}});
   const auto wag = std::make_shared<anim::Clip>(anim::Clip{.joints = {{.joint = "Tail"}}});
   const std::vector<NamedClip> clips{{"talk", talk}, {"wag", wag}};
   const std::vector<std::string> warnings = formats::export_gltf(rig, clips)->warnings;
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("force-based"), HasSubstr("'wag' is left out"), HasSubstr("'JawDrop'")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("force-based"), HasSubstr("'wag' is left out"),
+                                    HasSubstr("'JawDrop'")));
   EXPECT_EQ(round_trip(rig, clips).clip("talk").duration, 2);
-  EXPECT_THAT(formats::export_gltf(rig, {&clips[1], 1}).error().message, HasSubstr("matches no joint"));
+  EXPECT_THAT(formats::export_gltf(rig, {&clips[1], 1}).error().message,
+              HasSubstr("matches no joint"));
 
   const Asset crane(replaced(seed("meshcraft/crane.mc3.xml"), "emissive.g", "metallic"));
-  EXPECT_THAT(formats::export_gltf(crane.rig(), crane.bundle().clips)->warnings, Contains(HasSubstr("is clamped")));
+  EXPECT_THAT(formats::export_gltf(crane.rig(), crane.bundle().clips)->warnings,
+              Contains(HasSubstr("is clamped")));
 }
 
 TEST(Export, ReplacesAFileWholeOrNotAtAll) {

@@ -22,7 +22,8 @@ Result<formats::Imported> import_text(std::string_view content, formats::ImportO
 }  // namespace
 
 std::string seed(std::string_view name) {
-  const Bytes bytes = value_of(formats::read_file(std::filesystem::path("tests/fuzz/seeds") / name));
+  const Bytes bytes =
+      value_of(formats::read_file(std::filesystem::path("tests/fuzz/seeds") / name));
   return std::string(text_of(bytes));
 }
 
@@ -66,13 +67,15 @@ std::vector<std::string> Asset::clip_names() const {
   return names;
 }
 
-anim::ModelJoint Asset::at(const anim::Clip& played, double time, std::string_view joint_name) const {
+anim::ModelJoint Asset::at(const anim::Clip& played, double time,
+                           std::string_view joint_name) const {
   std::vector<anim::ModelJoint> model(rig().joints().size());
   anim::local_to_model(rig(), anim::sample(played, rig(), time), model);
   return model[value_of(rig().require_joint(joint_name))];
 }
 
-glm::vec3 Asset::position(std::string_view clip_name, double time, std::string_view joint_name) const {
+glm::vec3 Asset::position(std::string_view clip_name, double time,
+                          std::string_view joint_name) const {
   return at(clip(clip_name), time, joint_name).position;
 }
 

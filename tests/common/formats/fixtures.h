@@ -47,6 +47,7 @@ class Asset {
 // The message of an import that should fail, for an asset named "a".
 std::string refusal(std::string_view content, formats::ImportOptions options = {});
 
-testing::AssertionResult near(const glm::vec3& found, const glm::vec3& expected, float within = 1e-4F);
+testing::AssertionResult near(const glm::vec3& found, const glm::vec3& expected,
+                              float within = 1e-4F);
 
 }  // namespace posewire::test

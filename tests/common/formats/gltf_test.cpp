@@ -95,7 +95,8 @@ TEST(Gltf, KeywordsMayBeInAnyCaseOrPadded) {
 
 TEST(Gltf, WarnsOfChannelsThatItSkips) {
   const Asset arm(arm_with("/nodes/1/translation", "/cameras/0/perspective/yfov"));
-  EXPECT_THAT(arm.warnings(), ElementsAre(HasSubstr("[5].channels[0]: the channel on '/cameras/0")));
+  EXPECT_THAT(arm.warnings(),
+              ElementsAre(HasSubstr("[5].channels[0]: the channel on '/cameras/0")));
   EXPECT_EQ(arm.clip("late").duration, 2);
   EXPECT_THAT(Asset(arm_with(R"("rotation")", R"("twist")")).warnings(),
               ElementsAre(HasSubstr("unknown path 'twist'")));
@@ -110,23 +111,29 @@ TEST(Gltf, NamesThePathAndCauseOfAFault) {
   EXPECT_THAT(fault("[0, 3]", "[0, 9]"), HasSubstr("refers to nodes[9], but there are only 5"));
   EXPECT_THAT(fault("[0, 3]", "[0, 3, 2]"), HasSubstr("the hierarchy has a cycle"));
   EXPECT_THAT(fault("[0, 3]", "[0, 0]"), HasSubstr("not a tree"));
-  EXPECT_THAT(fault(R"("count": 2)", R"("count": 3)"), StartsWith("a:accessors[0]: its 3 elements"));
-  EXPECT_THAT(fault(R"("byteLength": 8)", R"("byteLength": 8000)"), StartsWith("a:bufferViews[0]:"));
+  EXPECT_THAT(fault(R"("count": 2)", R"("count": 3)"),
+              StartsWith("a:accessors[0]: its 3 elements"));
+  EXPECT_THAT(fault(R"("byteLength": 8)", R"("byteLength": 8000)"),
+              StartsWith("a:bufferViews[0]:"));
   EXPECT_THAT(fault(R"("STEP")", R"("CUBICSPLINE")"), HasSubstr("2 keys need 6 outputs"));
   EXPECT_THAT(fault(R"("STEP")", R"("SMOOTH")"), HasSubstr("'SMOOTH' is not LINEAR"));
   EXPECT_THAT(fault("base64,AAAAAAAA", "base64,AADA/wAA"), HasSubstr("element 0 holds -nan"));
   EXPECT_THAT(fault("base64,AAAAAAAA", "base64,AAAAQAAA"), HasSubstr("key 1 goes back"));
   EXPECT_THAT(fault("/materials/0", "/materials/7"), HasSubstr("materials[7], which is missing"));
   EXPECT_THAT(fault(R"("2.0")", R"("1.0")"), HasSubstr("only version 2"));
-  EXPECT_THAT(fault(R"({"buffer": 0,)", R"({"extensions": {"EXT_meshopt_compression": {}}, "buffer": 0,)"),
-              HasSubstr("compressed with meshopt"));
+  EXPECT_THAT(
+      fault(R"({"buffer": 0,)", R"({"extensions": {"EXT_meshopt_compression": {}}, "buffer": 0,)"),
+      HasSubstr("compressed with meshopt"));
 }
 
 TEST(Gltf, KeepsToTheLimits) {
-  EXPECT_THAT(refusal(document(R"("extras": )" + repeated("[", 100'000))), HasSubstr("limit of 512"));
-  EXPECT_THAT(refusal(document(R"("nodes": [)" + repeated("{},", 1024) + "{}]")), HasSubstr("1024 joints"));
+  EXPECT_THAT(refusal(document(R"("extras": )" + repeated("[", 100'000))),
+              HasSubstr("limit of 512"));
+  EXPECT_THAT(refusal(document(R"("nodes": [)" + repeated("{},", 1024) + "{}]")),
+              HasSubstr("1024 joints"));
   // Zeros that the file does not store cost it nothing.
-  EXPECT_THAT(refusal(arm_with(R"(5126, "count": 3, "type": "VEC3")", R"(5126, "count": 900000000, "type": "VEC3")")),
+  EXPECT_THAT(refusal(arm_with(R"(5126, "count": 3, "type": "VEC3")",
+                               R"(5126, "count": 900000000, "type": "VEC3")")),
               HasSubstr("the limit for a file of this size"));
 }
 
@@ -146,14 +153,18 @@ TEST(Gltf, ReadsBuffersOnlyFromItsOwnFolder) {
            "../outside.bin", "%2e%2e/outside.bin", "data/../../outside.bin", "link.bin", outside}) {
     EXPECT_EQ(import_with(path).error().code, ErrorCode::kForbidden) << path;
   }
-  EXPECT_THAT(import_with("gone.bin").error().message, HasSubstr("buffers[0].uri: 'gone.bin': cannot"));
-  EXPECT_THAT(refusal(arm_with(uri, "README.md")), HasSubstr("an uploaded asset cannot refer to a file"));
+  EXPECT_THAT(import_with("gone.bin").error().message,
+              HasSubstr("buffers[0].uri: 'gone.bin': cannot"));
+  EXPECT_THAT(refusal(arm_with(uri, "README.md")),
+              HasSubstr("an uploaded asset cannot refer to a file"));
 }
 
 TEST(Corpus, GltfEdgeCasesMatchTheirWorkedValues) {
   SKIP_WITHOUT_CORPUS();
   const Asset cases(formats::import_file(corpus_folder() / "gltf/edge_cases.gltf"));
-  const auto tip = [&](std::string_view clip, double time) { return cases.position(clip, time, "tip.L"); };
+  const auto tip = [&](std::string_view clip, double time) {
+    return cases.position(clip, time, "tip.L");
+  };
   EXPECT_TRUE(near(tip("short_quat", 0.5), {1.4142, 1.4142, 5}));
   EXPECT_TRUE(near(tip("negated_quat", 0.5), {1.4142, 1.4142, 5}));
   EXPECT_TRUE(near(tip("cubic_translation", 1), {2, 2, 5}));

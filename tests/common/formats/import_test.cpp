@@ -23,8 +23,7 @@ using testing::StartsWith;
 
 // Each text sample, with a joint renamed so that its encoding matters.
 std::vector<std::string> accented_samples(const std::string& name) {
-  return {replaced(seed("bvh/arm.bvh"), "Hand", name),
-          replaced(seed("gltf/arm.gltf"), "tip", name),
+  return {replaced(seed("bvh/arm.bvh"), "Hand", name), replaced(seed("gltf/arm.gltf"), "tip", name),
           replaced(seed("meshcraft/crane.mc3.xml"), "Tower", name)};
 }
 
@@ -36,7 +35,8 @@ std::string with_each(std::string_view text, char letter, std::string_view inste
 
 std::string widened(std::string_view latin1, std::size_t zeros_before, std::size_t zeros_after) {
   std::string result;
-  for (const char next : latin1) result.append(zeros_before, 0).append(1, next).append(zeros_after, 0);
+  for (const char next : latin1)
+    result.append(zeros_before, 0).append(1, next).append(zeros_after, 0);
   return result;
 }
 
@@ -64,7 +64,8 @@ TEST(Import, AnyEncodingAndAnyLineEndsGiveTheSameAsset) {
 }
 
 TEST(Import, DecodesSurrogatePairsAndWindowsPunctuation) {
-  EXPECT_EQ(formats::decode_text(Bytes{0xFF, 0xFE, 0x3D, 0xD8, 0x83, 0xDC, 0x00, 0xD8}), "💃\uFFFD");
+  EXPECT_EQ(formats::decode_text(Bytes{0xFF, 0xFE, 0x3D, 0xD8, 0x83, 0xDC, 0x00, 0xD8}),
+            "💃\uFFFD");
   EXPECT_EQ(formats::decode_text(bytes_of("it\x92s \x80")), "it’s €");
 }
 
@@ -91,7 +92,8 @@ TEST(Import, SharedAndEmptyNamesGetTheirIndex) {
 }
 
 TEST(Import, AFileCutOffAnywhereIsRefusedInOneLine) {
-  for (const char* name : {"bvh/arm.bvh", "gltf/arm.gltf", "gltf/arm.glb", "meshcraft/crane.mc3.xml"}) {
+  for (const char* name :
+       {"bvh/arm.bvh", "gltf/arm.gltf", "gltf/arm.glb", "meshcraft/crane.mc3.xml"}) {
     const std::string whole = seed(name);
     // The last number of a BVH file is still a number when it is cut short.
     for (std::size_t length = 0; length + 4 < whole.size(); length += 1 + length / 200) {
@@ -130,9 +132,11 @@ TEST(Import, TheNameComesFromTheFileAndTheFormatFromTheContent) {
 TEST(Import, ScaleMultipliesEveryLength) {
   const Asset plain(seed("meshcraft/crane.mc3.xml"));
   const Asset doubled(seed("meshcraft/crane.mc3.xml"), {.scale = 2});
-  EXPECT_TRUE(near(doubled.position("Swing", 0.7, "Hook"), 2.0F * plain.position("Swing", 0.7, "Hook")));
+  EXPECT_TRUE(
+      near(doubled.position("Swing", 0.7, "Hook"), 2.0F * plain.position("Swing", 0.7, "Hook")));
   EXPECT_TRUE(near(doubled.joint("Jib").box->size, {4, 0.4, 0.2}));
-  EXPECT_TRUE(near(Asset(seed("gltf/arm.gltf"), {.scale = 2}).position("cubic move", 1, "tip"), {4, 4, 10}));
+  EXPECT_TRUE(near(Asset(seed("gltf/arm.gltf"), {.scale = 2}).position("cubic move", 1, "tip"),
+                   {4, 4, 10}));
 }
 
 TEST(Import, ReadsItsOwnBundles) {
@@ -194,8 +198,9 @@ TEST(Bvh, TakesTheFormsThatExportersWrite) {
 }
 
 TEST(Bvh, TakesSeveralRootsRepeatedNamesAndNoFrames) {
-  const Asset pair("HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xscale } ROOT a { OFFSET 1 0 0 }\n"
-                   "MOTION Frames: 0 Frame Time: 0");
+  const Asset pair(
+      "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xscale } ROOT a { OFFSET 1 0 0 }\n"
+      "MOTION Frames: 0 Frame Time: 0");
   EXPECT_THAT(pair.joint_names(), ElementsAre("a#0", "a#1"));
   EXPECT_TRUE(pair.bundle().clips.empty());
 }
@@ -206,7 +211,8 @@ TEST(Bvh, NamesTheLineAndCauseOfAFault) {
   };
   EXPECT_EQ(fault("Frames: 3", "Frames: 2"), "a:22: the frame count is 2 but 3 rows follow");
   EXPECT_THAT(fault("Frames: 3", "Frames: 4000000000000"), EndsWith("is the file cut off?"));
-  EXPECT_EQ(fault("1.0 1.5 ", "1.0 "), "a:25: frame 1 has 8 numbers but the hierarchy has 9 channels");
+  EXPECT_EQ(fault("1.0 1.5 ", "1.0 "),
+            "a:25: frame 1 has 8 numbers but the hierarchy has 9 channels");
   EXPECT_EQ(fault("1.5", "1,5"), "a:25: '1,5' has a decimal comma; write '1.5'");
   EXPECT_EQ(fault("1.5", "NaN"), "a:25: 'NaN' is not a finite number");
   EXPECT_EQ(fault("Time: 0.5", "Time: 0"), "a:23: the frame time 0 is not above 0");
@@ -217,7 +223,8 @@ TEST(Bvh, NamesTheLineAndCauseOfAFault) {
 TEST(Bvh, KeepsToTheLimits) {
   const std::string root = "HIERARCHY ROOT a { OFFSET 0 0 0 ";
   EXPECT_THAT(refusal(root + repeated("JOINT b { OFFSET 0 0 0 ", 600)), HasSubstr("limit of 512"));
-  EXPECT_THAT(refusal(root + repeated("JOINT b { OFFSET 0 0 0 } ", 1024)), HasSubstr("1024 joints"));
+  EXPECT_THAT(refusal(root + repeated("JOINT b { OFFSET 0 0 0 } ", 1024)),
+              HasSubstr("1024 joints"));
 }
 
 float size_of(const Asset& asset) {
@@ -252,7 +259,8 @@ TEST(Corpus, EveryExpectedPoseMatches) {
     const auto& [rig, size] = load(cells[1].empty() ? cells[0] : cells[1]);
     const glm::vec3 expected(std::stof(cells[5]), std::stof(cells[6]), std::stof(cells[7]));
     const float within = std::max(2e-4F * size, 2e-6F);
-    ASSERT_TRUE(near(rig.at(clip, std::stod(cells[3]), cells[4]).position, expected, within)) << line;
+    ASSERT_TRUE(near(rig.at(clip, std::stod(cells[3]), cells[4]).position, expected, within))
+        << line;
   }
   EXPECT_GT(rows, 1000);
 }

@@ -12,8 +12,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-std::string key(double time, double value, std::string_view interp = "linear", std::string_view handles = "") {
-  return fmt::format(R"(<keyframe time="{}" value="{}" interp="{}">{}</keyframe>)", time, value, interp, handles);
+std::string key(double time, double value, std::string_view interp = "linear",
+                std::string_view handles = "") {
+  return fmt::format(R"(<keyframe time="{}" value="{}" interp="{}">{}</keyframe>)", time, value,
+                     interp, handles);
 }
 
 std::string channel(std::string_view target, std::string_view property, const std::string& keys) {
@@ -21,9 +23,11 @@ std::string channel(std::string_view target, std::string_view property, const st
 }
 
 // A scene whose one action, "A", lasts 4 s.
-std::string scene(std::string_view objects, const std::string& action = "", std::string_view root = "") {
-  return fmt::format(R"(<mc3 {}><objects>{}</objects><actions><action name="A" duration="4">{}</action></actions></mc3>)",
-                     root, objects, action);
+std::string scene(std::string_view objects, const std::string& action = "",
+                  std::string_view root = "") {
+  return fmt::format(
+      R"(<mc3 {}><objects>{}</objects><actions><action name="A" duration="4">{}</action></actions></mc3>)",
+      root, objects, action);
 }
 
 std::string crane_with(std::string_view from, std::string_view to) {
@@ -38,7 +42,8 @@ void expect_curve(const std::string& keys, const std::map<double, float>& expect
 }
 
 testing::AssertionResult turned(const Asset& asset, std::string_view joint, const glm::vec4& xyzw) {
-  const float apart = angle_between(asset.at({}, 0, joint).rotation, {xyzw.w, xyzw.x, xyzw.y, xyzw.z});
+  const float apart =
+      angle_between(asset.at({}, 0, joint).rotation, {xyzw.w, xyzw.x, xyzw.y, xyzw.z});
   return testing::AssertionResult(apart < 1e-4F) << apart << " radians apart";
 }
 
@@ -46,50 +51,71 @@ TEST(MeshCraft, KeysStepLerpAndFollowBeziersInTime) {
   expect_curve(key(1, 1) + key(0, 0), {{-1, 0}, {0, 0}, {0.5, 0.5}, {1, 1}, {2, 1}});
   expect_curve(key(0, 1, "step") + key(0.5, 0, "step"), {{0, 1}, {0.49, 1}, {0.5, 0}, {1, 0}});
   expect_curve(key(0, 0) + key(1, 1) + key(1, 5) + key(2, 6), {{0.5, 0.5}, {1, 5}, {1.5, 5.5}});
-  expect_curve(key(0, 0, "cubic") + key(1, 1), {{0.1, 0.07233}, {0.25, 0.2254}, {0.5, 0.5}, {0.75, 0.7746}});
+  expect_curve(key(0, 0, "cubic") + key(1, 1),
+               {{0.1, 0.07233}, {0.25, 0.2254}, {0.5, 0.5}, {0.75, 0.7746}});
   expect_curve(key(0, 0, "cubic") + key(4, 1), {{1, 0.24417}});
   expect_curve(key(0, 0, "cubic") + key(0.05, 1),
                {{0.01, 0.00392}, {0.02, 0.01948}, {0.03, 0.98052}, {0.04, 0.99608}});
-  expect_curve(key(0, 0, "cubic", R"(<handle_right dt="0.2" dv="2"/>)") +
-                   key(1, 3, "cubic", R"(<handle_left dt="-0.2" dv="2"/><handle_right dt="0.2" dv="-2"/>)") + key(2, 0),
-               {{0.25, 1.81506}, {0.5, 3}, {0.75, 3.63047}, {0.9, 3.54904}, {1, 3}, {1.25, 1.59757},
-                {1.5, 0.84058}, {1.75, 0.31711}});
+  expect_curve(
+      key(0, 0, "cubic", R"(<handle_right dt="0.2" dv="2"/>)") +
+          key(1, 3, "cubic", R"(<handle_left dt="-0.2" dv="2"/><handle_right dt="0.2" dv="-2"/>)") +
+          key(2, 0),
+      {{0.25, 1.81506},
+       {0.5, 3},
+       {0.75, 3.63047},
+       {0.9, 3.54904},
+       {1, 3},
+       {1.25, 1.59757},
+       {1.5, 0.84058},
+       {1.75, 0.31711}});
   expect_curve("", {{1, 0}});
 }
 
 TEST(MeshCraft, EulerOrdersPivotsUnitsAndZUp) {
   const std::string box = R"(<box name="B" rotation="30 45 60"/>)";
   EXPECT_TRUE(turned(Asset(scene(box)), "B", {0.02226, 0.43968, 0.36042, 0.82236}));
-  EXPECT_TRUE(turned(Asset(scene(box, "", R"(euler_order="ZYX")")), "B", {0.3919, 0.20056, 0.53198, 0.72332}));
+  EXPECT_TRUE(turned(Asset(scene(box, "", R"(euler_order="ZYX")")), "B",
+                     {0.3919, 0.20056, 0.53198, 0.72332}));
   EXPECT_TRUE(turned(Asset(scene(R"(<box name="B" rotation="0.3, 0.7, -0.5"/>)", "",
                                  R"(rotation_units="radians" euler_order="ZYX")")),
                      "B", {0.05213, 0.36324, -0.18015, 0.91263}));
 
   const std::string door = R"(<box name="B" position="1 0 0" pivot="0 1 0" rotation="0 0 90"/>)";
   EXPECT_TRUE(near(Asset(scene(door)).position("A", 0, "B"), {2, 1, 0}));
-  EXPECT_TRUE(near(Asset(scene(door, "", R"(unit="inch" coordinate_system="right_handed_z_up")")).position("A", 0, "B"),
+  EXPECT_TRUE(near(Asset(scene(door, "", R"(unit="inch" coordinate_system="right_handed_z_up")"))
+                       .position("A", 0, "B"),
                    {0.0508, 0, -0.0254}));
 }
 
 TEST(MeshCraft, AChannelReplacesOneNumberAndAnglesTurnAllTheWay) {
-  const Asset asset(scene(R"(<group name="G" position="1 2 3" rotation="90 0 0"><box name="B" position="0 1 0"/></group>)",
-                          channel("G", "rotation.y", key(0, 0) + key(4, 360)) +
-                              channel("G", "position.x", key(0, 7)) + channel("G", "position.x", key(0, 5))));
+  const Asset asset(scene(
+      R"(<group name="G" position="1 2 3" rotation="90 0 0"><box name="B" position="0 1 0"/></group>)",
+      channel("G", "rotation.y", key(0, 0) + key(4, 360)) + channel("G", "position.x", key(0, 7)) +
+          channel("G", "position.x", key(0, 5))));
   EXPECT_TRUE(near(asset.position("A", 1, "B"), {6, 2, 3}));
   EXPECT_TRUE(near(asset.position("A", 2, "B"), {5, 2, 2}));
   EXPECT_TRUE(asset.clip("A").joints.at(0).translation[1].empty());
 }
 
 TEST(MeshCraft, AllThirteenPropertiesAreKeyedOverTheirOwnRestValues) {
-  const std::map<std::string, float> rest{
-      {"visible", 0}, {"deform.x", 2}, {"deform.y", 3}, {"deform.z", 4},
-      {"material.baseColor.r", 0.1}, {"material.baseColor.g", 0.2}, {"material.baseColor.b", 0.3},
-      {"material.baseColor.a", 1}, {"material.roughness", 0.5}, {"material.metallic", 0.7},
-      {"material.emissive.r", 5}, {"material.emissive.g", 6}, {"material.emissive.b", 7}};
+  const std::map<std::string, float> rest{{"visible", 0},
+                                          {"deform.x", 2},
+                                          {"deform.y", 3},
+                                          {"deform.z", 4},
+                                          {"material.baseColor.r", 0.1},
+                                          {"material.baseColor.g", 0.2},
+                                          {"material.baseColor.b", 0.3},
+                                          {"material.baseColor.a", 1},
+                                          {"material.roughness", 0.5},
+                                          {"material.metallic", 0.7},
+                                          {"material.emissive.r", 5},
+                                          {"material.emissive.g", 6},
+                                          {"material.emissive.b", 7}};
   std::string channels;
   for (const auto& [name, value] : rest) channels += channel("B", name, key(0, 0) + key(4, 1));
   const Asset asset(replaced(
-      scene(R"(<box name="B" visible="no" material="m"><deform scale="2 3 4"/></box>)", channels), "<objects>",
+      scene(R"(<box name="B" visible="no" material="m"><deform scale="2 3 4"/></box>)", channels),
+      "<objects>",
       R"(<materials><material id="m" metallic="0.7"><base_color>0.1 0.2 0.3</base_color>
          <emissive_color>5,6,7</emissive_color></material></materials><objects>)"));
   ASSERT_EQ(asset.rig().properties().size(), rest.size());
@@ -109,7 +135,9 @@ TEST(MeshCraft, TimeScaleAndClipRangesAreBakedIn) {
   EXPECT_TRUE(near(crane.position("Swing", 0.5, "Hook"), {-0.49176, 0.495, -1.83526}));
   // It runs from 1.5 s of the action back to 0.5 s, across a Bezier and a step.
   for (const double time : {0.0, 0.2, 0.5, 0.501, 0.8, 1.0}) {
-    EXPECT_TRUE(near(crane.position("Swing::Back", time, "Hook"), crane.position("Swing", (1.5 - time) / 2, "Hook"))) << time;
+    EXPECT_TRUE(near(crane.position("Swing::Back", time, "Hook"),
+                     crane.position("Swing", (1.5 - time) / 2, "Hook")))
+        << time;
   }
 }
 
@@ -122,7 +150,8 @@ TEST(MeshCraft, PrimitivesAndInstancesHaveBoxes) {
   EXPECT_EQ(crane.joint("Jib").box->color, glm::vec4(0.9, 0.6, 0.1, 1));
   EXPECT_TRUE(near(crane.joint("Hook/Ring").box->size, {0.2, 0.04, 0.2}));
 
-  const Asset cut(scene(R"(<difference><cylinder radius="1" height="5" axis="x"/><sphere/></difference>)"));
+  const Asset cut(
+      scene(R"(<difference><cylinder radius="1" height="5" axis="x"/><sphere/></difference>)"));
   EXPECT_TRUE(near(cut.joint("#1").box->size, {5, 2, 2}));
   EXPECT_FALSE(cut.joint("#2").box);
 }
@@ -143,11 +172,16 @@ TEST(MeshCraft, ASharedNameMovesEveryObjectThatHasIt) {
 
 TEST(MeshCraft, TakesPaddedNumbersAndKeywordsInAnyCase) {
   const Asset clean(seed("meshcraft/crane.mc3.xml"));
-  const std::map<std::string, std::string> forms{
-      {R"(value="90")", "VALUE=\"\u00A0 90.0 \""}, {"cubic", "Cubic"}, {"<deform", "<Deform"},
-      {"rotation.z", "Rotation.Z"}, {R"(loop="true")", R"(loop="YES")"}, {"centimeter", "Centimeters"},
-      {"0 0 100", " 0,0, 100 "}, {"ZXY", "zxy"}};
-  for (const auto& [from, to] : forms) EXPECT_TRUE(Asset(crane_with(from, to)).same_as(clean)) << to;
+  const std::map<std::string, std::string> forms{{R"(value="90")", "VALUE=\"\u00A0 90.0 \""},
+                                                 {"cubic", "Cubic"},
+                                                 {"<deform", "<Deform"},
+                                                 {"rotation.z", "Rotation.Z"},
+                                                 {R"(loop="true")", R"(loop="YES")"},
+                                                 {"centimeter", "Centimeters"},
+                                                 {"0 0 100", " 0,0, 100 "},
+                                                 {"ZXY", "zxy"}};
+  for (const auto& [from, to] : forms)
+    EXPECT_TRUE(Asset(crane_with(from, to)).same_as(clean)) << to;
 }
 
 TEST(MeshCraft, WarnsOfWhateverItSkipsOrGuesses) {
@@ -169,7 +203,8 @@ TEST(MeshCraft, WarnsOfWhateverItSkipsOrGuesses) {
 TEST(MeshCraft, NeverReadsABadValueAsADefault) {
   const auto fault = [](auto from, auto to) { return refusal(crane_with(from, to)); };
   EXPECT_EQ(fault("-50.5", "-50,5"), "a:32: value: '-50,5' has a decimal comma; write '-50.5'");
-  EXPECT_THAT(fault("0 0 100", "0,5 100"), StartsWith("a:15: position: '0,5 100' seems to have a decimal comma"));
+  EXPECT_THAT(fault("0 0 100", "0,5 100"),
+              StartsWith("a:15: position: '0,5 100' seems to have a decimal comma"));
   EXPECT_THAT(fault(R"("1.5")", R"("1,5")"), HasSubstr("decimal comma"));
   EXPECT_EQ(fault("0 0 100", "0 100"), "a:15: position: '0 100' has 2 numbers, not 3");
   EXPECT_EQ(fault("720", "inf"), "a:28: value: 'inf' is not a finite number");
@@ -180,8 +215,10 @@ TEST(MeshCraft, NeverReadsABadValueAsADefault) {
 }
 
 TEST(MeshCraft, KeepsToTheLimits) {
-  EXPECT_THAT(refusal(scene(repeated("<group>", 600) + repeated("</group>", 600))), HasSubstr("limit of 512"));
-  EXPECT_THAT(refusal(crane_with("<torus", R"(<instance definition="hook"/><torus)")), HasSubstr("an instance of itself"));
+  EXPECT_THAT(refusal(scene(repeated("<group>", 600) + repeated("</group>", 600))),
+              HasSubstr("limit of 512"));
+  EXPECT_THAT(refusal(crane_with("<torus", R"(<instance definition="hook"/><torus)")),
+              HasSubstr("an instance of itself"));
   std::string doubling;
   for (int level = 0; level < 40; ++level) {
     doubling += fmt::format(R"(<definition id="{}">{}</definition>)", level,
@@ -190,8 +227,10 @@ TEST(MeshCraft, KeepsToTheLimits) {
   EXPECT_THAT(refusal(replaced(crane_with("<definitions>", "<definitions>" + doubling),
                                R"(definition="hook")", R"(definition="0")")),
               HasSubstr("limit of 100000 objects"));
-  const std::string ranges = repeated("<clip/>", 2000) + channel("B", "scale.x", repeated(key(1, 1), 2000));
-  EXPECT_THAT(refusal(scene(R"(<box name="B"/>)", ranges)), HasSubstr("the limit for a file of this size"));
+  const std::string ranges =
+      repeated("<clip/>", 2000) + channel("B", "scale.x", repeated(key(1, 1), 2000));
+  EXPECT_THAT(refusal(scene(R"(<box name="B"/>)", ranges)),
+              HasSubstr("the limit for a file of this size"));
 }
 
 TEST(MeshCraft, ASceneTooLargeForARigKeepsWhatMoves) {
@@ -203,7 +242,9 @@ TEST(MeshCraft, ASceneTooLargeForARigKeepsWhatMoves) {
 
 TEST(MeshCraft, IncludesComeOnlyFromItsOwnFolder) {
   const ScratchFolder folder;
-  const auto including = [](std::string_view file) { return fmt::format(R"(<mc3><include file="{}"/></mc3>)", file); };
+  const auto including = [](std::string_view file) {
+    return fmt::format(R"(<mc3><include file="{}"/></mc3>)", file);
+  };
   const auto text_with = [](std::string_view file) {
     return replaced(scene(R"(<instance name="I" definition="hook"/>)"), "<objects>",
                     fmt::format(R"(<include file="{}"/><objects>)", file));
@@ -223,7 +264,8 @@ TEST(MeshCraft, IncludesComeOnlyFromItsOwnFolder) {
   EXPECT_THAT(refusal(text_with("examples/assets/hero.mc3.xml")), HasSubstr("an uploaded asset"));
 }
 
-float degrees_of(const Asset& asset, std::string_view clip, std::string_view joint, std::size_t axis, float time) {
+float degrees_of(const Asset& asset, std::string_view clip, std::string_view joint,
+                 std::size_t axis, float time) {
   const std::vector<anim::JointCurves>& joints = asset.clip(clip).joints;
   const auto& rotation = std::ranges::find(joints, joint, &anim::JointCurves::joint)->rotation;
   return glm::degrees(anim::sample(std::get<anim::EulerCurve>(rotation).angles[axis], time));
@@ -242,18 +284,22 @@ TEST(Corpus, MeshCraftSamplesMatchTheirWorkedValues) {
   EXPECT_NEAR(anim::sample(pulse, 0.4F), 2.13512, 1e-4);
   // 2 s after its start it has looped once, and is 0.5 s into its second pass.
   EXPECT_EQ(shapes.clip("Spin").duration, 1.5);
-  EXPECT_NEAR(degrees_of(shapes, "Spin", shapes.clip("Spin").joints.at(0).joint, 1, 0.5), 120, 1e-3);
+  EXPECT_NEAR(degrees_of(shapes, "Spin", shapes.clip("Spin").joints.at(0).joint, 1, 0.5), 120,
+              1e-3);
 
   const Asset demo = from_corpus("animation_demo");
   EXPECT_NEAR(demo.position("Showcase", 0.25, "Ball").y, 3.39536, 1e-4);
   EXPECT_NEAR(demo.position("Showcase", 0.5, "Ball").y, 4.30135, 1e-4);
-  EXPECT_TRUE(turned(from_corpus("rotation_convention_export"), "RotatedBox", {0.05213, 0.36324, -0.18015, 0.91263}));
+  EXPECT_TRUE(turned(from_corpus("rotation_convention_export"), "RotatedBox",
+                     {0.05213, 0.36324, -0.18015, 0.91263}));
 
   const Asset human = from_corpus("human");
-  for (const auto& [time, angle] : std::map<float, float>{{0.1, -37.8429}, {0.2, -63.1795}, {0.4, -8.5}, {1, -13.0629}}) {
+  for (const auto& [time, angle] :
+       std::map<float, float>{{0.1, -37.8429}, {0.2, -63.1795}, {0.4, -8.5}, {1, -13.0629}}) {
     EXPECT_NEAR(degrees_of(human, "Walk", "LKneeJoint", 0, time), angle, 1e-3);
   }
-  for (const auto& [time, height] : std::map<float, float>{{0.15, -0.27099}, {0.7, 1.2}, {1.1, -0.68151}}) {
+  for (const auto& [time, height] :
+       std::map<float, float>{{0.15, -0.27099}, {0.7, 1.2}, {1.1, -0.68151}}) {
     EXPECT_NEAR(human.position("Jump", time, "Root").y, height, 1e-4);
   }
   EXPECT_TRUE(near(human.position("Walk", 0.2, "LAnkleJoint"), {-0.06298, 0.28936, 0.28579}));

@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const anim::Bundle& bundle = imported->bundle;
   for (const anim::Bundle::NamedRig& named : bundle.rigs) {
-    for (const auto& [name, clip] : bundle.clips) anim::sample(*clip, *named.rig, clip->duration / 3);
+    for (const auto& [name, clip] : bundle.clips)
+      anim::sample(*clip, *named.rig, clip->duration / 3);
   }
   return 0;
 }
