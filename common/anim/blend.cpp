@@ -81,7 +81,8 @@ class Budget {
     } else {
       if (index == tie_end_) {
         Floats asked = weight;
-        while (++tie_end_ < layers.size() && layers[tie_end_].priority == layers[index].priority) {
+        for (++tie_end_; tie_end_ < layers.size(); ++tie_end_) {
+          if (layers[tie_end_].priority != layers[index].priority) break;
           asked = asked + weight_of<kCoverage>(layers[tie_end_], at);
         }
         const Floats taken = hn::Min(asked, left_);

@@ -59,17 +59,18 @@ Playhead playhead_of(const Layer& layer) {
 BlendPlan::BlendPlan(std::span<const Layer> layers) {
   assert(layers.size() <= kMaxLayers);
   layers = layers.last(std::min(layers.size(), kMaxLayers));
-  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-    if (layer->weight <= 0) continue;
-    if (layer->additive_base != nullptr) {
-      playheads_[kMaxLayers - ++added_count_] = playhead_of(*layer);
+  for (std::size_t index = layers.size(); index-- > 0;) {
+    const Layer& layer = layers[index];
+    if (layer.weight <= 0) continue;
+    if (layer.additive_base != nullptr) {
+      playheads_[kMaxLayers - ++added_count_] = playhead_of(layer);
       continue;
     }
     std::size_t place = visited_count_++;
-    for (; place > 0 && playheads_[place - 1].priority < layer->priority; --place) {
+    for (; place > 0 && playheads_[place - 1].priority < layer.priority; --place) {
       playheads_[place] = playheads_[place - 1];
     }
-    playheads_[place] = playhead_of(*layer);
+    playheads_[place] = playhead_of(layer);
   }
 }
 
