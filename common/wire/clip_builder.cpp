@@ -120,29 +120,29 @@ ClipBuilder& ClipBuilder::priority(Priority value) {
 Result<std::vector<std::uint8_t>> ClipBuilder::build() const {
   if (keys_.empty()) return invalid("the clip has no keys");
   double last_time = 0;
-  std::vector<const Key*> keys;
+  // These keep what shares a time in the order it was given.
+  std::multimap<double, const Key*> keys;
+  std::multimap<double, const Marker*> markers;
   for (const Key& key : keys_) {
     if (const Status valid = check_time("a key of", key.target, key.time); !valid) {
       return valid.error();
     }
     last_time = std::max(last_time, key.time);
-    keys.push_back(&key);
+    keys.emplace(key.time, &key);
   }
   for (const Marker& mark : markers_) {
     if (const Status valid = check_time("marker", mark.name, mark.time); !valid) {
       return valid.error();
     }
     last_time = std::max(last_time, mark.time);
+    markers.emplace(mark.time, &mark);
   }
 
-  anim::Clip clip{.duration = duration_.value_or(last_time),
-                  .looped = looped_,
-                  .priority = priority_,
-                  .markers = markers_};
-  std::ranges::stable_sort(clip.markers, {}, &Marker::time);
-  std::ranges::stable_sort(keys, {}, &Key::time);
+  anim::Clip clip{
+      .duration = duration_.value_or(last_time), .looped = looped_, .priority = priority_};
+  for (const auto& [time, mark] : markers) clip.markers.push_back(*mark);
   Assembler assembler;
-  for (const Key* key : keys) assembler.add(*key);
+  for (const auto& [time, key] : keys) assembler.add(*key);
   assembler.move_into(clip);
   if (const Status valid = anim::validate(clip); !valid) return valid.error();
   return wire::encode(anim::Bundle{.clips = {{"", std::make_shared<anim::Clip>(std::move(clip))}}});
