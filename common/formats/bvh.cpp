@@ -8,6 +8,7 @@
 
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/formats/key_budget.h"
 #include "common/formats/numbers.h"
 #include "common/formats/text.h"
 #include "common/formats/unique_names.h"
@@ -147,7 +148,9 @@ struct Columns {
 
 class BvhReader {
  public:
-  BvhReader(std::string_view text, ImportContext& context) : words_(text), context_(context) {}
+  BvhReader(std::string_view text, ImportContext& context) : words_(text), context_(context) {
+    budget_.earn(text.size());
+  }
 
   Draft read() {
     words_.expect("HIERARCHY");
@@ -290,6 +293,7 @@ class BvhReader {
     if (time > limits::kSeconds) {
       fail_limit(words_.place(), "the take is over the limit of {} seconds", limits::kSeconds);
     }
+    budget_.spend(row_.size(), 2 * sizeof(float), words_.place());
     std::span<const float> values = row_;
     for (Columns& columns : columns_) {
       columns.add_frame(static_cast<float>(time), values);
@@ -299,6 +303,7 @@ class BvhReader {
 
   Words words_;
   ImportContext& context_;
+  KeyBudget budget_;
   std::vector<std::string> names_;
   std::vector<anim::Joint> joints_;
   std::vector<Columns> columns_;
