@@ -1,6 +1,7 @@
 #include "common/codec/geometry.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -45,26 +46,29 @@ glm::quat bone_axes(const glm::vec3& direction) {
 }
 
 // The matrix of q -> before * q * after.
-glm::mat4 sandwich(const glm::quat& before, const glm::quat& after) {
-  glm::mat4 matrix(1);
-  for (int column = 0; column < 4; ++column) {
-    matrix[column] = to_vector(before * to_rotation(matrix[column]) * after);
-  }
-  return matrix;
+QuadMatrix sandwich(const glm::quat& before, const glm::quat& after) {
+  const auto column = [&](Quad q) { return to_quad(before * to_rotation(q) * after); };
+  return {column(Quad{1, 0, 0, 0}), column(Quad{0, 1, 0, 0}), column(Quad{0, 0, 1, 0}),
+          column(Quad{0, 0, 0, 1})};
+}
+
+QuadMatrix matrix_of(const Rigid& rigid) {
+  const glm::mat3 axes = glm::mat3_cast(rigid.rotation);
+  return {to_quad(axes[0]), to_quad(axes[1]), to_quad(axes[2]), to_quad(rigid.translation)};
 }
 
 // `gain` is the joint's scale in model space.
 RotationGrid rotation_grid(const Geometry& geometry, const Bone& bone, float gain) {
   const float probe = kProbe * std::max(gain, 1.0F);
   const float probe_step = bone.children.empty() ? kLeafStep : kProbeStep;
-  const auto off_axis = [](const glm::vec3& v) { return std::sqrt(v.x * v.x + v.z * v.z); };
+  const auto off_axis = [](Quad v) { return std::sqrt(v[0] * v[0] + v[2] * v[2]); };
   float swing_lever = (probe + gain * bone.origin_distance) / probe_step;
   float twist_lever = (probe + gain * off_axis(bone.origin)) / probe_step;
   for (const std::size_t index : bone.children) {
     const Bone& child = geometry.bones[index];
-    const glm::vec3 pivot =
-        child.anchor + child.slide * geometry.rig->joints()[index].rest.translation;
-    swing_lever = std::max(swing_lever, gain * glm::length(pivot) / kChildStep);
+    const Quad pivot =
+        child.to_pivot.times(to_quad(geometry.grids[index].rest_translation)) + child.to_pivot.w;
+    swing_lever = std::max(swing_lever, gain * child.length / kChildStep);
     twist_lever = std::max(twist_lever, gain * off_axis(pivot) / kChildStep);
   }
   const auto step = [&](float lever) {
@@ -85,17 +89,19 @@ void place_bones(Geometry& geometry) {
     const glm::quat rest = glm::normalize(joint.rest.rotation) * axes;
     in_bone[index] = Rigid{{}, glm::conjugate(axes)} * joint.post;
 
-    const Rigid pre = joint.parent == anim::kNoParent
-                          ? joint.pre
-                          : in_bone[static_cast<std::size_t>(joint.parent)] * joint.pre;
+    const Rigid above = bone.parent == Plan::kRoot ? Rigid{} : in_bone[bone.parent];
+    const Rigid pre = above * joint.pre;
+    const glm::vec3 pivot = (pre * Rigid{joint.rest.translation}).translation;
     geometry.grids[index].from_bone = sandwich(rest, glm::conjugate(axes));
+    geometry.grids[index].rest_translation = joint.rest.translation;
+    bone.length = glm::length(pivot);
+    bone.bent_length = glm::length(above.translation) + glm::distance(above.translation, pivot);
+    bone.origin_distance = glm::length(joint.post.translation);
     bone.to_bone = sandwich(glm::conjugate(rest), axes);
-    bone.rest = glm::normalize(pre.rotation * rest);
-    bone.anchor = pre.translation;
-    bone.slide = glm::mat3_cast(pre.rotation);
-    bone.origin = in_bone[index].translation;
-    bone.origin_distance = glm::length(bone.origin);
-    bone.to_joint = glm::mat3_cast(glm::conjugate(in_bone[index].rotation));
+    bone.to_pivot = matrix_of(pre);
+    bone.to_joint = matrix_of({{}, glm::conjugate(in_bone[index].rotation)});
+    bone.rest = to_quad(glm::normalize(pre.rotation * rest));
+    bone.origin = to_quad(in_bone[index].translation);
   }
 }
 
@@ -103,25 +109,21 @@ void choose_steps(Geometry& geometry) {
   struct Chain {
     float gain = 1;
     float length = 0;
+    bool even = true;
   };
   const std::span<const anim::Joint> joints = geometry.rig->joints();
   std::vector<Chain> chains(joints.size());
   for (std::size_t index = 0; index < joints.size(); ++index) {
     const Bone& bone = geometry.bones[index];
     const Trs& rest = joints[index].rest;
-    const Chain above =
-        bone.parent == anim::kNoParent ? Chain{} : chains[static_cast<std::size_t>(bone.parent)];
-    const float gain = std::min(above.gain * largest_magnitude(rest.scale), 1e9F);
-    // A scale that is not uniform acts before and after `post`, so the two parts cannot cancel.
-    const glm::vec3 start = bone.parent == anim::kNoParent
-                                ? glm::vec3(0)
-                                : geometry.bones[static_cast<std::size_t>(bone.parent)].origin;
-    const float length =
-        above.length +
-        above.gain * glm::length(bone.anchor - start + bone.slide * rest.translation) +
-        gain * bone.origin_distance;
-    chains[index] = {gain, length};
-    geometry.reach = std::max(geometry.reach, length + kProbe * std::max(gain, 1.0F));
+    const Chain above = bone.parent == Plan::kRoot ? Chain{} : chains[bone.parent];
+    const float size = largest_magnitude(rest.scale);
+    const float gain = std::min(above.gain * size, 1e9F);
+    const float length = above.length + above.gain * (above.even ? bone.length : bone.bent_length);
+    const bool even = largest_magnitude(rest.scale - rest.scale.x) <= 1e-5F * size;
+    chains[index] = {gain, length, above.even && even};
+    geometry.reach = std::max(
+        geometry.reach, length + gain * bone.origin_distance + kProbe * std::max(gain, 1.0F));
     geometry.grids[index].rotation = rotation_grid(geometry, bone, gain);
     geometry.grids[index].translation_step =
         kTranslationStep * geometry.tolerance / std::max(above.gain, 1e-3F);
@@ -129,16 +131,20 @@ void choose_steps(Geometry& geometry) {
 }
 
 void share_out_chains(Geometry& geometry) {
-  std::vector<Bone>& bones = geometry.bones;
+  const std::vector<Bone>& bones = geometry.bones;
   std::vector<float> longest(bones.size(), 1);  // At first, each joint's depth.
   for (std::size_t index = 0; index < bones.size(); ++index) {
     for (const std::size_t child : bones[index].children) longest[child] = longest[index] + 1;
   }
+  geometry.by_depth.resize(bones.size());
+  std::iota(geometry.by_depth.begin(), geometry.by_depth.end(), std::uint16_t{0});
+  std::ranges::stable_sort(geometry.by_depth, {}, [&](std::size_t joint) { return longest[joint]; });
+  geometry.shares.resize(anim::Pose::padded(bones.size()), 1);
   for (std::size_t index = bones.size(); index-- > 0;) {
     for (const std::size_t child : bones[index].children) {
       longest[index] = std::max(longest[index], longest[child]);
     }
-    bones[index].share = 1 / longest[index];
+    geometry.shares[index] = 1 / longest[index];
   }
   geometry.longest_chain = std::ranges::max(longest);
 }
@@ -154,9 +160,9 @@ Geometry::Geometry(std::shared_ptr<const anim::Rig> shared_rig, Level rung)
       bones(rig->joints().size()) {
   for (std::size_t index = 0; index < bones.size(); ++index) {
     const int parent = rig->joints()[index].parent;
-    bones[index].parent = parent;
     if (parent == anim::kNoParent) continue;
-    bones[static_cast<std::size_t>(parent)].children.push_back(static_cast<std::uint16_t>(index));
+    bones[index].parent = static_cast<std::size_t>(parent);
+    bones[bones[index].parent].children.push_back(static_cast<std::uint16_t>(index));
   }
   for (const anim::Property& property : rig->properties()) {
     exact_properties.push_back(property.name == anim::kVisible);

@@ -1,7 +1,6 @@
 // What a lattice works out once from its rig and tolerance.
 #pragma once
 
-#include <glm/ext/matrix_float4x4.hpp>
 #include <memory>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "common/codec/frame.h"
 #include "common/codec/grid.h"
 #include "common/codec/level.h"
+#include "common/codec/plan.h"
 
 namespace posewire::codec {
 
@@ -17,23 +17,37 @@ inline constexpr float kProbe = 0.1F;
 
 // All that turns a joint's cells into its transform.
 struct JointGrid {
-  glm::mat4 from_bone{1};  // Takes a rotation on `rotation` to the joint's, as x y z w.
+  glm::vec3 translation(const Cell& cell) const {
+    if (cell.state == Cell::kIdentity) return glm::vec3(0);
+    return rest_translation +
+           to_floats(cell.value) * (translation_step * power_of_two(-cell.exponent));
+  }
+
+  QuadMatrix from_bone{};  // Takes a rotation on `rotation` to the joint's.
   RotationGrid rotation;
+  glm::vec3 rest_translation{0};
   float translation_step = 1;
 };
 
 // A joint's bone space turns with it, about its pivot. Y points at the children.
 struct Bone {
-  glm::mat4 to_bone{1};          // The inverse of JointGrid::from_bone.
-  glm::quat rest = kNoRotation;  // In the parent's bone space.
-  glm::vec3 anchor{0};           // The pivot there, with no translation.
-  glm::mat3 slide{1};            // Takes a translation there.
-  glm::vec3 origin{0};           // Of the joint, in its own bone space.
-  glm::mat3 to_joint{1};         // From bone space to the joint's axes.
+  // The joint's rotation from rest, in bone space.
+  Quad turn(const anim::Pose& pose, std::size_t joint) const {
+    using anim::Pose;
+    return to_bone.times(pose.row(Pose::kQx)[joint], pose.row(Pose::kQy)[joint],
+                         pose.row(Pose::kQz)[joint], pose.row(Pose::kQw)[joint]);
+  }
+
+  std::size_t parent = Plan::kRoot;
+  float length = 0;       // From the parent's pivot to this one, at rest and unscaled.
+  float bent_length = 0;  // By way of the parent's origin, which is how uneven scales stretch it.
   float origin_distance = 0;
-  float share = 1;  // One over the joints of the longest chain through this one.
-  int parent = anim::kNoParent;
   std::vector<std::uint16_t> children;
+  QuadMatrix to_bone{};   // The inverse of JointGrid::from_bone.
+  QuadMatrix to_pivot{};  // Takes a translation, with 1 for w, into the parent's bone space.
+  QuadMatrix to_joint{};  // From bone space to the joint's axes.
+  Quad rest{};            // The rotation of bone space in the parent's.
+  Quad origin{};          // Of the joint, in its own bone space.
 };
 
 struct Geometry {
@@ -44,18 +58,15 @@ struct Geometry {
     return tolerance_of(level) * (coverage == Coverage::kRootOnly ? 0.6 : 0.15);
   }
 
-  glm::vec3 translation(std::size_t joint, const Cell& cell) const {
-    if (cell.state == Cell::kIdentity) return glm::vec3(0);
-    const float step = grids[joint].translation_step * power_of_two(-cell.exponent);
-    return rig->joints()[joint].rest.translation + to_floats(cell.value) * step;
-  }
-
   std::shared_ptr<const anim::Rig> rig;
   Level level;
   float tolerance;
   Channels channels;
   std::vector<JointGrid> grids;
   std::vector<Bone> bones;
+  std::vector<std::uint16_t> by_depth;
+  // One over the joints of the longest chain through each joint, padded like a row of a pose.
+  std::vector<float> shares;
   std::vector<bool> exact_properties;
   float reach = 0;
   float longest_chain = 1;

@@ -9,6 +9,7 @@
 
 #include "common/base/math.h"
 #include "common/codec/frame.h"
+#include "common/codec/quad.h"
 
 namespace posewire::codec {
 
@@ -29,9 +30,7 @@ inline int halvings(float ratio) {
 // Defined for any input, as the order of the arguments turns NaN into a limit.
 inline std::int32_t nearest(float steps) {
   constexpr auto kLimit = static_cast<float>(Cell::kMaxValue);
-  const double limited = std::min(kLimit, std::max(-kLimit, steps));
-  // Adding this leaves the rounded integer in the low bits, with no branch or library call.
-  return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(limited + 0x1.8p52));
+  return static_cast<std::int32_t>(std::lrint(std::min(kLimit, std::max(-kLimit, steps))));
 }
 
 inline Steps nearest(const glm::vec3& steps) {
@@ -46,26 +45,13 @@ inline float largest_magnitude(const glm::vec3& v) {
   return std::max(std::max(std::abs(v.x), std::abs(v.y)), std::abs(v.z));
 }
 
-inline glm::vec4 to_vector(const glm::quat& q) {
-  return {q.x, q.y, q.z, q.w};
-}
-
-inline glm::quat to_rotation(const glm::vec4& v) {
-  return {v.w, v.x, v.y, v.z};
-}
-
-// How far a rotation can move a point at a distance of 1.
-inline float chord(const glm::quat& q) {
-  return 2 * std::sqrt(q.x * q.x + q.y * q.y + q.z * q.z);
-}
-
 // Rotations as a twist about Y and then a swing about an axis across it. Each is measured by the
 // tangent of a quarter of its angle, which needs no trigonometry and has no pole in range.
 // The values of a cell are swing about X, swing about Z, and twist.
 struct RotationGrid {
   struct Rounded {
     Steps steps;
-    glm::quat error;  // The rotation that was asked for, times this, is the one on the grid.
+    Quad error;  // The rotation that was asked for, times this, is the one on the grid.
   };
 
   float swing_step = 1;
@@ -85,55 +71,49 @@ struct RotationGrid {
   int finest() const { return halvings(std::min(swing_step, twist_step) * 0x1p26F); }
 
   // Of unit length, whatever the steps.
-  glm::quat rotation(const Steps& steps) const {
-    const auto tangent = [](std::int32_t count, float step) {
-      return std::min(4.0F, std::max(-4.0F, static_cast<float>(count) * step));
-    };
-    const float x = tangent(steps[0], swing_step);
-    const float z = tangent(steps[1], swing_step);
-    const float y = tangent(steps[2], twist_step);
-    const float swing = x * x + z * z;
-    const float norm = 1 / ((1 + swing) * (1 + y * y));
-    const float cosine = (1 - y * y) * norm;
-    const float sine = 2 * y * norm;
-    return {(1 - swing) * cosine, 2 * (x * cosine - z * sine), (1 - swing) * sine,
-            2 * (z * cosine + x * sine)};
+  Quad rotation(const Steps& steps) const {
+    const Quad counts = __builtin_convertvector((QuadMask{steps[0], steps[2], steps[1], 0}), Quad);
+    const Quad tangents =
+        min(max(counts * Quad{swing_step, twist_step, swing_step, 0}, all(-4)), all(4));
+    const Quad squares = tangents * tangents;
+    const float swing = squares[0] + squares[2];
+    const Quad swung = tangents * Quad{2, 0, 2, 0} + Quad{0, 0, 0, 1} * (1 - swing);
+    return twisted(swung, tangents[1]) / ((1 + swing) * (1 + squares[1]));
   }
 
   // A bit set in `detours` takes the second nearest step for that value.
-  Rounded round(const glm::quat& q, unsigned detours = 0) const {
-    const auto pick = [detours](float exact, unsigned bit) {
+  Rounded round(Quad q, unsigned detours = 0) const {
+    const auto choose = [detours](float exact, unsigned bit) {
       const std::int32_t best = nearest(exact);
-      if ((detours & bit) == 0) return best;
+      if ((detours & bit) == 0) [[likely]] {
+        return best;
+      }
       return exact > static_cast<float>(best) ? best + 1 : best - 1;
     };
     // A swing of half a turn can take any twist.
-    const bool reversed = q.w * q.w + q.y * q.y < 1e-20F;
-    const float w = reversed ? 1e-10F : q.w;
-    const float along = std::sqrt(w * w + q.y * q.y);
-    const float scale = 1 / (along * (1 + along) * swing_step);
-    const std::int32_t x_steps = pick((q.x * w + q.z * q.y) * scale, 1);
-    const std::int32_t z_steps = pick((q.z * w - q.x * q.y) * scale, 2);
+    const float w = q[3] * q[3] + q[1] * q[1] < 1e-20F ? 1e-10F : q[3];
+    const float along = w * w + q[1] * q[1];
+    const Quad swing = (q * w + pick<2, 1, 0, 3>(q) * Quad{1, 0, -1, 0} * q[1]) / swing_step /
+                       (std::sqrt(along) + along);
+    const std::int32_t x_steps = choose(swing[0], 1);
+    const std::int32_t z_steps = choose(swing[2], 2);
 
     // The twist is measured from the rounded swing, and so makes up for the part it can.
     const float x = static_cast<float>(x_steps) * swing_step;
     const float z = static_cast<float>(z_steps) * swing_step;
-    const float norm = 1 + x * x + z * z;
-    const float swing_w = 2 - norm;
-    const glm::quat left{swing_w * q.w + 2 * (x * q.x + z * q.z),
-                         swing_w * q.x + 2 * (z * q.y - x * q.w),
-                         swing_w * q.y + 2 * (x * q.z - z * q.x),
-                         swing_w * q.z - 2 * (z * q.w + x * q.y)};  // Of length `norm`.
+    const float squared = x * x + z * z;
+    const Quad left = compose(conjugate(q), Quad{2 * x, 0, 2 * z, 1 - squared});
+    const float length = 1 + squared;  // Of `left`.
     const std::int32_t y_steps =
-        pick(left.y / ((left.w + std::copysign(norm, left.w)) * twist_step), 4);
-
+        choose(-left[1] / ((left[3] + std::copysign(length, left[3])) * twist_step), 4);
     const float y = static_cast<float>(y_steps) * twist_step;
-    const float unit = 1 / (norm * (1 + y * y));
-    const float cosine = (1 - y * y) * unit;
-    const float sine = 2 * y * unit;
-    return {{x_steps, z_steps, y_steps},
-            {left.w * cosine + left.y * sine, left.z * sine - left.x * cosine,
-             left.w * sine - left.y * cosine, -left.x * sine - left.z * cosine}};
+    return {{x_steps, z_steps, y_steps}, twisted(left, y) / (length * (1 + y * y))};
+  }
+
+ private:
+  // A quaternion times a twist, and times 1 + tangent squared.
+  static Quad twisted(Quad q, float tangent) {
+    return q * (1 - tangent * tangent) + pick<2, 3, 0, 1>(q) * Quad{-2, 2, 2, -2} * tangent;
   }
 };
 

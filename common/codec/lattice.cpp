@@ -26,16 +26,16 @@ void set_rows(Pose& pose, Pose::Row first, std::size_t joint, const glm::vec3& v
 }
 
 void apply_rotation(const JointGrid& grid, const Cell& cell, Pose& pose) {
-  const glm::vec4 rotation =
+  const Quad rotation =
       cell.state == Cell::kIdentity
-          ? to_vector(kNoRotation)
-          : grid.from_bone * to_vector(grid.rotation.halved(cell.exponent).rotation(cell.value));
+          ? to_quad(kNoRotation)
+          : grid.from_bone.times(grid.rotation.halved(cell.exponent).rotation(cell.value));
   float* column = pose.row(Pose::kQx) + cell.channel;
   const std::size_t stride = pose.stride();
-  column[0] = rotation.x;
-  column[stride] = rotation.y;
-  column[2 * stride] = rotation.z;
-  column[3 * stride] = rotation.w;
+  column[0] = rotation[0];
+  column[stride] = rotation[1];
+  column[2 * stride] = rotation[2];
+  column[3 * stride] = rotation[3];
 }
 
 // Applies the cells of the joints for which `carried` is true.
@@ -47,7 +47,7 @@ void apply_joints(const Geometry& geometry, const Frame& frame, Predicate carrie
       if (carried(cell.channel)) apply_rotation(geometry.grids[cell.channel], cell, pose);
     } else if (cell.channel < channels.scales) {
       const std::size_t joint = cell.channel - channels.translations;
-      if (carried(joint)) set_rows(pose, Pose::kTx, joint, geometry.translation(joint, cell));
+      if (carried(joint)) set_rows(pose, Pose::kTx, joint, geometry.grids[joint].translation(cell));
     } else if (cell.channel < channels.flags) {
       const std::size_t joint = cell.channel - channels.scales;
       if (!carried(joint)) continue;
@@ -104,7 +104,7 @@ Placement Lattice::root(const Frame& frame) const {
                       limits::kWorldExtent);
   };
   return {{metres(0), metres(1), metres(2)},
-          RotationGrid{}.halved(frame.rotation_exponent).rotation(frame.rotation)};
+          to_rotation(RotationGrid{}.halved(frame.rotation_exponent).rotation(frame.rotation))};
 }
 
 anim::JointSet Lattice::joints(const Frame& frame) const {

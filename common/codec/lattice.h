@@ -1,6 +1,7 @@
 // Between poses and frames. docs/codec.md shows how the tolerance is kept.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -15,20 +16,30 @@ struct Geometry;
 
 // What the quantiser remembers of one stream of frames: one character, at one level, either whole
 // or in part. Knowing which joints move, it lets those make up for each other's errors on a coarse
-// lattice, which about halves the bytes, and leaves the still ones untouched.
-// Takes 72 bytes a joint, and starts afresh when it is given to another Lattice.
+// lattice, which more than halves the bytes, and leaves the still ones untouched.
+// Takes 76 bytes a joint, and starts afresh when it is given to another Lattice.
 class MotionMemory {
  private:
   friend class Quantiser;
 
-  struct Channel {
-    glm::vec4 input{0};  // What `cell` was made from.
+  // `input` is what a cell was made from, and `error` is between the two.
+  struct Turns {  // Of four joints.
+    using Lanes = std::array<float, 4>;
+    std::array<Lanes, 4> input{};
+    Lanes error{};
+    Lanes moving{};
+  };
+  struct Slide {
+    glm::vec3 input{0};
+    float error = 0;
     Cell cell;
-    float error = -1;  // Between the two. Negative until the channel has been seen.
+    bool moving = false;
   };
 
   std::weak_ptr<const Geometry> geometry_;
-  std::vector<Channel> channels_;
+  std::vector<Turns> turns_;
+  std::vector<Cell> rotations_;
+  std::vector<Slide> slides_;
   int root_exponent_ = 0;
 };
 

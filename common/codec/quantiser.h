@@ -6,11 +6,10 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "common/codec/geometry.h"
 #include "common/codec/lattice.h"
-#include "common/codec/steering.h"
+#include "common/codec/plan.h"
 
 namespace posewire::codec {
 
@@ -29,27 +28,26 @@ class Quantiser {
   void run(const Placement& root, Frame& out);
 
  private:
-  // A rounded channel, and its error: a chord, a length, or a part of the scale.
-  struct Held {
-    Cell cell;
-    float error = 0;
-  };
+  // These take four joints from `first` on.
+  void survey(std::size_t first);
+  void plan_rotations(std::size_t first);
+  void plan_translations_and_scales(std::size_t first);
+  Quad rotation_allowances(std::size_t first) const;
+  Quad translation_allowances(std::size_t first) const;
+  Quad scale_allowances(std::size_t first) const;
+  QuadMask carried(std::size_t first) const;
 
-  void measure(std::size_t joint);
-  void plan(std::size_t joint);
-  float plan_rotation(std::size_t joint);
-  float plan_translation(std::size_t joint);
-  float plan_scale(std::size_t joint);
+  void measure();
+  void gather_needs();
   void hold_steered_channels();
 
-  float rotation_allowance(std::size_t joint) const;
-  float translation_allowance(std::size_t joint) const;
-  Held hold_rotation(std::size_t joint) const;
-  Held hold_translation(std::size_t joint) const;
-  template <typename Hold>
-  Held follow(std::size_t channel, const glm::vec4& input, float moved, float allowance, Hold hold);
+  // These return the error: a chord, a length in the joint's units, and a part of the scale.
+  float hold_rotation(std::size_t joint);
+  float plan_translation(std::size_t joint, float allowance);
+  float plan_scale(std::size_t joint, float allowance);
+  Cell held_translation(std::size_t joint) const;
 
-  void list_joints(Frame& out) const;
+  void list_joints(Frame& out);
   void list_flags(Frame& out) const;
   void list_properties(Frame& out) const;
 
@@ -57,8 +55,9 @@ class Quantiser {
   const anim::Pose& pose_;
   const anim::Pose& rest_;
   const anim::JointSet* only_;
-  MotionMemory* memory_;
-  std::span<JointPlan> plans_;
+  MotionMemory& memory_;
+  Plan& plan_;
+  std::size_t joint_count_;
 };
 
 }  // namespace posewire::codec
