@@ -132,21 +132,19 @@ void choose_steps(Geometry& geometry) {
 
 void share_out_chains(Geometry& geometry) {
   const std::vector<Bone>& bones = geometry.bones;
-  std::vector<float> longest(bones.size(), 1);  // At first, each joint's depth.
-  for (std::size_t index = 0; index < bones.size(); ++index) {
-    for (const std::size_t child : bones[index].children) longest[child] = longest[index] + 1;
-  }
+  std::vector<int> longest(bones.size());
   geometry.by_depth.resize(bones.size());
   std::iota(geometry.by_depth.begin(), geometry.by_depth.end(), std::uint16_t{0});
-  std::ranges::stable_sort(geometry.by_depth, {}, [&](std::size_t joint) { return longest[joint]; });
+  std::ranges::stable_sort(geometry.by_depth, {}, [&](std::size_t joint) { return bones[joint].depth; });
   geometry.shares.resize(anim::Pose::padded(bones.size()), 1);
   for (std::size_t index = bones.size(); index-- > 0;) {
+    longest[index] = bones[index].depth;
     for (const std::size_t child : bones[index].children) {
       longest[index] = std::max(longest[index], longest[child]);
     }
-    geometry.shares[index] = 1 / longest[index];
+    geometry.shares[index] = 1 / static_cast<float>(longest[index]);
   }
-  geometry.longest_chain = std::ranges::max(longest);
+  geometry.longest_chain = static_cast<float>(std::ranges::max(longest));
 }
 
 }  // namespace
@@ -162,6 +160,7 @@ Geometry::Geometry(std::shared_ptr<const anim::Rig> shared_rig, Level rung)
     const int parent = rig->joints()[index].parent;
     if (parent == anim::kNoParent) continue;
     bones[index].parent = static_cast<std::size_t>(parent);
+    bones[index].depth = bones[bones[index].parent].depth + 1;
     bones[bones[index].parent].children.push_back(static_cast<std::uint16_t>(index));
   }
   for (const anim::Property& property : rig->properties()) {

@@ -39,6 +39,7 @@ struct Bone {
   }
 
   std::size_t parent = Plan::kRoot;
+  int depth = 1;
   float length = 0;       // From the parent's pivot to this one, at rest and unscaled.
   float bent_length = 0;  // By way of the parent's origin, which is how uneven scales stretch it.
   float origin_distance = 0;

@@ -93,8 +93,8 @@ struct RotationGrid {
     // A swing of half a turn can take any twist.
     const float w = q[3] * q[3] + q[1] * q[1] < 1e-20F ? 1e-10F : q[3];
     const float along = w * w + q[1] * q[1];
-    const Quad swing = (q * w + pick<2, 1, 0, 3>(q) * Quad{1, 0, -1, 0} * q[1]) / swing_step /
-                       (std::sqrt(along) + along);
+    const Quad swing = (q * w + pick<2, 1, 0, 3>(q) * Quad{1, 0, -1, 0} * q[1]) /
+                       ((std::sqrt(along) + along) * swing_step);
     const std::int32_t x_steps = choose(swing[0], 1);
     const std::int32_t z_steps = choose(swing[2], 2);
 

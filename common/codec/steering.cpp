@@ -1,6 +1,8 @@
 #include "common/codec/steering.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace posewire::codec {
 namespace {
@@ -35,6 +37,31 @@ class Steering {
         plan_(plan),
         rotations_(rotations) {}
 
+  // One joint's arithmetic is a long wait for square roots and quotients. Taking several through
+  // each stage in turn lets the processor overlap them.
+  bool run() {
+    for (const std::size_t joint : geometry_.by_depth) {
+      if (plan_.leads[joint] == 0) continue;
+      if (waiting_count_ == waiting_.size() || geometry_.bones[joint].depth != waiting_depth_) {
+        if (!round_waiting()) return false;
+        waiting_depth_ = geometry_.bones[joint].depth;
+      }
+      if (!visit(joint)) return false;
+    }
+    return round_waiting();
+  }
+
+ private:
+  enum class Fit : std::uint8_t { kOutside, kTight, kGood };
+
+  // A rotation that is ready to be rounded.
+  struct Target {
+    Quad wanted;
+    Quad aim;  // The turn of the joint's drift if it got just that.
+    std::size_t joint;
+    int exponent;
+  };
+
   bool visit(std::size_t joint) {
     const Bone& bone = geometry_.bones[joint];
     const Drift& above = plan_.drift[bone.parent];
@@ -49,15 +76,13 @@ class Steering {
     drift = {offset + displacement(back, offset), above.turn + displacement(back, above.turn)};
     // The rotation that would leave this joint's axes with no error at all.
     const Quad ideal = compose(truth, conjugate(drift.turn));
-    if (plan_.steered[joint] != 0) return steer_rotation(joint, ideal);
-    if (only_ == nullptr || (*only_)[joint]) {
+    if (plan_.steered[joint] != 0) {
+      waiting_[waiting_count_++] = target_for(joint, ideal);
+    } else if (only_ == nullptr || (*only_)[joint]) {
       drift.turn = compose(conjugate(ideal), held_rotation(joint));
     }
     return true;
   }
-
- private:
-  enum class Fit : std::uint8_t { kOutside, kTight, kGood };
 
   Quad pivot(std::size_t joint) const {
     return geometry_.bones[joint].to_pivot.times(pose_.row(Pose::kTx)[joint],
@@ -100,7 +125,7 @@ class Steering {
     return false;
   }
 
-  bool steer_rotation(std::size_t joint, Quad ideal) {
+  Target target_for(std::size_t joint, Quad ideal) {
     const RotationGrid& coarse = geometry_.grids[joint].rotation;
     const float radius = plan_.radius[joint];
     Quad pull{};
@@ -114,26 +139,42 @@ class Steering {
       move = std::max(move, coarse.swing_step * distance + coarse.twist_step * plan_.lever[child]);
     }
     // The small turn that best brings the children back to their places, by least squares.
-    Drift& drift = plan_.drift[joint];
-    Quad aim = cross(drift.offset, pull * (0.5F / inertia));
+    Quad aim = cross(plan_.drift[joint].offset, pull * (0.5F / inertia));
     float squared = dot(aim, aim);
     if (constexpr float kMost = 0.001F; squared > kMost) [[unlikely]] {
       aim *= std::sqrt(kMost / squared);
       squared = kMost;
     }
     aim += Quad{0, 0, 0, 1} * (1 - squared * (0.5F + squared * 0.125F));
-    const Quad wanted = compose(ideal, aim);
+    return {compose(ideal, aim), aim, joint,
+            std::clamp(halvings(move * per_longest_move_), 0, coarse.finest())};
+  }
 
-    const int first = std::max(0, halvings(move * per_longest_move_));
-    const int last = std::min(first + kRefinements, coarse.finest());
-    for (int exponent = first; exponent <= last; ++exponent) {
-      for (const unsigned detours : {0U, 1U, 2U, 4U, 3U}) {
-        const RotationGrid::Rounded rounded = coarse.halved(exponent).round(wanted, detours);
-        drift.turn = compose(aim, rounded.error);
-        if (fit(joint) < (exponent > first ? Fit::kTight : Fit::kGood)) continue;
-        rotations_[joint] = {static_cast<std::uint16_t>(joint), static_cast<std::int8_t>(exponent),
-                             Cell::kMoving, rounded.steps};
-        return true;
+  bool round_waiting() {
+    const std::span<const Target> targets(waiting_.data(), std::exchange(waiting_count_, 0));
+    for (const Target& target : targets) round(target, target.exponent, 0);
+    return std::ranges::all_of(targets, [this](const Target& target) {
+      return fit(target.joint) == Fit::kGood || search(target);
+    });
+  }
+
+  void round(const Target& target, int exponent, unsigned detours) {
+    const std::size_t joint = target.joint;
+    const RotationGrid::Rounded rounded =
+        geometry_.grids[joint].rotation.halved(exponent).round(target.wanted, detours);
+    plan_.drift[joint].turn = compose(target.aim, rounded.error);
+    rotations_[joint] = {static_cast<std::uint16_t>(joint), static_cast<std::int8_t>(exponent),
+                         Cell::kMoving, rounded.steps};
+  }
+
+  // Tries the neighbours of the nearest rotation, and then finer grids, which cost bytes.
+  bool search(const Target& target) {
+    const int last = std::min(target.exponent + kRefinements, geometry_.grids[target.joint].rotation.finest());
+    for (int exponent = target.exponent; exponent <= last; ++exponent) {
+      const bool refined = exponent > target.exponent;
+      for (unsigned detours = refined ? 0 : 1; detours <= 4; ++detours) {
+        round(target, exponent, detours);
+        if (fit(target.joint) >= (refined ? Fit::kTight : Fit::kGood)) return true;
       }
     }
     return false;
@@ -181,19 +222,16 @@ class Steering {
   float per_longest_move_;
   Plan& plan_;
   std::span<Cell> rotations_;
+  std::array<Target, 16> waiting_;
+  std::size_t waiting_count_ = 0;
+  int waiting_depth_ = 0;
 };
 
 }  // namespace
 
 [[gnu::flatten]] bool steer(const Geometry& geometry, const Pose& pose, const anim::JointSet* only,
                             float budget, Plan& plan, std::span<Cell> rotations) {
-  if (!(budget > 0)) return false;
-  Steering steering(geometry, pose, only, budget, plan, rotations);
-  // Joints of one depth do not wait for each other, so the processor overlaps them.
-  for (const std::size_t joint : geometry.by_depth) {
-    if (plan.leads[joint] != 0 && !steering.visit(joint)) return false;
-  }
-  return true;
+  return budget > 0 && Steering(geometry, pose, only, budget, plan, rotations).run();
 }
 
 }  // namespace posewire::codec

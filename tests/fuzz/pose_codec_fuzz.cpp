@@ -1,0 +1,102 @@
+// Reads the input as entropy tables, as a stream of coded frames, and as the numbers of a pose.
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "common/codec/codec.h"
+
+namespace posewire::codec {
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+Lattice make_lattice() {
+  std::vector<anim::Joint> joints(75);  // Enough for two cells of flags.
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    joints[index] = {.name = std::to_string(index),
+                     .parent = static_cast<int>(index + 1) / 2 - 1,
+                     .rest = {.translation = {0.1F, 0.2F, 0}}};
+  }
+  return {std::make_shared<const anim::Rig>(
+              *anim::Rig::create(std::move(joints), {{"0", "visible", 1}, {"0", "glow"}})),
+          level_for(0.001)};
+}
+
+void check_pose(const Lattice& lattice, const Frame& frame) {
+  anim::Pose pose = lattice.rig().rest_pose();
+  lattice.apply(frame, pose);
+  require(std::ranges::all_of(pose.values(), [](float value) { return in_range(value); }));
+  for (std::size_t joint = 0; joint < pose.joint_count(); ++joint) {
+    require(is_unit(pose.joint(joint).rotation));
+  }
+  const Placement root = lattice.root(frame);
+  require(in_range(glm::vec3(root.position)) && is_unit(root.rotation));
+}
+
+void check_round_trip(const Lattice& lattice, const Tables& tables, const Frame& frame,
+                      const Frame& baseline) {
+  Parts parts;
+  encode(lattice, tables, frame, &baseline, parts);
+  Frame decoded;
+  for (std::size_t index = 0; index < parts.count(); ++index) {
+    const auto read = parts.count() == 1 ? decode : decode_part;
+    require(read(lattice, tables, parts.part(index), &baseline, decoded));
+  }
+  require(decoded == frame);
+}
+
+// Each record is a byte with a length and, in its top bit, whether it is one part of several.
+void read_frames(const Lattice& lattice, const Tables& tables, ByteView input) {
+  Frame baseline;
+  while (!input.empty()) {
+    const ByteView bytes = input.subspan(1, std::min<std::size_t>(input[0] & 127, input.size() - 1));
+    const auto read = input[0] < 128 ? decode : decode_part;
+    input = input.subspan(1 + bytes.size());
+    Frame frame = baseline;
+    const bool accepted = read(lattice, tables, bytes, &baseline, frame);
+    check_pose(lattice, frame);
+    if (!accepted) continue;
+    check_round_trip(lattice, tables, frame, baseline);
+    baseline = frame;
+  }
+}
+
+void quantise_numbers(const Lattice& lattice, ByteView input) {
+  anim::Pose pose = lattice.rig().rest_pose();
+  MotionMemory memory;
+  Frame baseline;
+  for (int tick = 0; tick < 3; ++tick) {
+    for (int count = 0; count < 8 && input.size() >= 6; ++count, input = input.subspan(6)) {
+      const std::size_t index = (std::size_t{input[0]} << 8 | input[1]) % pose.values().size();
+      std::memcpy(&pose.values()[index], &input[2], sizeof(float));
+    }
+    Frame frame;
+    lattice.quantise({}, pose, frame, &memory);
+    check_pose(lattice, frame);
+    check_round_trip(lattice, Tables::built_in(), frame, baseline);
+    baseline = frame;
+  }
+}
+
+void fuzz(ByteView input) {
+  static const Lattice lattice = make_lattice();
+  const std::size_t size = std::min(input.size(), Tables::built_in().bytes().size());
+  if (const Result<Tables> tables = Tables::parse(input.first(size))) {
+    read_frames(lattice, *tables, input.subspan(size));
+  } else {
+    read_frames(lattice, Tables::built_in(), input);
+    quantise_numbers(lattice, input);
+  }
+}
+
+}  // namespace
+}  // namespace posewire::codec
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  posewire::codec::fuzz({data, size});
+  return 0;
+}
