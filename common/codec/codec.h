@@ -1,4 +1,4 @@
-// Between frames and bytes. docs/codec.md specifies the bitstream.
+// Between frames and bytes. docs/codec-format.md specifies the bitstream.
 //
 // A frame is coded against a baseline: an earlier frame of the same Lattice, of any coverage, that
 // the receiver has. Null stands for Frame{}. Any thread may call these, and they allocate only to

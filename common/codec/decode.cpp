@@ -138,6 +138,7 @@ class FrameReader {
   }
 
   void read_cells(std::span<const Cell> before, std::size_t first, std::size_t end) {
+    if (out_.coverage == Coverage::kEverything) out_.cells.reserve(channels_.usual_cells());
     auto old = before.begin();
     for (std::size_t cursor = first; valid_;) {
       const std::size_t gap = read_count(model_.gap_context());

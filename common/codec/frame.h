@@ -58,6 +58,10 @@ struct Channels {
   // How many of a cell's three values the channel uses.
   std::size_t width(std::size_t channel) const { return channel < properties ? 3 : 1; }
 
+  // Room for a frame in which every joint turns and a few slide, so that a frame that is reused
+  // does not grow each time another joint sets off.
+  std::size_t usual_cells() const { return translations + 4; }
+
   std::size_t translations;
   std::size_t scales;
   std::size_t flags;  // A bit for each joint that a frame of some joints carries.

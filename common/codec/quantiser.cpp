@@ -391,8 +391,7 @@ void Quantiser::list_joints(Frame& out) {
     plan_.listed[count] = cell;
     count += is_rest(cell) || (only_ != nullptr && !(*only_)[cell.channel]) ? 0 : 1;
   }
-  out.cells.clear();
-  out.cells.reserve(count + plan_.translations.size() + plan_.scales.size());
+  if (only_ == nullptr) out.cells.reserve(geometry_.channels.usual_cells());
   out.cells.assign(plan_.listed.data(), plan_.listed.data() + count);
   out.cells.insert(out.cells.end(), plan_.translations.begin(), plan_.translations.end());
   out.cells.insert(out.cells.end(), plan_.scales.begin(), plan_.scales.end());

@@ -101,6 +101,22 @@ TEST(Bitstream, CarriesAnyFrameAgainstAnyBaseline) {
   }
 }
 
+// The example of docs/codec-format.md. If it changes, so must kCodecId.
+TEST(Bitstream, MatchesItsSpecification) {
+  Bytes flat{kCodecId};
+  for (std::size_t index = 0; index < context::kCount * Tables::kSymbols / 2; ++index) {
+    flat.push_back(index % (Tables::kSymbols / 2) < 3 ? 0x44 : 0x55);
+  }
+  const Frame baseline{.coverage = Coverage::kEverything,
+                       .cells = {{0, 0, Cell::kMoving, {10, 20, 30}}}};
+  const Frame frame{.coverage = Coverage::kEverything,
+                    .position = {1, 0, 5},
+                    .cells = {{0, 0, Cell::kMoving, {10, 19, 33}}, {2, 1, Cell::kStill, {-2}}}};
+  Parts parts;
+  encode(lattice_of(3, 0), *Tables::parse(flat), frame, &baseline, parts);
+  EXPECT_THAT(parts.bytes, testing::ElementsAre(0xa1, 0xa1, 0x14, 0x06, 0x51, 0x89, 0x20, 0x00));
+}
+
 TEST(Bitstream, AFrameThatEqualsItsBaselineIsNoBytes) {
   std::mt19937 random(2);
   const Lattice lattice = lattice_of(10, 2);

@@ -218,6 +218,26 @@ TEST(Tolerance, HoldsAlongTheLongestChain) {
   }
 }
 
+TEST(Tolerance, HoldsUpToTheStatedLimitOfFloats) {
+  std::mt19937 random(10);
+  for (const std::size_t count : {2U, 4U, 16U, 256U}) {
+    // Reach times the root of the chain's length is a million tolerances.
+    const auto joints = static_cast<float>(count);
+    const Lattice lattice(chain(count, 1000 / std::sqrt(joints) / joints), level_for(0.001));
+    MotionMemory memory;
+    Frame frame;
+    for (std::size_t round = 0; round < 2000 / count; ++round) {
+      Pose pose = lattice.rig().rest_pose();
+      for (std::size_t joint = 0; joint < count; ++joint) {
+        turn(pose, joint, random_rotation(random, round % 2 == 0 ? 3.14F : 0.1F));
+      }
+      const Placement root = random_root(random, 1e5);
+      lattice.quantise(root, pose, frame, &memory);
+      ASSERT_LE(error_of(lattice, root, pose, frame), 0.001) << count << " joints";
+    }
+  }
+}
+
 TEST(Tolerance, HoldsAtEveryLevel) {
   std::mt19937 random(4);
   const SharedRig rig = share(test::random_rig(random, {.joints = 30}));
