@@ -122,8 +122,8 @@ void choose_steps(Geometry& geometry) {
     const float length = above.length + above.gain * (above.even ? bone.length : bone.bent_length);
     const bool even = largest_magnitude(rest.scale - rest.scale.x) <= 1e-5F * size;
     chains[index] = {gain, length, above.even && even};
-    geometry.reach = std::max(
-        geometry.reach, length + gain * bone.origin_distance + kProbe * std::max(gain, 1.0F));
+    geometry.reach = std::max(geometry.reach,
+                              length + gain * bone.origin_distance + kProbe * std::max(gain, 1.0F));
     geometry.grids[index].rotation = rotation_grid(geometry, bone, gain);
     geometry.grids[index].translation_step =
         kTranslationStep * geometry.tolerance / std::max(above.gain, 1e-3F);
@@ -135,7 +135,8 @@ void share_out_chains(Geometry& geometry) {
   std::vector<int> longest(bones.size());
   geometry.by_depth.resize(bones.size());
   std::iota(geometry.by_depth.begin(), geometry.by_depth.end(), std::uint16_t{0});
-  std::ranges::stable_sort(geometry.by_depth, {}, [&](std::size_t joint) { return bones[joint].depth; });
+  std::ranges::stable_sort(geometry.by_depth, {},
+                           [&](std::size_t joint) { return bones[joint].depth; });
   geometry.shares.resize(anim::Pose::padded(bones.size()), 1);
   for (std::size_t index = bones.size(); index-- > 0;) {
     longest[index] = bones[index].depth;

@@ -41,7 +41,7 @@ struct Plan {
   Row<float> reach;  // From its pivot to any probe of its subtree, at most.
 
   // How its channels are rounded.
-  Row<float> turn_error;  // The chord of a held rotation's error.
+  Row<float> turn_error;   // The chord of a held rotation's error.
   Row<float> own_reserve;  // How far its held translation and its scale can move a point.
   Row<float> steered;      // 1 if its rotation is steered, else 0.
   Row<std::int32_t> steered_translation;  // One more than its place in `translations`, or 0.

@@ -82,8 +82,8 @@ inline Quad conjugate(Quad q) {
 
 // The product of two quaternions.
 inline Quad compose(Quad a, Quad b) {
-  const Quad both = pick<0, 1, 2, 0>(a) * pick<3, 3, 3, 0>(b) +
-                    pick<1, 2, 0, 1>(a) * pick<2, 0, 1, 1>(b);
+  const Quad both =
+      pick<0, 1, 2, 0>(a) * pick<3, 3, 3, 0>(b) + pick<1, 2, 0, 1>(a) * pick<2, 0, 1, 1>(b);
   return (pick<3, 3, 3, 3>(a) * b - pick<2, 0, 1, 2>(a) * pick<1, 2, 0, 2>(b)) +
          both * Quad{1, 1, 1, -1};
 }

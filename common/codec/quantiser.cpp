@@ -141,7 +141,7 @@ void Quantiser::run(const Placement& root, Frame& out) {
   }
   plan_.drift[Plan::kRoot] = round_root(geometry_, root, memory_.root_exponent_, out);
 
-  const float rounding = 1e-6F * reach * std::sqrt(geometry_.longest_chain);
+  const float rounding = 2e-6F * reach * std::sqrt(geometry_.longest_chain);
   const float budget = 0.998F * geometry_.tolerance - 1.15F * plan_.reserve[Plan::kRoot] - rounding;
   if (!steer(geometry_, pose_, only_, budget, plan_, memory_.rotations_)) hold_steered_channels();
 

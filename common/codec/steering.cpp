@@ -169,7 +169,8 @@ class Steering {
 
   // Tries the neighbours of the nearest rotation, and then finer grids, which cost bytes.
   bool search(const Target& target) {
-    const int last = std::min(target.exponent + kRefinements, geometry_.grids[target.joint].rotation.finest());
+    const int last =
+        std::min(target.exponent + kRefinements, geometry_.grids[target.joint].rotation.finest());
     for (int exponent = target.exponent; exponent <= last; ++exponent) {
       const bool refined = exponent > target.exponent;
       for (unsigned detours = refined ? 0 : 1; detours <= 4; ++detours) {

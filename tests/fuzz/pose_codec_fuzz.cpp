@@ -53,7 +53,8 @@ void check_round_trip(const Lattice& lattice, const Tables& tables, const Frame&
 void read_frames(const Lattice& lattice, const Tables& tables, ByteView input) {
   Frame baseline;
   while (!input.empty()) {
-    const ByteView bytes = input.subspan(1, std::min<std::size_t>(input[0] & 127, input.size() - 1));
+    const ByteView bytes =
+        input.subspan(1, std::min<std::size_t>(input[0] & 127, input.size() - 1));
     const auto read = input[0] < 128 ? decode : decode_part;
     input = input.subspan(1 + bytes.size());
     Frame frame = baseline;

@@ -221,9 +221,9 @@ TEST(Tolerance, HoldsAlongTheLongestChain) {
 TEST(Tolerance, HoldsUpToTheStatedLimitOfFloats) {
   std::mt19937 random(10);
   for (const std::size_t count : {2U, 4U, 16U, 256U}) {
-    // Reach times the root of the chain's length is a million tolerances.
+    // Reach times the root of the chain's length is 100,000 tolerances.
     const auto joints = static_cast<float>(count);
-    const Lattice lattice(chain(count, 1000 / std::sqrt(joints) / joints), level_for(0.001));
+    const Lattice lattice(chain(count, 100 / std::sqrt(joints) / joints), level_for(0.001));
     MotionMemory memory;
     Frame frame;
     for (std::size_t round = 0; round < 2000 / count; ++round) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "tests/common/net/allocations.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {
@@ -37,6 +38,31 @@ TEST(Takes, AStillPoseCostsOnlyItsRoot) {
   expect_cost({take}, 0.001, 0);
   take.roots = stroll(take.poses.size(), 1.4, 1, 1);
   expect_cost({take}, 0.001, 6.2);
+}
+
+TEST(Takes, NothingIsAllocatedOnceWarm) {
+  const Take take = hero();
+  const codec::Lattice lattice(take.rig, codec::level_for(0.001));
+  const codec::Tables& tables = codec::Tables::built_in();
+  codec::MotionMemory memory;
+  codec::Frame frame;
+  codec::Frame baseline;
+  codec::Frame decoded;
+  codec::Parts parts;
+  anim::Pose shown = take.rig->rest_pose();
+  const auto play = [&] {
+    for (const anim::Pose& pose : take.poses) {
+      lattice.quantise({}, pose, frame, &memory);
+      codec::encode(lattice, tables, frame, &baseline, parts);
+      ASSERT_TRUE(codec::decode(lattice, tables, parts.bytes, &baseline, decoded));
+      lattice.apply(decoded, shown);
+      baseline = decoded;
+    }
+  };
+  play();
+  const std::size_t warm = bytes_allocated();
+  play();
+  EXPECT_EQ(bytes_allocated(), warm);
 }
 
 TEST(Takes, MotionCapture) {
