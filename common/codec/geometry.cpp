@@ -135,8 +135,8 @@ void share_out_chains(Geometry& geometry) {
   std::vector<int> longest(bones.size());
   geometry.by_depth.resize(bones.size());
   std::iota(geometry.by_depth.begin(), geometry.by_depth.end(), std::uint16_t{0});
-  std::ranges::stable_sort(geometry.by_depth, {},
-                           [&](std::size_t joint) { return bones[joint].depth; });
+  std::ranges::sort(geometry.by_depth, {},
+                    [&](std::size_t joint) { return std::pair(bones[joint].depth, joint); });
   geometry.shares.resize(anim::Pose::padded(bones.size()), 1);
   for (std::size_t index = bones.size(); index-- > 0;) {
     longest[index] = bones[index].depth;

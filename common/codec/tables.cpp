@@ -1,7 +1,9 @@
 #include "common/codec/tables.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 #include "common/base/error.h"
 #include "common/codec/syntax.h"
@@ -19,7 +21,8 @@ Lengths huffman_lengths(Tables::Counts weights) {
   std::iota(tree_of.begin(), tree_of.end(), std::size_t{0});
   std::vector<std::size_t> trees(tree_of.begin(), tree_of.end());
   while (trees.size() > 1) {
-    std::ranges::stable_sort(trees, std::greater{}, [&](std::size_t t) { return weights[t]; });
+    std::ranges::sort(trees, std::greater{},
+                      [&](std::size_t tree) { return std::pair(weights[tree], ~tree); });
     const std::size_t lightest = trees.back();
     trees.pop_back();
     weights[trees.back()] += weights[lightest];
