@@ -40,11 +40,12 @@ Bytes decompress(ByteView packed, std::size_t size) {
     fail({}, "{} compressed bytes cannot hold the stated {}", packed.size(), size);
   }
   Bytes bytes(size);
-  const bool whole =
-      is_zstd ? ZSTD_decompress(bytes.data(), size, packed.data(), packed.size()) == size
-              : LZ4_decompress_safe(text_of(packed).data(), reinterpret_cast<char*>(bytes.data()),
-                                    static_cast<int>(packed.size()),
-                                    static_cast<int>(size)) == static_cast<int>(size);
+  const bool whole = is_zstd
+                         ? ZSTD_decompress(bytes.data(), size, packed.data(), packed.size()) == size
+                         : LZ4_decompress_safe(reinterpret_cast<const char*>(packed.data()),
+                                               reinterpret_cast<char*>(bytes.data()),
+                                               static_cast<int>(packed.size()),
+                                               static_cast<int>(size)) == static_cast<int>(size);
   if (!whole) fail({}, "its {} data is damaged", is_zstd ? "zstd" : "LZ4");
   return bytes;
 }

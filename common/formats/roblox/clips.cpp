@@ -86,9 +86,12 @@ NamedClip read_clip(const Tree& tree, const Instance& source, const RigNames& ri
                         : read_curve_animation(tree, source, poses);
   clip.looped = source.get(Field::kLoop, true);
   clip.priority = read_priority(source);
-  std::erase_if(clip.markers, [](const Marker& marker) { return marker.name.empty(); });
-  for (Marker& marker : clip.markers) marker.time = std::max(marker.time, 0.0);
-  std::ranges::stable_sort(clip.markers, {}, &Marker::time);
+  std::multimap<double, Marker> by_time;
+  for (Marker& marker : std::exchange(clip.markers, {})) {
+    const double time = marker.time = std::max(marker.time, 0.0);
+    if (!marker.name.empty()) by_time.emplace(time, std::move(marker));
+  }
+  for (auto& [time, marker] : by_time) clip.markers.push_back(std::move(marker));
   return {std::string(source.name()), std::move(clip), poses.part_names()};
 }
 

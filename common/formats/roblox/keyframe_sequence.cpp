@@ -56,6 +56,7 @@ bool is_key(const Instance& pose) {
 
 struct Keyframe {
   float time;
+  std::size_t saved_as;  // Orders keyframes of one time.
   const Instance* instance;
   PoseTrees::Found contents;
 };
@@ -78,10 +79,11 @@ anim::Clip read_keyframe_sequence(const Tree& tree, const Instance& sequence, Po
   std::vector<Keyframe> keyframes;
   for (const Id id : sequence.children()) {
     if (tree[id].kind() != Kind::kKeyframe) continue;
-    keyframes.push_back({static_cast<float>(tree[id].get(Field::kTime, 0.0)), &tree[id],
-                         poses.collect(tree[id], Kind::kPose)});
+    keyframes.push_back({static_cast<float>(tree[id].get(Field::kTime, 0.0)), keyframes.size(),
+                         &tree[id], poses.collect(tree[id], Kind::kPose)});
   }
-  std::ranges::stable_sort(keyframes, {}, &Keyframe::time);
+  std::ranges::sort(keyframes, {},
+                    [](const Keyframe& key) { return std::pair(key.time, key.saved_as); });
 
   anim::Clip clip;
   std::map<std::string, anim::JointCurves> joints;

@@ -59,8 +59,8 @@ std::vector<std::string> joint_names(const Tree& tree, const Assembly& assembly)
     claims.push_back({!assembly[index].moves, claims[parent].depth + 1,
                       tree[assembly[parent].id].name(), index});
   }
-  std::ranges::stable_sort(claims, {}, [](const Claim& claim) {
-    return std::tie(claim.is_welded, claim.depth, claim.parent);
+  std::ranges::sort(claims, {}, [](const Claim& claim) {
+    return std::tie(claim.is_welded, claim.depth, claim.parent, claim.index);
   });
 
   std::vector<std::string> names(assembly.size());

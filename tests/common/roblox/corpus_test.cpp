@@ -146,7 +146,9 @@ std::vector<Chunk> lz4_chunks(const std::string& file) {
     in.take(4);
     std::string payload(static_cast<std::size_t>(size), '\0');
     const ByteView stored = in.take(static_cast<std::size_t>(packed_size));
-    EXPECT_EQ(LZ4_decompress_safe(text_of(stored).data(), payload.data(), packed_size, size), size);
+    EXPECT_EQ(
+        LZ4_decompress_safe(std::string(text_of(stored)).data(), payload.data(), packed_size, size),
+        size);
     chunks.push_back({name, payload});
   }
   return chunks;
