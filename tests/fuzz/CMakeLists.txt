@@ -3,6 +3,6 @@ posewire_fuzzer(pose_codec SOURCES pose_codec_fuzz.cpp LINK posewire_codec)
 posewire_fuzzer(secure_packet SOURCES secure_packet_fuzz.cpp LINK posewire_net)
 posewire_fuzzer(token SOURCES token_fuzz.cpp LINK posewire_net)
 
-foreach(format bvh gltf meshcraft)
+foreach(format bvh gltf meshcraft roblox_binary roblox_module roblox_xml)
   posewire_fuzzer(${format} SOURCES importer_fuzz.cpp LINK posewire_formats)
 endforeach()

@@ -1,4 +1,4 @@
-// One body for the bvh, gltf and meshcraft fuzzers, whose seeds steer each to its own parser.
+// One body for every importer's fuzzer, whose seeds steer it to its own parser.
 #include <cstdlib>
 
 #include "common/formats/import.h"
