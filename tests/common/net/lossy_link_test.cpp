@@ -204,41 +204,46 @@ struct Traffic {
   std::deque<std::pair<Tick, std::shared_ptr<const Bytes>>> expected;
 };
 
+void deliver_random_traffic(std::uint32_t seed) {
+  std::mt19937 random(seed);
+  const Instant outage = at(random() % 8 * 1s);
+  Connection link({.delay = random() % 300 * 1ms,
+                   .jitter = random() % 150 * 1ms,
+                   .loss = seed == 0 ? 0.9 : static_cast<double>(random() % 50) / 100,
+                   .burst = static_cast<double>(1 + random() % 6),
+                   .duplicate = 0.2,
+                   .outages = {{outage, outage + random() % 4 * 1s}}},
+                  30'000 + random() % 500'000, seed);
+  Traffic records{Stream::kRecords};
+  Traffic assets{Stream::kAssets};
+  Traffic commands{Stream::kRecords};
+  link.before_tick = [&](Tick tick) {
+    if (tick >= 300) return;
+    if (random() % 2 == 0) records.send(link.server, random, tick % 16 == 0 ? 5000 : 60, tick);
+    if (random() % 20 == 0) assets.send(link.server, random, 20'000, tick);
+    if (random() % 4 == 0) commands.send(link.client, random, 100, tick);
+  };
+  link.each_frame = [&] {
+    records.check(link.client);
+    assets.check(link.client);
+    commands.check(link.server);
+    if (records.expected.empty()) return;
+    ASSERT_LT(link.client.complete_through(), records.expected.front().first);
+  };
+  const auto done = [&] {
+    return records.expected.empty() && assets.expected.empty() && commands.expected.empty() &&
+           link.client.complete_through() >= 300;
+  };
+  while (!done() && link.now < at(seed == 0 ? 900s : 60s) && !testing::Test::HasFailure())
+    link.run(1s);
+  ASSERT_TRUE(done());
+  EXPECT_EQ(link.client.stats().malformed + link.server.stats().malformed, 0U);
+}
+
 TEST(ChannelOverLink, EveryMessageArrivesOnceAndInOrderOnAnyLink) {
   for (std::uint32_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
-    std::mt19937 random(seed);
-    const Instant outage = at(random() % 8 * 1s);
-    Connection link({.delay = random() % 300 * 1ms,
-                     .jitter = random() % 150 * 1ms,
-                     .loss = seed == 0 ? 0.9 : static_cast<double>(random() % 50) / 100,
-                     .burst = static_cast<double>(1 + random() % 6),
-                     .duplicate = 0.2,
-                     .outages = {{outage, outage + random() % 4 * 1s}}},
-                    30'000 + random() % 500'000, seed);
-    Traffic records{Stream::kRecords};
-    Traffic assets{Stream::kAssets};
-    Traffic commands{Stream::kRecords};
-    link.before_tick = [&](Tick tick) {
-      if (tick >= 300) return;
-      if (random() % 2 == 0) records.send(link.server, random, tick % 16 == 0 ? 5000 : 60, tick);
-      if (random() % 20 == 0) assets.send(link.server, random, 20'000, tick);
-      if (random() % 4 == 0) commands.send(link.client, random, 100, tick);
-    };
-    link.each_frame = [&] {
-      records.check(link.client);
-      assets.check(link.client);
-      commands.check(link.server);
-      if (records.expected.empty()) return;
-      ASSERT_LT(link.client.complete_through(), records.expected.front().first);
-    };
-    const auto done = [&] {
-      return records.expected.empty() && assets.expected.empty() && commands.expected.empty() &&
-             link.client.complete_through() >= 300;
-    };
-    while (!done() && link.now < at(seed == 0 ? 900s : 60s) && !HasFailure()) link.run(1s);
-    ASSERT_TRUE(done());
-    EXPECT_EQ(link.client.stats().malformed + link.server.stats().malformed, 0U);
+    deliver_random_traffic(seed);
   }
 }
 
