@@ -87,22 +87,22 @@ Key read_key(const Element& keyframe, Warnings& warnings) {
 }
 
 anim::ScalarCurve read_curve(const Element& channel, Warnings& warnings) {
-  std::vector<Key> keys;
+  std::multimap<float, Key> keys;  // Those at one time stay in the order written.
   for (const Element& child : channel.children()) {
     if (child.is("keyframe")) {
-      keys.push_back(read_key(child, warnings));
+      const Key key = read_key(child, warnings);
+      keys.emplace(key.time, key);
     } else {
       child.warn_unknown(warnings);
     }
   }
   if (keys.empty()) {
     warnings.add(channel.place(), "a channel with no keyframes holds 0");
-    keys.emplace_back();
+    keys.emplace(0, Key());
   }
-  std::ranges::stable_sort(keys, {}, &Key::time);
   anim::ScalarCurve curve;
-  for (const Key& key : keys) {
-    curve.times.push_back(key.time);
+  for (const auto& [time, key] : keys) {
+    curve.times.push_back(time);
     curve.values.push_back(key.value);
     curve.eases.push_back(key.ease);
     curve.handles.push_back(key.handles);
