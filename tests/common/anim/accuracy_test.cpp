@@ -169,23 +169,27 @@ float size_factor(const Rig& rig) {
   return std::max({size.x, size.y, size.z, 2.0F}) / 2;
 }
 
+// Roblox keeps rigs and clips in separate files, so there every clip is tried on every rig.
+std::map<std::string, Bundle> corpus_groups(const std::string& format) {
+  std::map<std::string, Bundle> groups;
+  for (const auto& file : *formats::list_asset_files(test::corpus_folder() / format)) {
+    const auto imported = formats::import_file(file, {.scale = format == "bvh" ? 0.056444 : 1});
+    if (!imported) continue;
+    Bundle& group = groups[format == "roblox" ? format : file.string()];
+    std::ranges::copy(imported->bundle.rigs, std::back_inserter(group.rigs));
+    std::ranges::copy(imported->bundle.clips, std::back_inserter(group.clips));
+  }
+  return groups;
+}
+
 TEST(Accuracy, EveryCorpusFormat) {
   SKIP_WITHOUT_CORPUS();
   std::mt19937 random(1);
   for (const std::string format : {"bvh", "gltf", "meshcraft", "roblox"}) {
-    // Roblox keeps rigs and clips in separate files, so there every clip is tried on every rig.
-    std::map<std::string, Bundle> groups;
-    for (const auto& file : *formats::list_asset_files(test::corpus_folder() / format)) {
-      const auto imported = formats::import_file(file, {.scale = format == "bvh" ? 0.056444 : 1});
-      if (!imported) continue;
-      Bundle& group = groups[format == "roblox" ? format : file.string()];
-      std::ranges::copy(imported->bundle.rigs, std::back_inserter(group.rigs));
-      std::ranges::copy(imported->bundle.clips, std::back_inserter(group.clips));
-    }
     int tested = 0;
     float alone = 0;
     float blended = 0;
-    for (const auto& [name, group] : groups) {
+    for (const auto& [name, group] : corpus_groups(format)) {
       for (const auto& [rig_name, rig] : group.rigs) {
         Clips clips;
         for (const auto& [clip_name, clip] : group.clips) {
