@@ -43,3 +43,15 @@ if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(programs)           # What `./dev build` builds: all that gets installed.
   add_custom_target(generated_sources)  # What must exist before a file can be linted.
 endif()
+
+# posewire_embed(NAME FILE) makes the library posewire_embedded_NAME, which defines
+# `std::string_view posewire::embedded::NAME()` to return the file's content.
+function(posewire_embed name file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file} -DOUTPUT=${source}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${file} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_library(posewire_embedded_${name} STATIC ${source})
+  target_compile_features(posewire_embedded_${name} PRIVATE cxx_std_20)
+endfunction()

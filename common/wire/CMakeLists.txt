@@ -7,5 +7,10 @@ posewire_library(wire
     assets_clip.cpp
     assets_rig.cpp
     clip_builder.cpp
+    commands.cpp
+    commands_writer.cpp
     content_hash.cpp
-  LINK posewire_anim posewire_proto PkgConfig::sodium)
+    pose_entries.cpp
+    records.cpp
+    track_codec.cpp
+  LINK posewire_codec posewire_tracks posewire_proto PkgConfig::sodium)

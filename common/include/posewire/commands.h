@@ -2,6 +2,7 @@
 // Times are in seconds. docs/animation.md gives the rules.
 #pragma once
 
+#include <posewire/result.h>
 #include <posewire/types.h>
 
 #include <cstdint>
@@ -186,5 +187,24 @@ struct Hit {
 
 using Command = std::variant<Spawn, Despawn, Move, Play, Stop, StopAll, Adjust, SetPose, Drive,
                              Impulse, Focus, Hide, Show, Load, SetShapes, Raycast>;
+
+// Commands that are applied in order within one tick, each whole or not at all.
+struct Batch {
+  std::vector<Command> commands;
+  std::optional<std::int64_t> tick;  // The room's next tick if it is absent or past.
+  std::string
+      key;  // Makes it safe to send again: a room applies each key once, and repeats its answer.
+};
+
+// What came of one command.
+struct Outcome {
+  std::optional<Error> refusal;
+  std::optional<Hit> hit;  // Of a Raycast.
+};
+
+struct BatchResult {
+  std::int64_t tick = 0;          // When it was applied.
+  std::vector<Outcome> outcomes;  // One for each command.
+};
 
 }  // namespace posewire

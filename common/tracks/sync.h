@@ -1,0 +1,21 @@
+// sync_to. A follower is an ordinary track whose playhead is set from its leader's whenever the
+// leader's motion changes, so nothing that reads a timeline needs to know about following.
+#pragma once
+
+#include "common/tracks/timeline.h"
+
+namespace posewire::tracks {
+
+// The track that this one follows, or null if there is none or it has ended.
+const Track* leader_of(const Timeline& timeline, const Track& follower, RoomTime now);
+
+// The playhead that keeps `follower` at `leader`'s phase from `now` on.
+Playhead following(const Track& follower, const Track& leader, RoomTime now);
+
+// Passes changes that were recorded at `now` on to the followers.
+void resync(Timeline& timeline, RoomTime now);
+
+// Records what followers do when their leaders run out or end, after `from` and up to `to`.
+void advance_followers(Timeline& timeline, RoomTime from, RoomTime to);
+
+}  // namespace posewire::tracks
