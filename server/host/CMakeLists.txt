@@ -1,0 +1,1 @@
+posewire_library(host SOURCES batches.cpp room_host.cpp secure_host.cpp LINK posewire_replication)

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <posewire/commands.h>
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <future>
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/room/room.h"
+
+namespace posewire::host {
+
+// Runs a slow job on another thread.
+using Background = std::function<void(std::function<void()> job)>;
+
+// A batch from outside the process, and who sent it. Its loads may not name paths.
+struct Submission {
+  Batch batch;
+  Role role = Role::kController;
+  std::string viewer;
+  tracks::Origin origin;  // Of its first command.
+  std::function<void(const BatchResult&)> done;
+};
+
+// A result without the outcomes that only say "done", which are most.
+struct CompactResult {
+  CompactResult() = default;
+  explicit CompactResult(const BatchResult& result);
+  BatchResult expand() const;
+
+  Tick tick = 0;
+  std::size_t commands = 0;
+  std::vector<std::pair<std::uint32_t, Outcome>> notable;  // Refusals and hits, by index.
+};
+
+// Holds batches until their tick has come and their files are read, then applies them once.
+// A sender's batches are applied in order, except that one for a later tick holds up no other.
+class Batches {
+ public:
+  // Without `background`, files are read within submit().
+  explicit Batches(Background background) : background_(std::move(background)) {}
+
+  // `done` is called from answer(), or at once if the whole batch is refused.
+  void submit(Submission submission, const room::Room& room);
+
+  // Call the first on the open tick and the second once it is finished, when rays can be cast.
+  void apply_due(room::Room& room);
+  void answer(const std::function<Outcome(const Raycast&)>& cast);
+
+ private:
+  using PackResult = Result<std::shared_ptr<const room::AssetPack>>;
+  struct Pending {
+    Submission submission;
+    std::map<std::size_t, std::future<PackResult>> packs;  // By the index of their Load.
+    std::size_t bytes = 0;
+    BatchResult result;
+    bool repeated = false;
+  };
+
+  Status admit(const Submission& submission, std::size_t bytes, const room::Room& room) const;
+  std::future<PackResult> start_reading(Load load) const;
+  static void apply(Pending& pending, room::Room& room);
+  void remember(const std::string& key);
+
+  Background background_;
+  std::list<Pending> waiting_;
+  std::list<Pending> applied_;
+  std::size_t waiting_bytes_ = 0;
+
+  std::map<std::string, CompactResult, std::less<>> answers_;  // Of recent batches, by key.
+  std::deque<std::string> answer_order_;
+};
+
+// The same refusal for every command.
+BatchResult refuse_all(const Batch& batch, const Error& reason, Tick tick);
+
+}  // namespace posewire::host

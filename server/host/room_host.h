@@ -1,0 +1,111 @@
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/room_options.h>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "common/net/gate.h"
+#include "server/host/batches.h"
+#include "server/host/rate_limit.h"
+#include "server/replication/viewer.h"
+#include "server/room/room.h"
+
+namespace posewire::host {
+
+// How a host reaches its viewers. Neither call may call back into the host.
+class Connections {
+ public:
+  virtual ~Connections() = default;
+
+  // Seals and sends a payload. Returns the bytes that went out.
+  virtual std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) = 0;
+  // The host has finished with a connection, and has told the viewer why.
+  virtual void close(net::ConnectionId connection, const Error& reason) = 0;
+};
+
+// Totals since a host began.
+struct HostCounters {
+  replication::ViewerTraffic sent;
+  std::uint64_t payloads_dropped = 0;  // As malformed or repeated.
+  std::uint64_t commands_applied = 0;
+  std::array<std::uint64_t, 8> refusals{};  // Of commands and live poses, by ErrorCode.
+};
+
+// A room and its viewers, above the secure layer. It has no sockets, clock or threads: the daemon,
+// an embedding game and the simulator all drive it the same way, from one thread at a time.
+class RoomHost {
+ public:
+  struct Setup {
+    RoomOptions options;  // They must pass room::check().
+    Tick first_tick = 0;
+    Duration extra_history{0};  // See room::Room.
+    Background background;      // For reading the files of submitted loads.
+  };
+
+  // `connections` must outlive the host.
+  RoomHost(Setup setup, Connections& connections);
+
+  // Commands applied to it directly act on the next tick.
+  room::Room& room() { return room_; }
+  const room::Room& room() const { return room_; }
+
+  bool is_full() const { return guests_.size() >= room_.options().max_viewers; }
+  void connect(net::ConnectionId connection, std::string name, Role role, Instant now);
+  void receive(net::ConnectionId connection, ByteView payload, Instant now);
+  // For a connection that ended by itself. These ignore one that is unknown.
+  void disconnected(net::ConnectionId connection);
+  void close(net::ConnectionId connection, const Error& reason, Instant now);
+  void close_all(const Error& reason, Instant now);
+
+  // A controller's batch from elsewhere than a viewer, such as HTTP. `done` is called from tick().
+  void submit(Batch batch, std::function<void(const BatchResult&)> done);
+
+  // Applies what is due, evaluates the tick and sends it. `observe` sees it while it is finished
+  // and the next is not yet open, which is when its events can be read.
+  void tick(Instant now, const std::function<void(const room::Room&)>& observe = nullptr);
+
+  // Against the ticks that are finished.
+  Outcome raycast(const Raycast& ray) const;
+
+  const HostCounters& counters() const { return counters_; }
+  std::size_t viewer_count() const { return guests_.size(); }
+  void for_each_viewer(const std::function<void(const replication::Viewer&)>& visit) const;
+  // The newest connection under a name, or null.
+  const replication::Viewer* find_viewer(std::string_view name) const;
+
+ private:
+  struct Guest {
+    std::unique_ptr<replication::Viewer> viewer;
+    Instant connected_at;
+    RateLimit commands;
+    RateLimit live_poses;
+  };
+
+  void take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
+  void take_live_poses(Guest& guest, ByteView bytes, Instant now);
+  Status take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
+                        const wire::PoseEntry& entry);
+  void count(const BatchResult& result);
+  void send_to_viewers(Instant now);
+
+  room::Room room_;
+  Connections* connections_;
+  Batches batches_;
+  replication::Feeds feeds_;
+  std::map<net::ConnectionId, Guest> guests_;  // After the feeds, to which they point.
+  std::uint32_t last_viewer_ = 0;
+  HostCounters counters_;
+
+  // Kept from one live pose to the next.
+  std::shared_ptr<const codec::Lattice> live_lattice_;
+  codec::Frame live_frame_;
+  anim::Pose live_pose_;
+};
+
+}  // namespace posewire::host

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <posewire/result.h>
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "common/net/channel.h"
+#include "common/wire/records.h"
+#include "server/room/library.h"
+
+namespace posewire::replication {
+
+// A place in each of a channel's streams, which a viewer must reach before it can decode something.
+struct StreamMark {
+  std::uint64_t records = 0;
+  std::uint64_t assets = 0;
+};
+
+// What goes to one viewer reliably: records, and the assets that they mention.
+class Outbox {
+ public:
+  explicit Outbox(net::Channel& channel) : channel_(&channel) {}
+
+  // Once a record does not fit the queue, status() says so and the viewer must be closed.
+  void send(const wire::ServerRecord& record);
+  const Status& status() const { return status_; }
+  std::size_t backlog() const { return channel_->queued_bytes(net::Stream::kRecords); }
+
+  // Tables and rigs are sent unasked and ahead of clips, since no pose can be shown without them.
+  void send_tables(ByteView tables);
+  void offer(const std::shared_ptr<const room::RigVersion>& rig);
+  // Clips are only described. With `fetch`, the viewer asks for the curves whatever its mode.
+  void offer(const room::ClipVersion& clip, bool fetch);
+  void offer_clips_of(const tracks::Track& track, const room::Library& library, bool fetch);
+  void forget(tracks::AssetId id);
+
+  // The viewer's answers. It may ask once for each clip that it was offered.
+  void want(tracks::AssetId id, const room::Library& library);
+  void have(tracks::AssetId id);
+  bool has_clips_of(const tracks::Track& track) const;
+
+  // Where the streams stand now; and how far they have gone out, and are known to have arrived.
+  StreamMark queued() const;
+  StreamMark sent() const;
+  StreamMark acknowledged() const;
+
+  // Tops the asset stream up with pieces of clips, keeping it short so that a rig never waits long.
+  void feed_clips(std::size_t bytes_per_tick);
+  bool is_sending_rig() const { return sent().assets < rigs_end_; }
+  std::uint64_t rigs_end() const { return rigs_end_; }
+
+ private:
+  struct Offered {
+    bool fetch = false;
+    bool wanted = false;
+    bool held = false;
+  };
+  struct Transfer {
+    std::shared_ptr<const room::ClipVersion> clip;
+    std::size_t queued = 0;
+  };
+
+  void send_piece(tracks::AssetId id, ByteView data);
+  void send_whole(tracks::AssetId id, ByteView data);
+
+  net::Channel* channel_;
+  Status status_;
+  std::map<tracks::AssetId, Offered> offered_;
+  std::uint64_t rigs_end_ = 0;
+  std::deque<Transfer> waiting_;
+  // An asset is held until it has arrived, so that no piece of it can follow the word to forget it.
+  std::deque<std::pair<std::uint64_t, std::shared_ptr<const void>>> arriving_;
+};
+
+}  // namespace posewire::replication

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/result.h>
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/anim/model_pose.h"
+#include "server/room/history.h"
+
+namespace posewire::room {
+
+// In a character's model space. `direction` has unit length.
+struct Ray {
+  glm::dvec3 origin;
+  glm::dvec3 direction;
+};
+
+struct JointHit {
+  std::size_t joint = 0;
+  double distance = 0;  // 0 if the ray starts inside the shape.
+};
+
+// The boxes and capsules that stand for a character's joints when a ray is cast.
+class HitShapes {
+ public:
+  // With no `custom` shapes: the rig's boxes, or if it has none a capsule along each bone.
+  static Result<HitShapes> create(const anim::Rig& rig, std::span<const HitShape> custom);
+
+  std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints) const;
+  Moment::Bounds bounds(std::span<const anim::ModelJoint> joints) const;
+
+ private:
+  // A box, or with a radius a capsule along its Y axis.
+  struct Shape {
+    std::size_t joint = 0;
+    Rigid offset;
+    glm::vec3 half_size{0};
+    float radius = 0;
+  };
+
+  void add_bone_capsules(const anim::Rig& rig);
+
+  std::vector<Shape> shapes_;
+};
+
+}  // namespace posewire::room

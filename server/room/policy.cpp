@@ -1,0 +1,86 @@
+#include "server/room/policy.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/tracks/check_command.h"
+
+namespace posewire::room {
+namespace {
+
+template <typename... Kinds>
+bool is_one_of(const Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+}  // namespace
+
+Status authorize(const Sender& sender, const Command& command, const Character* character) {
+  if (sender.is_controller()) return {};
+  if (const auto* focus = std::get_if<Focus>(&command)) {
+    if (!focus->viewer.empty() && focus->viewer != sender.name) {
+      return make_error(ErrorCode::kForbidden, "only a controller may set another viewer's focus");
+    }
+    // A hidden character must not be told from one that does not exist.
+    const bool visible = character != nullptr && !character->hidden_from().contains(sender.name);
+    if (focus->character.empty() || visible) return {};
+    return make_error(ErrorCode::kNotFound, "unknown character {}", quote(focus->character));
+  }
+  if (!is_one_of<Play, Stop, StopAll, Adjust, SetPose>(command)) {
+    return make_error(ErrorCode::kForbidden, "only a controller may send this command");
+  }
+  if (sender.role == Role::kViewer)
+    return make_error(ErrorCode::kForbidden, "a viewer may only watch");
+  if (character != nullptr && sender.owns(*character)) return {};
+  return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
+                    quote(sender.name), quote(character_of(command)));
+}
+
+bool is_allowed_clip(const Character& character, std::string_view clip) {
+  const std::vector<std::string>& allowed = character.spawn().allowed_clips;
+  return allowed.empty() || std::ranges::find(allowed, clip) != allowed.end();
+}
+
+Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip) {
+  if (sender.is_controller() || is_allowed_clip(character, clip)) return {};
+  return make_error(ErrorCode::kForbidden, "clip {} is not allowed for the owner of {}",
+                    quote(clip), quote(character.name()));
+}
+
+Status authorize_changes(const Sender& sender, const Character& character,
+                         const tracks::Changes& changes, const RoomOptions& options) {
+  if (sender.is_controller()) return {};
+  for (const tracks::Track& change : changes) {
+    if (Status allowed = authorize_clip(sender, character, change.clip.info->name); !allowed) {
+      return allowed;
+    }
+    const tracks::PlayHistory* before = character.timeline().find(change.id);
+    const bool speed_is_new = before == nullptr || before->back().own_speed != change.own_speed;
+    const double speed = std::max(std::abs(change.own_speed), std::abs(change.playhead.speed));
+    if (speed_is_new && speed > options.owner_max_speed) {
+      return make_error(ErrorCode::kLimit, "speed {:g} is over an owner's limit of {:g}", speed,
+                        options.owner_max_speed);
+    }
+  }
+  return {};
+}
+
+Status authorize_joint(const Sender& sender, const Character& character, std::size_t joint,
+                       const std::optional<glm::vec3>& position, const RoomOptions& options) {
+  if (sender.is_controller()) return {};
+  const anim::Joint& definition = character.rig().joints()[joint];
+  if (!character.allowed_joints()[joint]) {
+    return make_error(ErrorCode::kForbidden, "joint {} is not allowed for the owner of {}",
+                      quote(definition.name), quote(character.name()));
+  }
+  if (position &&
+      !(glm::distance(*position, definition.rest.translation) <= options.owner_max_reach)) {
+    return make_error(ErrorCode::kLimit, "joint {} is over an owner's limit of {:g} m from rest",
+                      quote(definition.name), options.owner_max_reach);
+  }
+  return {};
+}
+
+}  // namespace posewire::room

@@ -1,0 +1,40 @@
+// Who may do what. Controllers may do anything; owners may animate their own characters within
+// their allow-lists and limits; anyone may move their own focus.
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/room_options.h>
+
+#include <string_view>
+
+#include "common/tracks/rules.h"
+#include "server/room/character.h"
+
+namespace posewire::room {
+
+// The default is the process that holds the room.
+struct Sender {
+  Role role = Role::kController;
+  std::string_view name;
+  tracks::Origin origin;
+
+  bool is_controller() const { return role == Role::kController; }
+  bool owns(const Character& character) const {
+    return role != Role::kViewer && !name.empty() && character.spawn().owner == name;
+  }
+};
+
+// Whether the sender may use this kind of command. `character` is the one it names, if that exists.
+Status authorize(const Sender& sender, const Command& command, const Character* character);
+
+bool is_allowed_clip(const Character& character, std::string_view clip);
+Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
+
+// An owner may not start, stop or change, even through a group, a track whose clip is not allowed.
+Status authorize_changes(const Sender& sender, const Character& character,
+                         const tracks::Changes& changes, const RoomOptions& options);
+
+Status authorize_joint(const Sender& sender, const Character& character, std::size_t joint,
+                       const std::optional<glm::vec3>& position, const RoomOptions& options);
+
+}  // namespace posewire::room

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/events.h>
+#include <posewire/room_options.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/tracks/track_events.h"
+#include "server/room/character.h"
+#include "server/room/library.h"
+#include "server/room/policy.h"
+
+namespace posewire::room {
+
+Status check(const RoomOptions& options);
+
+// Where a viewer's interest is centred. Kept by name, whether or not that viewer is connected.
+struct ViewerFocus {
+  glm::dvec3 position{0};  // With a character, where that was last.
+  std::string character;
+  bool locked = false;  // A controller set it, so the viewer may not.
+  Tick set_at = 0;
+};
+
+// One match or world: its assets and characters, and the commands that change them. It has no
+// sockets, clock or threads. Each tick goes:
+//
+//   apply(...) any number of times;  finish_tick();  read it, and send it;  open_next_tick();
+class Room {
+ public:
+  // `options` must pass check(). `extra_history` keeps poses longer than rays may reach, for a
+  // caller that compares viewers with the truth.
+  explicit Room(RoomOptions options, Tick first_tick = 0, Duration extra_history = {});
+
+  const RoomOptions& options() const { return options_; }
+  TickRate rate() const { return TickRate(options_.tick_rate); }
+  Tick tick() const { return tick_; }  // The open tick, or the one just finished.
+  RoomTime time() const { return rate().time_of(tick_); }
+
+  // Applies a command whole, or refuses it and changes nothing. A Raycast is only checked: ask it
+  // of raycast() once the tick is finished. A Load imports its file here and now.
+  Status apply(const Command& command, const Sender& sender = {});
+  // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
+  Status load(std::shared_ptr<const AssetPack> pack, bool saved = false);
+  // One sample of a live pose, stamped on the sender's clock.
+  Status stream_pose(const Sender& sender, std::string_view character, RoomTime stamp,
+                     const anim::Pose& pose, const anim::JointSet& joints);
+  // Call when the last connection under a name has closed.
+  void viewer_left(std::string_view name);
+
+  void finish_tick();
+  void open_next_tick();
+
+  // In spawn order. One despawned in this tick stays, marked so, until the next is opened.
+  std::span<const std::unique_ptr<Character>> characters() const { return characters_; }
+  const Character* find(std::string_view name) const;
+  Result<const Character*> require(std::string_view name) const;
+  const Library& library() const { return library_; }
+  // The asset versions that were freed as this tick was opened.
+  std::span<const tracks::AssetId> freed_assets() const { return freed_assets_; }
+  const std::map<std::string, ViewerFocus, std::less<>>& foci() const { return foci_; }
+
+  // Visits the events of the finished tick, by character and then by time.
+  void for_each_event(const std::function<void(const Event&)>& visit) const;
+
+  // Seconds on the room's clock, clamped to the finished ticks in the history; by default the last.
+  RoomTime past_time(std::optional<double> seconds) const;
+
+  // Says how a viewer draws a character, or nothing if it does not see it.
+  using Sight = std::function<std::optional<Mode>(const Character&)>;
+  // Tests the truth, or with `sight` what a viewer drew. The ray must have passed apply().
+  std::optional<Hit> raycast(const Raycast& ray, const Sight& sight = nullptr) const;
+
+ private:
+  Status dispatch(const Command& command, const Sender& sender);
+  Status spawn(const Spawn& spawn);
+  void despawn(Character& character);
+  Status focus(const Focus& focus, const Sender& sender);
+  Status load(const Load& load);
+
+  Status act(Character& character, const Despawn& despawn, const Sender& sender);
+  Status act(Character& character, const Play& play, const Sender& sender);
+  Status act(Character& character, const Stop& stop, const Sender& sender);
+  Status act(Character& character, StopAll stop, const Sender& sender);
+  Status act(Character& character, const Adjust& adjust, const Sender& sender);
+  Status act(Character& character, const SetPose& pose, const Sender& sender) const;
+  Status act(Character& character, const Hide& hide, const Sender& sender) const;
+  Status record(Character& character, Result<tracks::Changes> changes, const Sender& sender) const;
+
+  RoomOptions options_;
+  Tick tick_;
+  Tick first_tick_;
+  Tick finished_tick_;
+  std::size_t history_ticks_;
+  Library library_;
+  std::vector<tracks::AssetId> freed_assets_;
+  std::vector<std::unique_ptr<Character>> characters_;
+  std::map<std::string_view, Character*> by_name_;
+  CharacterId last_character_ = 0;
+  std::map<std::string, ViewerFocus, std::less<>> foci_;
+  mutable std::vector<tracks::TrackEvent> scratch_events_;
+};
+
+}  // namespace posewire::room

@@ -1,0 +1,283 @@
+// What each command does to a room. Everything is checked before anything is changed.
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/base/overloaded.h"
+#include "common/base/text.h"
+#include "common/tracks/check_command.h"
+#include "server/room/room.h"
+
+namespace posewire::room {
+namespace {
+
+// The version in `shelf` of a clip that is playing, or the same one if the shelf does not change
+// it.
+Result<tracks::Playable> successor(const tracks::Playable& clip, const Library::Shelf& shelf,
+                                   const RigVersion& rig, bool in_place) {
+  if (!clip) return clip;
+  const auto found = std::ranges::find(shelf.clips, clip.info->name,
+                                       [](const auto& version) { return version->info.name; });
+  if (found == shelf.clips.end() || (*found)->info.id == clip.info->id) return clip;
+  return make_playable(*found, rig, in_place);
+}
+
+Result<tracks::Changes> plan_replacements(const Character& character, const Library::Shelf& shelf,
+                                          RoomTime now) {
+  tracks::Changes changes;
+  for (const tracks::PlayHistory& play : character.timeline().plays()) {
+    const tracks::Track& track = play.back();
+    if (!track.is_playing_at(now)) continue;
+    const RigVersion& rig = character.rig_version();
+    Result<tracks::Playable> clip = successor(track.clip, shelf, rig, track.root_motion);
+    Result<tracks::Playable> base = successor(track.additive_base, shelf, rig, track.root_motion);
+    if (!clip || !base) {
+      return located("character " + quote(character.name()), (clip ? base : clip).error());
+    }
+    if (clip->info != track.clip.info || base->info != track.additive_base.info) {
+      changes.push_back(with_clips_replaced(track, now, *std::move(clip), *std::move(base)));
+    }
+  }
+  return changes;
+}
+
+}  // namespace
+
+Status Room::apply(const Command& command, const Sender& sender) {
+  Status status = check_command(command);
+  if (status) status = authorize(sender, command, find(character_of(command)));
+  if (status) status = dispatch(command, sender);
+  return status ? status : located(name_of(command), status.error());
+}
+
+Status Room::dispatch(const Command& command, const Sender& sender) {
+  const auto on_character = [&](const auto& specific) -> Status {
+    const auto found = by_name_.find(specific.character);
+    if (found == by_name_.end()) return require(specific.character).error();
+    Character& character = *found->second;
+    return Overloaded{
+        [&](const Move& move) {
+          character.move(move);
+          return Status();
+        },
+        [&](const Show& show) {
+          character.set_hidden(show.viewer, false);
+          return Status();
+        },
+        [&](const Drive& drive) { return character.drive(drive); },
+        [&](const Impulse& impulse) { return character.impulse(impulse); },
+        [&](const SetShapes& shapes) { return character.set_shapes(shapes); },
+        [&](const auto& other) { return act(character, other, sender); },
+    }(specific);
+  };
+  return std::visit(Overloaded{
+                        [&](const Spawn& specific) { return spawn(specific); },
+                        [&](const Focus& specific) { return focus(specific, sender); },
+                        [&](const Load& specific) { return load(specific); },
+                        [](const Raycast&) { return Status(); },
+                        on_character,
+                    },
+                    command);
+}
+
+Status Room::spawn(const Spawn& spawn) {
+  if (by_name_.contains(spawn.character)) {
+    return make_error(ErrorCode::kConflict, "character {} exists already", quote(spawn.character));
+  }
+  // Those despawned in this tick still take memory, so they have a limit too.
+  if (by_name_.size() >= options_.max_characters ||
+      characters_.size() >= 2 * options_.max_characters) {
+    return make_error(ErrorCode::kLimit, "the room is at its limit of {} characters",
+                      options_.max_characters);
+  }
+  const auto rig = library_.rig(spawn.rig);
+  if (!rig) return rig.error();
+  const anim::Rig& joints = *(*rig)->asset->rig();
+  const Result<anim::JointSet> allowed = joints.require_joints(spawn.allowed_joints);
+  if (!allowed) return located("allowed_joints", allowed.error());
+
+  Character::Setup setup{last_character_ + 1,
+                         spawn,
+                         *rig,
+                         allowed->any() ? *allowed : joints.all_joints(),
+                         rate(),
+                         tick_,
+                         history_ticks_};
+  for (std::string& name : setup.spawn.allowed_clips) {
+    const auto clip = library_.clip(name);
+    if (!clip) return located("allowed_clips", clip.error());
+    name = (*clip)->info.name;
+  }
+  ++last_character_;
+  Character& character = *characters_.emplace_back(std::make_unique<Character>(std::move(setup)));
+  by_name_.emplace(character.name(), &character);
+  return {};
+}
+
+void Room::despawn(Character& character) {
+  by_name_.erase(character.name());
+  character.despawn();
+}
+
+Status Room::act(Character& character, const Despawn& /*despawn*/, const Sender& /*sender*/) {
+  despawn(character);
+  return {};
+}
+
+Status Room::record(Character& character, Result<tracks::Changes> changes,
+                    const Sender& sender) const {
+  if (!changes) return changes.error();
+  if (Status allowed = authorize_changes(sender, character, *changes, options_); !allowed) {
+    return allowed;
+  }
+  if (!changes->empty()) character.record(*std::move(changes), sender.origin);
+  return {};
+}
+
+Status Room::act(Character& character, const Play& play, const Sender& sender) {
+  const auto find_clip = [&](std::string_view name) -> Result<tracks::Playable> {
+    const auto clip = library_.clip(name);
+    if (!clip) return clip.error();
+    const Status allowed = authorize_clip(sender, character, (*clip)->info.name);
+    if (!allowed) return allowed.error();
+    return make_playable(*clip, character.rig_version(), play.root_motion);
+  };
+  const Result<tracks::Playable> clip = find_clip(play.clip);
+  if (!clip) return clip.error();
+  tracks::PlayInputs inputs{character.next_play_id(), *clip};
+  if (play.additive) {
+    const auto base = play.additive_base.empty() ? clip : find_clip(play.additive_base);
+    if (!base) return located("additive_base", base.error());
+    inputs.additive_base = *base;
+  }
+  return record(character, plan(character.timeline(), time(), play, character.rig(), inputs),
+                sender);
+}
+
+Status Room::act(Character& character, const Stop& stop, const Sender& sender) {
+  return record(character, plan(character.timeline(), time(), stop), sender);
+}
+
+Status Room::act(Character& character, StopAll stop, const Sender& sender) {
+  // For an owner, "all" is all that it may stop.
+  character.timeline().for_each_at(time(), [&](const tracks::Track& track) {
+    if (!sender.is_controller() && track.is_playing_at(time()) &&
+        !is_allowed_clip(character, track.clip.info->name)) {
+      stop.except.push_back(track.name);
+    }
+  });
+  return record(character, plan(character.timeline(), time(), stop), sender);
+}
+
+Status Room::act(Character& character, const Adjust& adjust, const Sender& sender) {
+  return record(character, plan(character.timeline(), time(), adjust), sender);
+}
+
+Status Room::act(Character& character, const SetPose& pose, const Sender& sender) const {
+  SetPose permitted = pose;
+  for (const JointPose& entry : pose.joints) {
+    const Result<std::size_t> joint = character.rig().require_joint(entry.joint);
+    if (!joint) return joint.error();
+    const auto position = entry.position ? std::optional(to_glm(*entry.position)) : std::nullopt;
+    if (Status allowed = authorize_joint(sender, character, *joint, position, options_); !allowed) {
+      return allowed;
+    }
+  }
+  if (pose.joints.empty() && !sender.is_controller()) {
+    for (const std::string& joint : character.spawn().allowed_joints) {
+      permitted.joints.push_back({joint});
+    }
+  }
+  return character.set_pose(permitted);
+}
+
+Status Room::act(Character& character, const Hide& hide, const Sender& /*sender*/) const {
+  const auto& hidden_from = character.hidden_from();
+  if (hidden_from.size() >= options_.max_viewers && !hidden_from.contains(hide.viewer)) {
+    return make_error(ErrorCode::kLimit, "{} is hidden from the limit of {} viewers already",
+                      quote(character.name()), options_.max_viewers);
+  }
+  character.set_hidden(hide.viewer, true);
+  return {};
+}
+
+Status Room::focus(const Focus& focus, const Sender& sender) {
+  const std::string viewer(focus.viewer.empty() ? sender.name : focus.viewer);
+  if (viewer.empty()) return invalid("the viewer name is empty");
+  const auto current = foci_.find(viewer);
+  if (current != foci_.end() && current->second.locked && !sender.is_controller()) {
+    return make_error(ErrorCode::kForbidden, "a controller has set this viewer's focus");
+  }
+  if (!focus.position && focus.character.empty()) {
+    if (current != foci_.end()) foci_.erase(current);
+    return {};
+  }
+  const std::size_t most = 4 * limits::kViewers;
+  if (current == foci_.end() && foci_.size() >= most) {
+    return make_error(ErrorCode::kLimit, "the room is at its limit of {} foci", most);
+  }
+  if (!focus.character.empty()) {
+    if (const auto followed = require(focus.character); !followed) return followed.error();
+  }
+  foci_[viewer] = {to_glm(focus.position.value_or(Position())), focus.character,
+                   sender.is_controller() && viewer != sender.name, tick_};
+  return {};
+}
+
+Status Room::load(const Load& load) {
+  auto pack = prepare(load);
+  if (!pack) return pack.error();
+  return this->load(*std::move(pack), true);
+}
+
+Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
+  Library::Shelf shelf = library_.stage(std::move(pack));
+  shelf.saved = saved;
+  std::vector<std::pair<Character*, tracks::Changes>> replacements;
+  for (const auto& [name, character] : by_name_) {
+    Result<tracks::Changes> changes = plan_replacements(*character, shelf, time());
+    if (!changes) return changes.error();
+    if (!changes->empty()) replacements.emplace_back(character, *std::move(changes));
+  }
+  library_.commit(std::move(shelf));
+  for (auto& [character, changes] : replacements) character->record(std::move(changes));
+  return {};
+}
+
+Status Room::stream_pose(const Sender& sender, std::string_view character, RoomTime stamp,
+                         const anim::Pose& pose, const anim::JointSet& joints) {
+  const auto found = by_name_.find(character);
+  if (found == by_name_.end() || !(sender.is_controller() || sender.owns(*found->second))) {
+    return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
+                      quote(sender.name), quote(character));
+  }
+  for (std::size_t joint = 0; joint < pose.joint_count(); ++joint) {
+    if (!joints[joint]) continue;
+    const glm::vec3 position = pose.joint(joint).translation;
+    if (!in_range(position)) return invalid("a live pose is out of range");
+    if (Status allowed = authorize_joint(sender, *found->second, joint, position, options_);
+        !allowed) {
+      return allowed;
+    }
+  }
+  found->second->stream_pose(stamp, pose, joints);
+  return {};
+}
+
+void Room::viewer_left(std::string_view name) {
+  if (const auto focus = foci_.find(name); focus != foci_.end() && !focus->second.locked) {
+    foci_.erase(focus);
+  }
+  for (const auto& character : characters_) {
+    if (character->despawned() || character->spawn().owner != name) continue;
+    const WhenOwnerLeaves fate = character->spawn().when_owner_leaves;
+    if (fate == WhenOwnerLeaves::kDespawn) despawn(*character);
+    if (fate == WhenOwnerLeaves::kStop) {
+      const StopAll stop;
+      character->record(*plan(character->timeline(), time(), stop));
+      character->release_pose(from_seconds(stop.fade));
+    }
+  }
+}
+
+}  // namespace posewire::room

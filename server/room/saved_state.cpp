@@ -1,0 +1,99 @@
+#include "server/room/saved_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/tracks/sync.h"
+#include "common/wire/assets.h"
+
+namespace posewire::room {
+namespace {
+
+std::vector<std::string> mask_roots(const anim::Rig& rig, const anim::JointSet& mask) {
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < rig.joints().size(); ++index) {
+    const anim::Joint& joint = rig.joints()[index];
+    const bool below_another =
+        joint.parent != anim::kNoParent && mask[static_cast<std::size_t>(joint.parent)];
+    if (mask[index] && !below_another) names.push_back(joint.name);
+  }
+  return names;
+}
+
+void save_track(const Character& character, const tracks::Track& track, RoomTime now,
+                std::vector<Command>& out) {
+  const bool playing = track.is_playing_at(now);
+  const tracks::Track* leader = tracks::leader_of(character.timeline(), track, now);
+  const bool follows = leader != nullptr && leader->is_playing_at(now);
+  out.emplace_back(Play{
+      .character = character.name(),
+      .clip = track.clip.info->name,
+      .track = track.name,
+      .fade = 0,
+      .weight = track.weight_at(now),
+      .speed = track.own_speed,
+      .time = track.time_at(now),
+      .looped = track.playhead.looped,
+      .priority = track.priority,
+      .group = playing ? track.group : "",  // Or the next of its group would cut its fade short.
+      .mask = track.mask ? mask_roots(character.rig(), *track.mask) : std::vector<std::string>(),
+      .additive = static_cast<bool>(track.additive_base),
+      .additive_base = track.additive_base ? track.additive_base.info->name : "",
+      .sync_to = follows ? leader->name : "",
+      .hold = track.hold || !playing,
+      .end_fade = to_seconds(track.end_fade),
+      .root_motion = track.root_motion});
+  if (!playing) {
+    out.emplace_back(Stop{character.name(), track.name, to_seconds(track.ends_at() - now)});
+  } else if (track.weight.end() > now) {
+    out.emplace_back(Adjust{character.name(), track.name, track.weight.to,
+                            to_seconds(track.weight.end() - now)});
+  }
+}
+
+void save_character(const Room& room, const Character& character, std::vector<Command>& out) {
+  Spawn spawn = character.spawn();
+  spawn.position = to_plain(character.root().position);
+  spawn.rotation = to_plain(character.root().rotation);
+  out.emplace_back(std::move(spawn));
+
+  character.timeline().for_each_at(room.time(), [&](const tracks::Track& track) {
+    save_track(character, track, room.time(), out);
+  });
+  for (SetPose& pose : character.outside_pose().as_commands(character.rig())) {
+    pose.character = character.name();
+    out.emplace_back(std::move(pose));
+  }
+  for (Drive& drive : character.drive_settings()) {
+    drive.character = character.name();
+    out.emplace_back(std::move(drive));
+  }
+  if (!character.custom_shapes().empty()) {
+    out.emplace_back(SetShapes{character.name(), character.custom_shapes()});
+  }
+  for (const std::string& viewer : character.hidden_from()) {
+    out.emplace_back(Hide{viewer, character.name()});
+  }
+}
+
+}  // namespace
+
+std::vector<Command> saved_state(const Room& room) {
+  std::vector<Command> commands;
+  for (const auto& [name, shelf] : room.library().shelves()) {
+    if (shelf.saved)
+      commands.emplace_back(Load{.name = name, .data = wire::encode(shelf.pack->bundle)});
+  }
+  for (const auto& character : room.characters()) {
+    if (!character->despawned()) save_character(room, *character, commands);
+  }
+  for (const auto& [viewer, focus] : room.foci()) {
+    if (!focus.locked) continue;  // A viewer sets its own again when it reconnects.
+    const bool follows = room.find(focus.character) != nullptr;
+    commands.emplace_back(follows ? Focus{.viewer = viewer, .character = focus.character}
+                                  : Focus{.viewer = viewer, .position = to_plain(focus.position)});
+  }
+  return commands;
+}
+
+}  // namespace posewire::room

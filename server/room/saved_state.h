@@ -1,0 +1,16 @@
+#pragma once
+
+#include <posewire/commands.h>
+
+#include <vector>
+
+#include "server/room/room.h"
+
+namespace posewire::room {
+
+// The commands that rebuild a room in an empty one that has the same files: assets that commands
+// loaded, characters, tracks at their phases and in mid-fade, poses, drives, shapes and interest.
+// Force-based joints keep their settings but start again from the animation.
+std::vector<Command> saved_state(const Room& room);
+
+}  // namespace posewire::room
