@@ -11,6 +11,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)
+add_subdirectory(client_sdk)
 
 if(POSEWIRE_BUILD_SERVER)
   add_subdirectory(server)

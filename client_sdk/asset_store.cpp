@@ -1,0 +1,182 @@
+#include "client_sdk/asset_store.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "client_sdk/clip_cache.h"
+#include "common/base/error.h"
+#include "common/wire/assets.h"
+
+namespace posewire::sdk {
+namespace {
+
+constexpr std::size_t kMostAssets = 1 << 18;
+
+Error too_many_assets() {
+  return make_error(ErrorCode::kLimit, "the server is over the limit of {} assets", kMostAssets);
+}
+
+}  // namespace
+
+Status AssetStore::expect_tables(const wire::Blob& blob) {
+  if (blob.hash == wire::content_hash(codec::Tables::built_in().bytes())) return {};
+  awaited_tables_ = blob;
+  return finish_if_whole(wire::kTablesAsset);
+}
+
+const codec::Tables* AssetStore::tables() const {
+  if (awaited_tables_) return nullptr;
+  return received_tables_ ? &*received_tables_ : &codec::Tables::built_in();
+}
+
+Status AssetStore::offer(wire::RigOffer offer) {
+  const tracks::AssetId id = offer.id;
+  if (id == wire::kTablesAsset || rigs_.contains(id) || clips_.contains(id)) {
+    return invalid("asset {} was offered twice", id);
+  }
+  if (rigs_.size() == kMostAssets) return too_many_assets();
+  rigs_.emplace(id, std::make_shared<RemoteRig>(std::move(offer)));
+  return finish_if_whole(id);
+}
+
+Status AssetStore::offer(wire::ClipOffer offer) {
+  const tracks::AssetId id = offer.info.id;
+  if (id == wire::kTablesAsset || rigs_.contains(id))
+    return invalid("asset {} was offered twice", id);
+  if (offer.blob.size > limits::kFileBytes) return invalid("clip {} is over the size limit", id);
+  if (clips_.size() == kMostAssets) return too_many_assets();
+  Clip& clip = clips_[id];
+  if (!clip.info)
+    clip = {std::make_shared<const tracks::ClipInfo>(std::move(offer.info)), offer.blob};
+  if (offer.fetch || fetch_all_) fetch(clip);
+  return {};
+}
+
+void AssetStore::forget(tracks::AssetId id) {
+  rigs_.erase(id);
+  clips_.erase(id);
+}
+
+void AssetStore::fetch_all(bool all) {
+  fetch_all_ = all;
+  if (!all) return;
+  for (auto& [id, clip] : clips_) fetch(clip);
+}
+
+void AssetStore::fetch(Clip& clip) {
+  if (std::exchange(clip.requested, true)) return;
+  if (!cache_folder_.empty()) {
+    const std::optional<Bytes> cached = read_cached_clip(cache_folder_, clip.blob);
+    if (cached && install_clip(clip, *cached)) return;
+  }
+  outgoing_->emplace_back(wire::WantClip{clip.info->id});
+}
+
+Status AssetStore::receive(const wire::AssetPiece& piece) {
+  download_bytes_ += piece.data.size();
+  if (download_bytes_ > 2 * limits::kFileBytes || downloads_.size() > kMostAssets) {
+    return make_error(ErrorCode::kLimit, "the server is over the limit of unfinished assets");
+  }
+  Bytes& download = downloads_[piece.id];
+  download.insert(download.end(), piece.data.begin(), piece.data.end());
+  return finish_if_whole(piece.id);
+}
+
+const wire::Blob* AssetStore::blob_of(tracks::AssetId id) const {
+  if (id == wire::kTablesAsset) return awaited_tables_ ? &*awaited_tables_ : nullptr;
+  if (const auto rig = rigs_.find(id); rig != rigs_.end()) {
+    return rig->second->arrived() ? nullptr : &rig->second->offer().blob;
+  }
+  const auto clip = clips_.find(id);
+  return clip == clips_.end() || clip->second.curves ? nullptr : &clip->second.blob;
+}
+
+Status AssetStore::finish_if_whole(tracks::AssetId id) {
+  const wire::Blob* blob = blob_of(id);
+  const auto download = downloads_.find(id);
+  if (blob == nullptr || download == downloads_.end() || download->second.size() < blob->size)
+    return {};
+  const Bytes bytes = std::move(download->second);
+  downloads_.erase(download);
+  download_bytes_ -= bytes.size();
+  if (wire::content_hash(bytes) != blob->hash)
+    return invalid("asset {} does not match its hash", id);
+  const Status installed = install(id, bytes);
+  return installed ? installed : located(fmt::format("asset {}", id), installed.error());
+}
+
+Status AssetStore::install(tracks::AssetId id, ByteView bytes) {
+  if (id == wire::kTablesAsset) {
+    Result<codec::Tables> tables = codec::Tables::parse(bytes);
+    if (!tables) return tables.error();
+    received_tables_ = *std::move(tables);
+    awaited_tables_.reset();
+    return {};
+  }
+  if (const auto clip = clips_.find(id); clip != clips_.end()) {
+    Status installed = install_clip(clip->second, bytes);
+    if (installed && !cache_folder_.empty())
+      write_cached_clip(cache_folder_, clip->second.blob, bytes);
+    return installed;
+  }
+  Result<anim::Rig> rig = wire::decode_rig(bytes);
+  if (!rig) return rig.error();
+  rigs_.at(id)->set(*std::move(rig));
+  for (auto& [clip_id, clip] : clips_) bake(clip);
+  return {};
+}
+
+Status AssetStore::install_clip(Clip& clip, ByteView bytes) {
+  Result<anim::Clip> curves = wire::decode_clip(bytes);
+  if (!curves) return curves.error();
+  if (curves->duration != clip.info->duration)
+    return invalid("the clip is not as long as announced");
+  clip.curves = std::make_shared<const anim::Clip>(*std::move(curves));
+  bake(clip);
+  outgoing_->emplace_back(wire::HaveClip{clip.info->id});
+  return {};
+}
+
+void AssetStore::bake(Clip& clip) {
+  std::erase_if(clip.uses, [](const Use& use) { return use.rig.expired(); });
+  for (Use& use : clip.uses) {
+    const std::shared_ptr<RemoteRig> rig = use.rig.lock();
+    if (use.baked || !clip.curves || !rig->arrived()) continue;
+    use.baked = true;
+    // A clip that does not fit the rig stays unbound, and moves nothing.
+    if (Result<tracks::Binding> binding =
+            tracks::bind_clip(rig->rig(), clip.curves, use.in_place)) {
+      *use.binding = *std::move(binding);
+      ++revision_;
+    }
+  }
+}
+
+std::shared_ptr<RemoteRig> AssetStore::rig(tracks::AssetId id) const {
+  const auto found = rigs_.find(id);
+  return found == rigs_.end() ? nullptr : found->second;
+}
+
+const tracks::ClipInfo* AssetStore::find_clip(std::string_view name) const {
+  for (const auto& [id, clip] : std::views::reverse(clips_)) {
+    if (clip.info->answers_to(name)) return clip.info.get();
+  }
+  return nullptr;
+}
+
+tracks::Playable AssetStore::playable(tracks::AssetId id, const std::shared_ptr<RemoteRig>& rig,
+                                      bool in_place) {
+  const auto found = clips_.find(id);
+  if (found == clips_.end()) return {};
+  Clip& clip = found->second;
+  for (const Use& use : clip.uses) {
+    if (use.in_place == in_place && use.rig.lock() == rig) return {clip.info, use.binding};
+  }
+  auto binding = std::make_shared<tracks::Binding>();
+  clip.uses.push_back({rig, in_place, binding});
+  bake(clip);
+  return {clip.info, std::move(binding)};
+}
+
+}  // namespace posewire::sdk

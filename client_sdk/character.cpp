@@ -1,0 +1,59 @@
+// The public face of a RemoteCharacter.
+#include <posewire/client.h>
+
+#include "client_sdk/remote_character.h"
+
+namespace posewire {
+
+std::uint64_t Character::id() const {
+  return state_->id();
+}
+std::string_view Character::name() const {
+  return state_->entry().character;
+}
+bool Character::owned() const {
+  return state_->entry().owned;
+}
+std::string_view Character::rig() const {
+  return state_->rig()->offer().name;
+}
+std::span<const JointInfo> Character::joints() const {
+  return state_->rig()->joints();
+}
+std::span<const PropertyInfo> Character::properties() const {
+  return state_->rig()->properties();
+}
+
+std::optional<std::size_t> Character::find_joint(std::string_view name) const {
+  return state_->rig()->rig().find_joint(name);
+}
+
+double Character::time() const {
+  return to_seconds(state_->time());
+}
+bool Character::starved() const {
+  return state_->is_starved();
+}
+
+WorldTransform Character::root() const {
+  const Placement root = state_->root();
+  return {to_plain(root.position), to_plain(root.rotation)};
+}
+
+std::span<const Transform> Character::local_pose() const {
+  return state_->local_pose();
+}
+std::span<const WorldTransform> Character::world_pose() const {
+  return state_->world_pose();
+}
+std::span<const float> Character::property_values() const {
+  return state_->figure().pose.properties();
+}
+std::span<const TrackState> Character::tracks() const {
+  return state_->track_states();
+}
+Vec3 Character::root_motion() const {
+  return to_plain(state_->root_motion());
+}
+
+}  // namespace posewire

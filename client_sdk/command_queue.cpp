@@ -1,0 +1,142 @@
+#include "client_sdk/command_queue.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/tracks/check_command.h"
+
+namespace posewire::sdk {
+namespace {
+
+constexpr std::size_t kMostUnanswered = 1 << 20;
+// Small enough for any role's limit on a record, at the usual size of a command.
+constexpr std::size_t kMostShared = 64;
+
+}  // namespace
+
+Status CommandQueue::check_room_for(std::size_t commands) const {
+  if (commands > wire::kMaxBatchCommands) {
+    return make_error(ErrorCode::kLimit, "the batch is over the limit of {} commands",
+                      wire::kMaxBatchCommands);
+  }
+  if (unanswered_commands_ + commands <= kMostUnanswered) return {};
+  return make_error(ErrorCode::kRateLimited, "the client is at its limit of {} unanswered commands",
+                    kMostUnanswered);
+}
+
+void CommandQueue::note_intent(const Command& command, std::string_view track) {
+  const auto note = [&](std::string_view which, bool plays) {
+    intents_[std::string(character_of(command))].push_back({last_id_, std::string(which), plays});
+  };
+  if (const auto* play = std::get_if<Play>(&command)) {
+    if (!play->group.empty() || track.empty()) note({}, false);
+    if (!track.empty()) note(track, true);
+  } else if (std::holds_alternative<Stop>(command)) {
+    note(track, false);
+  } else if (std::holds_alternative<StopAll>(command) || std::holds_alternative<Despawn>(command)) {
+    note({}, false);
+  }
+}
+
+CommandId CommandQueue::add(Command command, std::string_view track) {
+  ++last_id_;
+  note_intent(command, track);
+  // A load holds up its whole request, and a pose may be large.
+  const bool alone =
+      std::holds_alternative<Load>(command) || std::holds_alternative<SetPose>(command);
+  if (alone || unsent_.empty() || !unsent_.back().open) unsent_.push_back({{last_id_}});
+  Unsent& unsent = unsent_.back();
+  unsent.request.batch.commands.push_back(std::move(command));
+  unsent.open = !alone && unsent.request.batch.commands.size() < kMostShared;
+  ++unanswered_[unsent.request.id];
+  ++unanswered_commands_;
+  return last_id_;
+}
+
+CommandId CommandQueue::add(Batch batch) {
+  const CommandId first = last_id_ + 1;
+  for (const Command& command : batch.commands) {
+    ++last_id_;
+    note_intent(command, {});
+  }
+  unanswered_[first] = batch.commands.size();
+  unanswered_commands_ += batch.commands.size();
+  unsent_.push_back({{first, std::move(batch)}});
+  return first;
+}
+
+std::optional<bool> CommandQueue::will_play(std::string_view character,
+                                            std::string_view track) const {
+  const auto found = intents_.find(character);
+  if (found == intents_.end()) return std::nullopt;
+  for (const Intent& intent : std::views::reverse(found->second)) {
+    if (intent.track.empty() || intent.track == track) return intent.plays;
+  }
+  return std::nullopt;
+}
+
+// The record goes first, so that no upload is ever sent for a request that is not.
+bool CommandQueue::send_first(net::Channel& channel, Role role, std::vector<Reply>& replies) {
+  Unsent& unsent = unsent_.front();
+  unsent.open = false;
+  for (Command& command : unsent.request.batch.commands) {
+    auto* load = std::get_if<Load>(&command);
+    if (load != nullptr && !load->data.empty()) {
+      unsent.uploads.push_back(std::make_shared<const Bytes>(std::exchange(load->data, {})));
+    }
+  }
+  if (role != Role::kController) unsent.uploads.clear();  // The server will refuse without them.
+  if (!unsent.record_sent) {
+    const Bytes record = wire::encode(wire::ClientRecord(unsent.request));
+    if (record.size() > wire::largest_record_from(role)) {
+      const Error reason =
+          make_error(ErrorCode::kLimit, "the request is over the limit of {} bytes",
+                     wire::largest_record_from(role));
+      finish(unsent.request.id, 0, {reason}, replies);
+      return true;
+    }
+    if (!channel.send(net::Stream::kRecords, record)) return false;
+    unsent.record_sent = true;
+  }
+  for (; !unsent.uploads.empty(); unsent.uploads.pop_front()) {
+    if (!channel.send(net::Stream::kAssets, unsent.uploads.front())) return false;
+  }
+  return true;
+}
+
+void CommandQueue::flush(net::Channel& channel, Role role, std::vector<Reply>& replies) {
+  while (!unsent_.empty() && send_first(channel, role, replies)) unsent_.pop_front();
+}
+
+void CommandQueue::finish(CommandId first, Tick tick, const Outcome& outcome,
+                          std::vector<Reply>& replies) {
+  const std::size_t count = unanswered_.extract(first).mapped();
+  unanswered_commands_ -= count;
+  for (std::size_t index = 0; index < count; ++index)
+    replies.push_back({first + index, tick, outcome});
+  for (auto& [character, intents] : intents_) {
+    std::erase_if(intents, [&](const Intent& intent) { return intent.command - first < count; });
+  }
+  std::erase_if(intents_, [](const auto& entry) { return entry.second.empty(); });
+}
+
+Result<CommandId> CommandQueue::take_reply(wire::Reply reply, std::vector<Reply>& replies) {
+  const bool was_sent = unsent_.empty() || reply.request < unsent_.front().request.id;
+  if (!was_sent || !unanswered_.contains(reply.request))
+    return invalid("a reply answers no request");
+  const std::size_t start = replies.size();
+  finish(reply.request, reply.tick, {}, replies);
+  for (auto& [index, outcome] : reply.outcomes) {
+    if (start + index < replies.size()) replies[start + index].outcome = std::move(outcome);
+  }
+  return replies.back().command;
+}
+
+void CommandQueue::fail_all(const Error& reason, std::vector<Reply>& replies) {
+  unsent_.clear();
+  while (!unanswered_.empty()) finish(unanswered_.begin()->first, 0, {reason}, replies);
+}
+
+}  // namespace posewire::sdk

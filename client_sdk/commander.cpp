@@ -1,0 +1,175 @@
+#include "client_sdk/commander.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "client_sdk/files.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/tracks/check_command.h"
+
+namespace posewire::sdk {
+namespace {
+
+// A server never opens a path for a client, so the file is read here.
+Status read_load(Load& load) {
+  if (load.path.empty()) {
+    if (load.data.size() <= limits::kFileBytes) return {};
+    return make_error(ErrorCode::kLimit, "the data is over the limit of {} bytes",
+                      limits::kFileBytes);
+  }
+  const std::filesystem::path file = path_from_utf8(load.path);
+  Result<Bytes> bytes = read_file(file, limits::kFileBytes);
+  if (bytes && bytes->empty()) bytes = invalid("the file is empty");
+  if (!bytes) return located(printable(load.path), bytes.error());
+  if (load.name.empty()) {
+    std::filesystem::path stem = file.stem();
+    if (stem.extension() == ".mc3") stem = stem.stem();
+    const std::u8string name = stem.u8string();
+    load.name.assign(name.begin(), name.end());
+  }
+  load.data = *std::move(bytes);
+  load.path.clear();
+  return {};
+}
+
+Status prepare(Command& command) {
+  Status status = check_command(command);
+  if (auto* load = std::get_if<Load>(&command); status && load != nullptr)
+    status = read_load(*load);
+  return status ? status : located(name_of(command), status.error());
+}
+
+std::optional<tracks::Changes> plan_other(const RemoteCharacter& character,
+                                          const Command& command) {
+  return std::visit(
+      [&](const auto& specific) -> std::optional<tracks::Changes> {
+        if constexpr (requires {
+                        tracks::plan(character.shown_timeline(), character.time(), specific);
+                      }) {
+          Result<tracks::Changes> changes =
+              tracks::plan(character.shown_timeline(), character.time(), specific);
+          if (changes && !changes->empty()) return *std::move(changes);
+        }
+        return std::nullopt;
+      },
+      command);
+}
+
+bool is_local_only(const RemoteCharacter& character, const tracks::Track& track) {
+  return character.predictor() != nullptr && character.predictor()->is_local_only(track);
+}
+
+}  // namespace
+
+std::string Commander::full_name(const std::string& track) const {
+  const tracks::ClipInfo* clip = assets.find_clip(track);
+  return clip != nullptr ? clip->name : track;
+}
+
+Result<tracks::Changes> Commander::plan_play(const RemoteCharacter& character,
+                                             const Play& play) const {
+  const auto find = [&](const std::string& name) -> Result<tracks::Playable> {
+    const tracks::ClipInfo* info = assets.find_clip(name);
+    tracks::Playable clip = info != nullptr
+                                ? assets.playable(info->id, character.rig(), play.root_motion)
+                                : tracks::Playable();
+    if (clip && clip.binding->bound) return clip;
+    return make_error(ErrorCode::kNotFound,
+                      "clip {} has not reached this client, or does not fit the rig", quote(name));
+  };
+  const Result<tracks::Playable> clip = find(play.clip);
+  if (!clip) return clip.error();
+  const Predictor* predictor = character.predictor();
+  tracks::PlayInputs inputs{
+      predictor != nullptr ? predictor->next_play_id() : tracks::kFirstLocalPlay + 1, *clip};
+  if (play.additive) {
+    const Result<tracks::Playable> base =
+        play.additive_base.empty() ? clip : find(play.additive_base);
+    if (!base) return base.error();
+    inputs.additive_base = *base;
+  }
+  return tracks::plan(character.shown_timeline(), character.time(), play, character.rig()->rig(),
+                      inputs);
+}
+
+bool Commander::will_be_playing(std::string_view character, std::string_view track) const {
+  if (const std::optional<bool> intended = queue.will_play(character, track)) return *intended;
+  const RemoteCharacter* known = replica != nullptr ? replica->find_latest(character) : nullptr;
+  const tracks::Track* playing =
+      known != nullptr ? known->server_timeline().playing(track, arrival) : nullptr;
+  return playing != nullptr && playing->name == track;
+}
+
+Result<CommandId> Commander::send_play(Play play) const {
+  const std::string track = play.track.empty() ? full_name(play.clip) : play.track;
+  RemoteCharacter* character = shown(play.character);
+  const bool owned = character != nullptr && character->entry().owned;
+  // Where a prediction is ahead of the server, it alone knows whether the track is playing.
+  const bool ahead =
+      owned && character->predictor() != nullptr && character->predictor()->leads(track);
+  if (!play.restart && !ahead && will_be_playing(play.character, track)) return CommandId{0};
+
+  Result<tracks::Changes> changes = owned ? plan_play(*character, play) : Error();
+  if (ahead && changes && changes->empty()) return CommandId{0};
+  play.restart = play.restart || (ahead && changes);
+  const CommandId id = queue.add(std::move(play), track);
+  if (changes && !changes->empty()) character->predict(*std::move(changes), id);
+  return id;
+}
+
+Result<CommandId> Commander::send_other(Command command) const {
+  RemoteCharacter* character = shown(character_of(command));
+  std::optional<tracks::Changes> changes =
+      character != nullptr ? plan_other(*character, command) : std::nullopt;
+  const auto local = [&](const tracks::Track& track) { return is_local_only(*character, track); };
+  if (changes && !std::holds_alternative<StopAll>(command) && local(changes->front())) {
+    character->predict(*std::move(changes), 0);
+    return CommandId{0};
+  }
+  const auto* stop = std::get_if<Stop>(&command);
+  const std::string track = stop != nullptr ? full_name(stop->track) : "";
+  const CommandId id = queue.add(std::move(command), track);
+  if (changes && !character->entry().owned) std::erase_if(*changes, std::not_fn(local));
+  if (changes && !changes->empty()) character->predict(*std::move(changes), id);
+  return id;
+}
+
+Result<CommandId> Commander::send(Command command) const {
+  if (const Status valid = prepare(command); !valid) return valid.error();
+  if (const Status room = queue.check_room_for(1); !room) return room.error();
+  if (auto* play = std::get_if<Play>(&command)) return send_play(std::move(*play));
+  return send_other(std::move(command));
+}
+
+Result<CommandId> Commander::send(Batch batch) const {
+  if (batch.commands.empty()) return invalid("the batch has no commands");
+  if (const Status room = queue.check_room_for(batch.commands.size()); !room) return room.error();
+  if (const Status named = batch.key.empty() ? Status() : check_name("key", batch.key); !named)
+    return named.error();
+  for (std::size_t index = 0; index < batch.commands.size(); ++index) {
+    const Status valid = prepare(batch.commands[index]);
+    if (!valid) return located(fmt::format("commands[{}]", index), valid.error());
+  }
+  return queue.add(std::move(batch));
+}
+
+Status Commander::play_local(const Play& play) const {
+  if (const Status valid = check_command(play); !valid) return located("play", valid.error());
+  RemoteCharacter* character = shown(play.character);
+  if (character == nullptr)
+    return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(play.character));
+  Result<tracks::Changes> changes = plan_play(*character, play);
+  if (!changes) return changes.error();
+  for (const tracks::Track& change : *changes) {
+    if (&change != &changes->back() && !is_local_only(*character, change)) {
+      return make_error(ErrorCode::kConflict, "a local track may not stop the server's track {}",
+                        quote(change.name));
+    }
+  }
+  if (!changes->empty()) character->predict(*std::move(changes), 0);
+  return {};
+}
+
+}  // namespace posewire::sdk

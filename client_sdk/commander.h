@@ -1,0 +1,37 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <optional>
+#include <string>
+
+#include "client_sdk/asset_store.h"
+#include "client_sdk/command_queue.h"
+#include "client_sdk/replica.h"
+
+namespace posewire::sdk {
+
+// Decides what becomes of a command: refused here, dropped as changing nothing, kept local, or
+// sent, and if so whether it is predicted. A view of a connection's parts, made for each call.
+struct Commander {
+  AssetStore& assets;
+  CommandQueue& queue;
+  const Replica* replica;  // Null before the server's welcome.
+  RoomTime arrival;        // The latest that a command sent now would take effect.
+
+  Result<CommandId> send(Command command) const;
+  Result<CommandId> send(Batch batch) const;
+  Status play_local(const Play& play) const;
+
+ private:
+  Result<CommandId> send_play(Play play) const;
+  Result<CommandId> send_other(Command command) const;
+  Result<tracks::Changes> plan_play(const RemoteCharacter& character, const Play& play) const;
+  bool will_be_playing(std::string_view character, std::string_view track) const;
+  RemoteCharacter* shown(std::string_view name) const {
+    return replica != nullptr ? replica->find_shown(name) : nullptr;
+  }
+  std::string full_name(const std::string& track) const;
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,219 @@
+#include "client_sdk/connection.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/base/overloaded.h"
+#include "common/base/text.h"
+
+namespace posewire::sdk {
+namespace {
+
+using namespace std::chrono_literals;
+using net::Stream;
+
+constexpr std::size_t kUploadBytesPerSecond = std::size_t{4} << 20;
+constexpr Duration kUsualFrame = 16ms;
+// A game at hundreds of frames a second need not send in each of them.
+constexpr Duration kAckSpacing = 12ms;
+constexpr Duration kLivePoseSpacing = 8ms;
+constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
+
+}  // namespace
+
+Connection::Connection(const Setup& setup, Inbox& inbox)
+    : setup_(setup),
+      inbox_(&inbox),
+      channel_(
+          {.record_bytes = wire::kLargestRecord, .record_queue_bytes = 2 * wire::kLargestRecord}),
+      budget_(kUploadBytesPerSecond, kUsualFrame),
+      assets_(setup.cache_folder, outgoing_),
+      commands_(setup.last_command) {
+  channel_.set_receive_limit(Stream::kAssets, kLargestPiece);
+  assets_.fetch_all(setup.preferences.mode == Mode::kHybrid);
+  outgoing_.emplace_back(
+      wire::Hello{.codecs = {codec::kCodecId},
+                  .tables_hash = wire::content_hash(codec::Tables::built_in().bytes()),
+                  .preferences = setup.preferences});
+}
+
+Status Connection::take_welcome(wire::Welcome welcome) {
+  if (welcome.protocol != wire::kProtocolVersion || welcome.codec != codec::kCodecId) {
+    return invalid("it chose protocol {} and codec {}, which were not offered", welcome.protocol,
+                   welcome.codec);
+  }
+  const TickRate rate(welcome.tick_rate);
+  clock_.emplace(rate.interval());
+  replica_ = std::make_unique<Replica>(rate, assets_, setup_.last_character);
+  welcome_ = std::move(welcome);
+  return assets_.expect_tables(welcome_->tables);
+}
+
+// One track that cannot be shown is no reason to lose all the others.
+Status Connection::take_track(const wire::TrackChange& change) {
+  Status taken = replica_->change_track(change);
+  if (taken || taken.error().code != ErrorCode::kNotFound) return taken;
+  ++packets_rejected_;
+  return {};
+}
+
+Status Connection::take(wire::ServerRecord record) {
+  if (welcome_.has_value() == std::holds_alternative<wire::Welcome>(record)) {
+    return invalid("the first record, and only the first, must be a welcome");
+  }
+  return std::visit(Overloaded{
+                        [](const wire::Unknown&) { return Status(); },
+                        [&](wire::Welcome& welcome) { return take_welcome(std::move(welcome)); },
+                        [&](wire::RigOffer& offer) { return assets_.offer(std::move(offer)); },
+                        [&](wire::ClipOffer& offer) { return assets_.offer(std::move(offer)); },
+                        [&](const wire::ForgetAsset& asset) {
+                          assets_.forget(asset.id);
+                          return Status();
+                        },
+                        [&](wire::Enter& enter) { return replica_->enter(std::move(enter)); },
+                        [&](const wire::Leave& leave) { return replica_->leave(leave); },
+                        [&](const wire::TrackChange& change) { return take_track(change); },
+                        [&](wire::Reply& reply) -> Status {
+                          const Result<CommandId> last =
+                              commands_.take_reply(std::move(reply), inbox_->replies);
+                          if (!last) return last.error();
+                          replica_->answered(*last);
+                          return {};
+                        },
+                    },
+                    record);
+}
+
+Status Connection::read_streams() {
+  while (const std::optional<ByteView> bytes = channel_.receive(Stream::kRecords)) {
+    Result<wire::ServerRecord> record = wire::decode_server_record(*bytes);
+    if (!record) return record.error();
+    if (Status taken = take(*std::move(record)); !taken) return taken;
+  }
+  while (const std::optional<ByteView> bytes = channel_.receive(Stream::kAssets)) {
+    const Result<wire::AssetPiece> piece = wire::decode_asset_piece(*bytes);
+    if (!piece) return piece.error();
+    if (Status taken = assets_.receive(*piece); !taken) return taken;
+  }
+  return channel_.health();
+}
+
+void Connection::receive(ByteView payload, Instant now) {
+  if (ended_) return;
+  const std::optional<net::Channel::Incoming> packet = channel_.accept(payload, now);
+  if (!packet) {
+    ++packets_rejected_;
+    return;
+  }
+  if (!packet->tick && !packet->poses.empty()) {
+    return end(located("the server closed the connection", wire::decode_goodbye(packet->poses)));
+  }
+  // Records first: the poses beside them may be of characters that they introduce.
+  if (const Status read = read_streams(); !read)
+    return end(located("the server broke the protocol", read.error()));
+  if (!welcome_ || !packet->tick) return;
+  const TickRate rate(welcome_->tick_rate);
+  const bool plausible = wire::is_plausible(*packet->tick, rate);
+  if (plausible) {
+    newest_tick_ = std::max(newest_tick_, *packet->tick);
+    clock_->observe(rate.time_of(*packet->tick));
+  }
+  if (!plausible || !replica_->add_poses(*packet->tick, packet->poses)) ++packets_rejected_;
+}
+
+void Connection::advance(Instant now) {
+  const double elapsed = started_ ? to_seconds(now - advanced_at_) : 0;
+  if (!started_) started_ = now;
+  advanced_at_ = now;
+  if (ended_ || !clock_) return;
+  clock_->advance(now, channel_.stats().incoming_loss);
+  if (!clock_->started()) return;
+  replica_->advance(clock_->time(), channel_.complete_through(), inbox_->events);
+  starved_ += (replica_->starved_share() - starved_) * std::clamp(elapsed, 0.0, 1.0);
+}
+
+void Connection::transmit(Instant now, const SendPayload& send) {
+  if (ended_) return;
+  std::size_t queued = 0;
+  while (queued < outgoing_.size() &&
+         channel_.send(Stream::kRecords, wire::encode(outgoing_[queued])))
+    ++queued;
+  outgoing_.erase(outgoing_.begin(), outgoing_.begin() + static_cast<std::ptrdiff_t>(queued));
+  if (welcome_) commands_.flush(channel_, welcome_->role, inbox_->replies);
+
+  channel_.update(now);
+  std::size_t allowance = budget_.allowance(now, channel_.path());
+  if (now - last_sent_ < kLivePoseSpacing) live_poses_.clear();
+  bool must_ack = channel_.ack_owed() && now - last_sent_ >= kAckSpacing;
+  while (true) {
+    const bool may_send = allowance >= net::kMaxDatagramBytes;
+    const bool has_data = channel_.has_data(Stream::kRecords) || channel_.has_data(Stream::kAssets);
+    if (!must_ack && live_poses_.empty() && !(may_send && has_data)) return;
+    channel_.begin_packet(now, std::nullopt);
+    if (!live_poses_.empty()) live_poses_.write(RoomTime(now - started_.value_or(now)), channel_);
+    if (may_send) {
+      channel_.add_records();
+      channel_.add_assets();
+    }
+    const std::size_t sent = send(channel_.finish_packet().payload);
+    budget_.spend(sent);
+    allowance = sent == 0 ? 0 : allowance - std::min(allowance, sent);
+    last_sent_ = now;
+    must_ack = false;
+  }
+}
+
+void Connection::end(const Error& reason) {
+  if (ended_) return;
+  ended_ = reason;
+  commands_.fail_all({ErrorCode::kUnavailable, "the connection ended before the server answered"},
+                     inbox_->replies);
+  if (!replica_) return;
+  for (const Character& character : replica_->shown()) {
+    inbox_->events.add({EventKind::kLeft, to_seconds(clock_->time()), character.name()});
+  }
+}
+
+Connection::Setup Connection::successor() const {
+  Setup next = setup_;
+  next.last_command = commands_.last_id();
+  if (replica_) next.last_character = replica_->last_id();
+  return next;
+}
+
+ClientStats Connection::stats() const {
+  const net::ChannelStats channel = channel_.stats();
+  return {.round_trip = to_seconds(channel.path.rtt),
+          .loss = channel.incoming_loss,
+          .delay = clock_ ? to_seconds(clock_->buffering() + channel.path.min_rtt / 2) : 0,
+          .starved = starved_,
+          .frames_received = replica_ ? replica_->frames_received() : 0,
+          .packets_rejected = packets_rejected_};
+}
+
+Commander Connection::commander() {
+  constexpr Duration kMargin = 100ms;
+  const RoomTime newest = clock_ ? clock_->newest() : RoomTime();
+  return {assets_, commands_, replica(), newest + channel_.path().rtt + kMargin};
+}
+
+Status Connection::stream_pose(std::string_view character, std::span<const JointPose> joints) {
+  const RemoteCharacter* target = replica() != nullptr ? replica_->find_shown(character) : nullptr;
+  if (target == nullptr || target->has_left()) {
+    return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(character));
+  }
+  if (!target->entry().owned && welcome_->role != Role::kController) {
+    return make_error(ErrorCode::kForbidden, "this viewer does not own character {}",
+                      quote(character));
+  }
+  return live_poses_.set(*target, joints, *assets_.tables());
+}
+
+void Connection::set_mode(Mode mode) {
+  if (std::exchange(setup_.preferences.mode, mode) == mode) return;
+  outgoing_.emplace_back(setup_.preferences);
+  assets_.fetch_all(mode == Mode::kHybrid);
+}
+
+}  // namespace posewire::sdk

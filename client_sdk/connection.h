@@ -1,0 +1,98 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client_sdk/asset_store.h"
+#include "client_sdk/command_queue.h"
+#include "client_sdk/commander.h"
+#include "client_sdk/live_poses.h"
+#include "client_sdk/replica.h"
+#include "common/net/channel.h"
+#include "common/net/send_budget.h"
+#include "common/playout/playout_clock.h"
+
+namespace posewire::sdk {
+
+// What updates have released. It outlives any one connection.
+struct Inbox {
+  tracks::EventBuffer events;
+  std::vector<Reply> replies;
+
+  void clear() {
+    events.clear();
+    replies.clear();
+  }
+};
+
+// The client's end of one connection, above the secure layer. It has no sockets, clock or threads.
+class Connection {
+ public:
+  struct Setup {
+    wire::Preferences preferences;
+    std::string cache_folder;
+    CommandId last_command = 0;  // Ids carry on from an earlier connection's.
+    std::uint64_t last_character = 0;
+  };
+  // Seals and sends a payload, and returns the size of what went out.
+  using SendPayload = std::function<std::size_t(ByteView payload)>;
+
+  // `inbox` must outlive the connection.
+  Connection(const Setup& setup, Inbox& inbox);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  // Each frame: any number of the first, then the other two.
+  void receive(ByteView payload, Instant now);
+  void advance(Instant now);
+  void transmit(Instant now, const SendPayload& send);
+
+  // Every character leaves, and every unanswered command fails. The first reason given is kept.
+  void end(const Error& reason);
+  const std::optional<Error>& ended() const { return ended_; }
+  // What a connection that takes over should start from.
+  Setup successor() const;
+
+  const std::optional<wire::Welcome>& welcome() const { return welcome_; }
+  const playout::PlayoutClock* clock() const { return clock_ ? &*clock_ : nullptr; }
+  const Replica* replica() const { return ended_ ? nullptr : replica_.get(); }
+  Tick newest_tick() const { return newest_tick_; }
+  // Leaves out what the secure layer knows: bytes, forgeries and the number of connections.
+  ClientStats stats() const;
+
+  Commander commander();
+  Status stream_pose(std::string_view character, std::span<const JointPose> joints);
+  void set_mode(Mode mode);
+
+ private:
+  Status read_streams();
+  Status take(wire::ServerRecord record);
+  Status take_track(const wire::TrackChange& change);
+  Status take_welcome(wire::Welcome welcome);
+
+  Setup setup_;
+  Inbox* inbox_;
+  net::Channel channel_;
+  net::SendBudget budget_;
+  std::vector<wire::ClientRecord> outgoing_;
+  AssetStore assets_;
+  CommandQueue commands_;
+  LivePoses live_poses_;
+
+  std::optional<wire::Welcome> welcome_;
+  std::optional<playout::PlayoutClock> clock_;
+  std::unique_ptr<Replica> replica_;
+  std::optional<Error> ended_;
+  Tick newest_tick_ = 0;
+  std::optional<Instant> started_;
+  Instant advanced_at_;
+  Instant last_sent_;
+  double starved_ = 0;
+  std::uint64_t packets_rejected_ = 0;
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "client_sdk/pose_builder.h"
+
+namespace posewire::sdk {
+
+// Hides the jump when late news changes what should have been on screen: the difference is added
+// back, and melts away.
+class Correction {
+ public:
+  static constexpr Duration kLength = std::chrono::milliseconds(100);
+
+  // `shown` was drawn at `time`, and `revised` is what is now known of that moment. A cut between
+  // them is meant to be seen, so it is left.
+  void absorb(const Figure& shown, const Figure& revised, RoomTime time);
+
+  void apply(RoomTime time, Placement& root) const;
+  void apply(RoomTime time, anim::Pose& pose) const;
+
+ private:
+  tracks::Ramp remaining_;
+  Placement root_;
+  std::vector<Trs> joints_;  // Differences; for a rotation, the turn from revised to shown.
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,145 @@
+#include "client_sdk/frame_buffer.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace posewire::sdk {
+namespace {
+
+// Well past the baseline window, and the longest playout delay at the highest tick rate.
+constexpr std::size_t kMostFrames = 256;
+
+}  // namespace
+
+StoredFrame* FrameBuffer::last_whole_by(Tick tick) const {
+  for (const auto& stored : std::views::reverse(frames_)) {
+    if (stored->tick <= tick && stored->missing_parts.none()) return stored.get();
+  }
+  return nullptr;
+}
+
+std::unique_ptr<StoredFrame> FrameBuffer::take_spare() {
+  if (spares_.empty()) return std::make_unique<StoredFrame>();
+  std::unique_ptr<StoredFrame> spare = std::move(spares_.back());
+  spares_.pop_back();
+  return spare;
+}
+
+FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const codec::Tables& tables,
+                                         const StoredFrame* baseline, StoredFrame& stored) {
+  if (!stored.missing_parts[entry.part]) return Added::kSuperseded;
+  if (baseline != nullptr && baseline->lattice != stored.lattice) return Added::kMalformed;
+  const codec::Frame* base = baseline != nullptr ? &baseline->frame : nullptr;
+  const bool decoded =
+      entry.parts == 1
+          ? codec::decode(*stored.lattice, tables, entry.bytes, base, stored.frame)
+          : codec::decode_part(*stored.lattice, tables, entry.bytes, base, stored.frame);
+  if (!decoded) return Added::kMalformed;
+  stored.missing_parts.reset(entry.part);
+  stored.serial = ++last_serial_;
+  if (stored.missing_parts.none()) {
+    stored.showable = true;
+    if (baseline != nullptr) newest_baseline_ = std::max(newest_baseline_, baseline->tick);
+  }
+  return Added::kYes;
+}
+
+FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig,
+                                    const codec::Tables& tables) {
+  // The server names the last tick at which the baseline held, which may be after it was sent.
+  const Tick held_until = tick - entry.baseline_age;
+  StoredFrame* baseline = entry.baseline_age != 0 ? last_whole_by(held_until) : nullptr;
+  if (entry.baseline_age != 0 && baseline == nullptr) return Added::kSuperseded;
+
+  const auto place = std::ranges::lower_bound(frames_, tick, {}, &StoredFrame::tick);
+  if (place != frames_.end() && (*place)->tick == tick) {
+    return entry.parts == 1 ? Added::kSuperseded : add_part(entry, tables, baseline, **place);
+  }
+
+  std::unique_ptr<StoredFrame> stored = take_spare();
+  stored->lattice = baseline != nullptr ? baseline->lattice : &rig.lattice(entry.level);
+  stored->tick = tick;
+  stored->held_until = tick;
+  stored->still = entry.still;
+  stored->missing_parts = ~decltype(stored->missing_parts)() >> (codec::kMaxParts - entry.parts);
+  if (entry.parts > 1) {
+    // The frame before stands in for the parts that have not come.
+    const StoredFrame* previous = place == frames_.begin() ? nullptr : std::prev(place)->get();
+    stored->showable =
+        previous != nullptr && previous->showable && previous->lattice == stored->lattice;
+    stored->frame = stored->showable ? previous->frame : codec::Frame();
+  }
+  const Added added = add_part(entry, tables, baseline, *stored);
+  if (added != Added::kYes) return added;
+  if (baseline != nullptr) baseline->held_until = std::max(baseline->held_until, held_until);
+  insert(place, std::move(stored), entry);
+  return added;
+}
+
+void FrameBuffer::insert(Frames::iterator place, std::unique_ptr<StoredFrame> stored,
+                         const wire::PoseEntry& entry) {
+  StoredFrame* previous = place == frames_.begin() ? nullptr : std::prev(place)->get();
+  const bool fresh = entry.baseline_age == 0;
+  if (fresh && previous != nullptr && previous->still) {
+    // With no baseline to say when it woke, take it to have rested for as long as it could have.
+    previous->held_until = std::max(previous->held_until, stored->tick - entry.interval);
+  }
+  if (place == frames_.end()) {
+    if (fresh && entry.interval != interval_) {
+      interval_ = entry.interval;
+      gaps_.fill(interval_);
+    } else if (previous != nullptr && !previous->is_at_rest()) {
+      gaps_[next_gap_++ % gaps_.size()] = std::max<Tick>(stored->tick - previous->tick, interval_);
+    }
+  }
+  frames_.insert(place, std::move(stored));
+  if (frames_.size() > kMostFrames) drop_oldest();
+}
+
+void FrameBuffer::drop_oldest() {
+  spares_.push_back(std::move(frames_.front()));
+  frames_.erase(frames_.begin());
+}
+
+const StoredFrame* FrameBuffer::oldest() const {
+  const auto found = std::ranges::find(frames_, true, &StoredFrame::showable);
+  return found == frames_.end() ? nullptr : found->get();
+}
+
+const StoredFrame* FrameBuffer::newest() const {
+  const auto backwards = std::views::reverse(frames_);
+  const auto found = std::ranges::find(backwards, true, &StoredFrame::showable);
+  return found == backwards.end() ? nullptr : found->get();
+}
+
+FrameBuffer::Bracket FrameBuffer::around(Tick tick) const {
+  Bracket bracket;
+  for (const auto& stored : frames_) {
+    if (!stored->showable) continue;
+    if (bracket.from == nullptr || stored->tick <= tick) {
+      bracket.before = std::exchange(bracket.from, stored.get());
+    } else if (bracket.to == nullptr) {
+      bracket.to = stored.get();
+    } else {
+      bracket.after = stored.get();
+      break;
+    }
+  }
+  return bracket;
+}
+
+Tick FrameBuffer::usual_gap() const {
+  return std::ranges::min(gaps_);
+}
+
+void FrameBuffer::forget_before(Tick tick) {
+  while (frames_.size() > 2 && frames_[2]->tick <= tick) {
+    const bool may_be_baseline =
+        frames_[0]->tick >= newest_baseline_ && frames_.size() <= wire::kBaselineWindow + 1;
+    if (may_be_baseline) return;
+    drop_oldest();
+  }
+}
+
+}  // namespace posewire::sdk

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "client_sdk/remote_rig.h"
+#include "common/codec/codec.h"
+#include "common/wire/pose_entries.h"
+
+namespace posewire::sdk {
+
+struct StoredFrame {
+  codec::Frame frame;
+  const codec::Lattice* lattice = nullptr;
+  Tick tick = 0;
+  Tick held_until = 0;       // The character is known not to have changed before this tick.
+  std::uint64_t serial = 0;  // New whenever `frame` is.
+  bool still = false;        // It had not changed since the frame before, either.
+  bool showable = true;      // False while parts are missing with nothing to stand in for them.
+  std::bitset<codec::kMaxParts> missing_parts;
+
+  bool is_at_rest() const { return still || held_until > tick; }
+};
+
+// One character's recent frames, in tick order: baselines for those to come, and knots to draw by.
+class FrameBuffer {
+ public:
+  // Any but `from` may be null.
+  struct Bracket {
+    const StoredFrame* before = nullptr;
+    const StoredFrame* from = nullptr;
+    const StoredFrame* to = nullptr;
+    const StoredFrame* after = nullptr;
+  };
+  enum class Added : std::uint8_t { kYes, kSuperseded, kMalformed };
+
+  Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const codec::Tables& tables);
+
+  // Both are null while there is nothing to show.
+  const StoredFrame* oldest() const;
+  const StoredFrame* newest() const;
+  // The frames around a tick, or the first ones if it is earlier. There must be something to show.
+  Bracket around(Tick tick) const;
+  // The ticks that lately pass between frames at best, which loss does not change but rate does.
+  Tick usual_gap() const;
+
+  // Drops what neither the server nor a display at `tick` or later can need.
+  void forget_before(Tick tick);
+
+ private:
+  using Frames = std::vector<std::unique_ptr<StoredFrame>>;
+
+  StoredFrame* last_whole_by(Tick tick) const;
+  std::unique_ptr<StoredFrame> take_spare();
+  Added add_part(const wire::PoseEntry& entry, const codec::Tables& tables,
+                 const StoredFrame* baseline, StoredFrame& stored);
+  void insert(Frames::iterator place, std::unique_ptr<StoredFrame> stored,
+              const wire::PoseEntry& entry);
+  void drop_oldest();
+
+  Frames frames_;
+  Frames spares_;
+  Tick newest_baseline_ = -1;
+  std::uint64_t last_serial_ = 0;
+  std::uint8_t interval_ = 0;
+  std::array<Tick, 6> gaps_{1, 1, 1, 1, 1, 1};
+  std::size_t next_gap_ = 0;
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,137 @@
+#include "client_sdk/pose_builder.h"
+
+#include <algorithm>
+
+namespace posewire::sdk {
+namespace {
+
+bool is_complete(const StoredFrame* stored) {
+  return stored != nullptr && codec::Lattice::is_complete(stored->frame);
+}
+
+bool has_joints(const StoredFrame* stored) {
+  return stored != nullptr && stored->frame.coverage != codec::Coverage::kRootOnly;
+}
+
+Placement root_of(const StoredFrame& stored) {
+  return stored.lattice->root(stored.frame);
+}
+
+// The tick from which a frame starts moving toward the next.
+Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
+  return next == nullptr ? stored.held_until : std::min(stored.held_until, next->tick - 1);
+}
+
+}  // namespace
+
+// Motion starts and stops abruptly at a rest, so no tangent is taken from the far side of one.
+PoseBuilder::TimedFrames PoseBuilder::frames_at(const Sources& sources, RoomTime time) {
+  const TickRate rate = sources.rate;
+  const auto [before, from, to, after] = sources.frames.around(rate.at_or_before(time));
+  TimedFrames frames;
+  const RoomTime leaves = rate.time_of(leaves_at(*from, to));
+  if (time < leaves) {
+    frames[1] = {from, rate.time_of(from->tick)};
+    return frames;
+  }
+  frames[1] = {from, leaves};
+  if (before != nullptr && !from->is_at_rest())
+    frames[0] = {before, rate.time_of(leaves_at(*before, from))};
+  if (to == nullptr) return frames;
+  frames[2] = {to, rate.time_of(to->tick)};
+  if (after != nullptr && !to->is_at_rest() && !after->still)
+    frames[3] = {after, rate.time_of(after->tick)};
+  if (to->still) frames[0] = {};
+  return frames;
+}
+
+bool PoseBuilder::is_starved(const Sources& sources, RoomTime time) {
+  const StoredFrame& newest = *sources.frames.newest();
+  return !newest.is_at_rest() && time > sources.rate.time_of(newest.tick);
+}
+
+// The server moves a root in straight lines between ticks, so a curve would only add error.
+Placement PoseBuilder::root_at(const Sources& sources, RoomTime time) {
+  const auto [before, from, to, after] = frames_at(sources, time);
+  const auto continues = [&from = from](const TimedFrame& other) {
+    return other.stored != nullptr && other.stored->frame.teleports == from.stored->frame.teleports;
+  };
+  const Placement root = root_of(*from.stored);
+  const Duration elapsed = std::max(time - from.time, Duration(0));
+  if (continues(to)) {
+    return mix(root, root_of(*to.stored), to_seconds(elapsed) / to_seconds(to.time - from.time));
+  }
+  if (to.stored != nullptr || !continues(before)) return root;
+  return mix(root, root_of(*before.stored),
+             to_seconds(playout::coasting(elapsed)) / to_seconds(before.time - from.time));
+}
+
+void PoseBuilder::evaluate(const Sources& sources, RoomTime time, anim::Pose& out) {
+  sources.timeline.layers_at(time, layers_);
+  anim::blend(sources.rig, layers_, sources.ties, out);
+}
+
+playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wanted,
+                                  std::size_t index) {
+  const auto holds = [](const DecodedKnot& knot, const TimedFrame& frame) {
+    return frame.stored != nullptr && knot.serial == frame.stored->serial &&
+           knot.time == frame.time;
+  };
+  const TimedFrame& frame = wanted[index];
+  if (frame.stored == nullptr) return {};
+  auto knot =
+      std::ranges::find_if(knots_, [&](const DecodedKnot& known) { return holds(known, frame); });
+  if (knot != knots_.end()) return {frame.time, &knot->pose};
+
+  knot = std::ranges::find_if(knots_, [&](const DecodedKnot& known) {
+    return std::ranges::none_of(wanted,
+                                [&](const TimedFrame& other) { return holds(known, other); });
+  });
+  knot->serial = frame.stored->serial;
+  knot->time = frame.time;
+  if (knot->pose.joint_count() == 0) knot->pose = sources.rig.rest_pose();
+  if (!is_complete(frame.stored)) evaluate(sources, frame.time, knot->pose);
+  frame.stored->lattice->apply(frame.stored->frame, knot->pose);
+  return {frame.time, &knot->pose};
+}
+
+void PoseBuilder::build(const Sources& sources, RoomTime time, Figure& out) {
+  TimedFrames frames = frames_at(sources, time);
+  const StoredFrame* from = frames[1].stored;
+  // A frame of the root alone does not count the pose's cuts.
+  const StoredFrame* counted =
+      has_joints(from) || frames[2].stored == nullptr ? from : frames[2].stored;
+  for (TimedFrame& frame : frames) {
+    if (has_joints(frame.stored) && frame.stored->frame.jumps != counted->frame.jumps) frame = {};
+  }
+  const StoredFrame* to = frames[2].stored;
+  if (to == nullptr) frames[3] = {};
+  const bool cut_ahead =
+      !has_joints(from) && has_joints(to) && sources.timeline.jumps(frames[1].time, frames[2].time);
+
+  out.root = root_at(sources, time);
+  out.teleports = from->frame.teleports;
+  out.jumps = from->frame.jumps;
+  if (out.pose.joint_count() == 0) out.pose = sources.rig.rest_pose();
+  if (cut_ahead || (!has_joints(from) && !has_joints(to))) return evaluate(sources, time, out.pose);
+
+  const playout::Knots knots{decode(sources, frames, 0), decode(sources, frames, 1),
+                             decode(sources, frames, 2), decode(sources, frames, 3)};
+  if (is_complete(from) || is_complete(to))
+    return playout::interpolate(sources.rig, knots, time, out.pose);
+
+  evaluate(sources, time, out.pose);
+  streamed_ = out.pose;
+  playout::interpolate(sources.rig, knots, time, streamed_);
+  anim::JointSet carried = from->lattice->joints(from->frame);
+  if (to != nullptr) carried |= to->lattice->joints(to->frame);
+  for (std::size_t joint = 0; joint < streamed_.joint_count(); ++joint) {
+    if (carried[joint]) out.pose.set_joint(joint, streamed_.joint(joint));
+  }
+}
+
+void PoseBuilder::forget_knots() {
+  for (DecodedKnot& knot : knots_) knot.serial = 0;
+}
+
+}  // namespace posewire::sdk

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "client_sdk/frame_buffer.h"
+#include "common/playout/interpolate.h"
+#include "common/tracks/timeline.h"
+
+namespace posewire::sdk {
+
+// A character at one moment.
+struct Figure {
+  Placement root;
+  anim::Pose pose;
+  std::uint8_t teleports = 0;  // Figures that differ in these have a cut between them.
+  std::uint8_t jumps = 0;
+};
+
+// Works out a character at any time from its frames, and from its tracks for whatever they leave
+// out.
+class PoseBuilder {
+ public:
+  struct Sources {
+    const anim::Rig& rig;
+    const FrameBuffer& frames;
+    const tracks::Timeline& timeline;
+    Ties ties;
+    TickRate rate;
+  };
+
+  // Costs little: no pose is decoded.
+  static Placement root_at(const Sources& sources, RoomTime time);
+  static bool is_starved(const Sources& sources, RoomTime time);
+
+  void build(const Sources& sources, RoomTime time, Figure& out);
+  // Call when tracks change in the past, since frames are completed from them.
+  void forget_knots();
+
+ private:
+  struct TimedFrame {
+    const StoredFrame* stored = nullptr;
+    RoomTime time;
+  };
+  // As playout::Knots: before, from, to and after.
+  using TimedFrames = std::array<TimedFrame, 4>;
+  struct DecodedKnot {
+    std::uint64_t serial = 0;
+    RoomTime time;
+    anim::Pose pose;
+  };
+
+  static TimedFrames frames_at(const Sources& sources, RoomTime time);
+  void evaluate(const Sources& sources, RoomTime time, anim::Pose& out);
+  playout::Knot decode(const Sources& sources, const TimedFrames& wanted, std::size_t index);
+
+  std::array<DecodedKnot, 4> knots_;
+  std::vector<anim::Layer> layers_;
+  anim::Pose streamed_;
+};
+
+}  // namespace posewire::sdk

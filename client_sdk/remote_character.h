@@ -1,0 +1,106 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "client_sdk/correction.h"
+#include "client_sdk/frame_buffer.h"
+#include "client_sdk/pose_builder.h"
+#include "client_sdk/predictor.h"
+#include "common/anim/model_pose.h"
+#include "common/tracks/event_buffer.h"
+
+namespace posewire::sdk {
+
+// One stay of one character in this viewer's sight: what has arrived of it, and what to draw.
+class RemoteCharacter {
+ public:
+  RemoteCharacter(std::uint64_t id, wire::Enter enter, std::shared_ptr<RemoteRig> rig,
+                  TickRate rate);
+
+  std::uint64_t id() const { return id_; }
+  const wire::Enter& entry() const { return enter_; }
+  const std::shared_ptr<RemoteRig>& rig() const { return rig_; }
+  const tracks::Timeline& server_timeline() const { return timeline_; }
+  bool has_left() const { return left_.has_value(); }
+
+  // From the server.
+  Status change_track(tracks::Track change, CommandId cause);
+  FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
+                               const codec::Tables& tables);
+  void leave(Tick tick) { left_ = tick; }
+  void answered(CommandId last);
+  void clips_arrived();
+
+  // Moves on to a new display time, and reports its coming and going and predicted events.
+  void advance(RoomTime display, tracks::EventBuffer& events);
+  // Reports a tick's events. Every record up to that tick must have arrived.
+  void release_events(Tick tick, tracks::EventBuffer& events);
+  // Whether it has left, and has nothing more to show or report.
+  bool is_finished() const { return is_gone_at(display_) && released_ >= *left_; }
+  bool is_gone_at(RoomTime display) const { return left_ && display >= rate_.time_of(*left_); }
+
+  bool is_shown() const { return shown_; }
+  RoomTime time() const { return time_; }
+  // These need it to be shown.
+  bool is_starved() const { return PoseBuilder::is_starved(sources(), time_); }
+  Placement root();
+  const Figure& figure();
+  std::span<const Transform> local_pose();
+  std::span<const WorldTransform> world_pose();
+  std::span<const TrackState> track_states();
+  glm::vec3 root_motion() const { return shown_timeline().root_motion(previous_time_, time_); }
+
+  const tracks::Timeline& shown_timeline() const {
+    return predictor_ ? predictor_->shown() : timeline_;
+  }
+  const Predictor* predictor() const { return predictor_.get(); }
+  void predict(tracks::Changes changes, CommandId command);
+
+ private:
+  PoseBuilder::Sources sources() const;
+  void move_time(RoomTime display);
+  void note_revision();
+  void absorb_revision();
+  void forget_drawing();
+
+  std::uint64_t id_;
+  wire::Enter enter_;
+  std::optional<Tick> left_;
+  std::shared_ptr<RemoteRig> rig_;
+  TickRate rate_;
+
+  tracks::Timeline timeline_;
+  FrameBuffer frames_;
+  std::unique_ptr<Predictor> predictor_;
+  Tick released_;
+  std::vector<tracks::TrackEvent> scratch_events_;
+
+  bool shown_ = false;
+  RoomTime display_;
+  Duration lag_{0};  // Behind the display time, so that it has frames to move between at its rate.
+  RoomTime time_;
+  RoomTime previous_time_;
+
+  PoseBuilder builder_;
+  Correction correction_;
+  Figure figure_;  // As last drawn, which was at `drawn_at_`.
+  std::optional<RoomTime> drawn_at_;
+  bool drawn_blind_ = false;  // No later frame had arrived by then.
+  bool revised_ = false;      // News since then may have changed that moment.
+
+  // What has been worked out since the last change.
+  bool has_figure_ = false;
+  bool has_local_pose_ = false;
+  bool has_world_pose_ = false;
+  std::vector<Transform> local_pose_;
+  std::vector<WorldTransform> world_pose_;
+  std::vector<TrackState> track_states_;
+};
+
+}  // namespace posewire::sdk

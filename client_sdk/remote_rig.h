@@ -1,0 +1,39 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/anim/rig.h"
+#include "common/codec/lattice.h"
+#include "common/wire/records.h"
+
+namespace posewire::sdk {
+
+// A rig that the server has announced. All but offer() and arrived() need it to have arrived.
+class RemoteRig {
+ public:
+  explicit RemoteRig(wire::RigOffer offer) : offer_(std::move(offer)) {}
+
+  const wire::RigOffer& offer() const { return offer_; }
+  bool arrived() const { return rig_ != nullptr; }
+  void set(anim::Rig rig);
+
+  const anim::Rig& rig() const { return *rig_; }
+  std::span<const JointInfo> joints() const { return joints_; }
+  std::span<const PropertyInfo> properties() const { return properties_; }
+  const codec::Lattice& lattice(codec::Level level);
+
+ private:
+  wire::RigOffer offer_;
+  std::shared_ptr<const anim::Rig> rig_;
+  std::vector<JointInfo> joints_;
+  std::vector<PropertyInfo> properties_;
+  std::array<std::unique_ptr<const codec::Lattice>, codec::kLevelCount> lattices_;
+};
+
+}  // namespace posewire::sdk

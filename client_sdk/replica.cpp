@@ -1,0 +1,139 @@
+#include "client_sdk/replica.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/wire/track_codec.h"
+
+namespace posewire::sdk {
+namespace {
+
+constexpr std::size_t kMostCharacters = 4 * limits::kCharacters;
+// After a long stall, the rest of the events wait for the next update.
+constexpr std::size_t kEventsPerUpdate = 1 << 16;
+constexpr Tick kTicksPerUpdate = 1024;
+
+}  // namespace
+
+Status Replica::enter(wire::Enter enter) {
+  std::shared_ptr<RemoteRig> rig = assets_->rig(enter.rig);
+  const RemoteCharacter* occupant = at_slot(enter.slot);
+  if (!rig || (occupant != nullptr && !occupant->has_left()) ||
+      !wire::is_plausible(enter.tick, rate_)) {
+    return invalid("a character entered with an unknown rig, a slot in use or an impossible tick");
+  }
+  if (characters_.size() == kMostCharacters) {
+    return make_error(ErrorCode::kLimit, "the server is over the limit of {} characters",
+                      kMostCharacters);
+  }
+  if (!released_) released_ = enter.tick - 1;
+  const wire::Slot slot = enter.slot;
+  RemoteCharacter& character = *characters_.emplace_back(
+      std::make_unique<RemoteCharacter>(++last_id_, std::move(enter), std::move(rig), rate_));
+  if (slot >= slots_.size()) slots_.resize(slot + 1);
+  slots_[slot] = &character;
+  by_name_.emplace(character.entry().character, &character);
+  return {};
+}
+
+Status Replica::leave(const wire::Leave& leave) {
+  RemoteCharacter* character = at_slot(leave.slot);
+  if (character == nullptr || character->has_left() || !wire::is_plausible(leave.tick, rate_)) {
+    return invalid("a character left that was not there, or at an impossible tick");
+  }
+  character->leave(leave.tick);
+  return {};
+}
+
+Status Replica::change_track(const wire::TrackChange& change) {
+  RemoteCharacter* character = at_slot(change.slot);
+  if (character == nullptr) return invalid("a track changed on a character that is not there");
+  Result<tracks::Track> track =
+      wire::decode_track(change.track, [&](tracks::AssetId id, bool in_place) {
+        return assets_->playable(id, character->rig(), in_place);
+      });
+  if (!track) return track.error();
+  return character->change_track(*std::move(track), change.request);
+}
+
+void Replica::answered(CommandId last) {
+  for (const auto& character : characters_) character->answered(last);
+}
+
+bool Replica::add_poses(Tick tick, ByteView entries) {
+  const codec::Tables* tables = assets_->tables();
+  if (tables == nullptr) return true;
+  bool well_formed = true;
+  wire::EntryReader reader(entries);
+  while (const std::optional<wire::PoseEntry> entry = reader.next()) {
+    RemoteCharacter* character = at_slot(entry->slot);
+    if (character == nullptr) continue;  // It overtook its Enter.
+    const FrameBuffer::Added added = character->add_frame(*entry, tick - entry->delay, *tables);
+    if (added == FrameBuffer::Added::kYes && entry->part == 0) ++frames_received_;
+    if (added == FrameBuffer::Added::kMalformed) well_formed = false;
+  }
+  return well_formed && !reader.malformed();
+}
+
+void Replica::release_events(Tick through, tracks::EventBuffer& events) {
+  if (characters_.empty()) released_.reset();
+  if (!released_) return;
+  through = std::min(through, *released_ + kTicksPerUpdate);
+  while (*released_ < through && events.events().size() < kEventsPerUpdate) {
+    ++*released_;
+    for (const auto& character : characters_) character->release_events(*released_, events);
+  }
+}
+
+void Replica::drop_finished() {
+  std::erase_if(characters_, [this](const std::unique_ptr<RemoteCharacter>& character) {
+    if (!character->is_finished()) return false;
+    const wire::Enter& entry = character->entry();
+    if (slots_[entry.slot] == character.get()) slots_[entry.slot] = nullptr;
+    auto named = by_name_.lower_bound(entry.character);
+    while (named->second != character.get()) ++named;
+    by_name_.erase(named);
+    return true;
+  });
+}
+
+void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
+                      tracks::EventBuffer& events) {
+  const bool clips_arrived =
+      std::exchange(asset_revision_, assets_->revision()) != assets_->revision();
+  shown_.clear();
+  starved_ = 0;
+  // Comings are reported before a character's track events, and goings after them.
+  const auto advance_those = [&](bool leaving) {
+    for (const auto& character : characters_) {
+      if (character->is_gone_at(display) != leaving) continue;
+      if (clips_arrived) character->clips_arrived();
+      character->advance(display, events);
+      if (!character->is_shown()) continue;
+      shown_.emplace_back(*character);
+      starved_ += character->is_starved() ? 1 : 0;
+    }
+  };
+  advance_those(false);
+  if (complete_through)
+    release_events(std::min(*complete_through, rate_.at_or_before(display)), events);
+  advance_those(true);
+  drop_finished();
+}
+
+RemoteCharacter* Replica::find_shown(std::string_view name) const {
+  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
+    if (entry->second->is_shown()) return entry->second;
+  }
+  return nullptr;
+}
+
+RemoteCharacter* Replica::find_latest(std::string_view name) const {
+  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
+    if (!entry->second->has_left()) return entry->second;
+  }
+  return nullptr;
+}
+
+}  // namespace posewire::sdk

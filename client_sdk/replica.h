@@ -1,0 +1,69 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "client_sdk/asset_store.h"
+#include "client_sdk/remote_character.h"
+
+namespace posewire::sdk {
+
+// The part of a room that one viewer sees. An error means that the server broke the protocol.
+class Replica {
+ public:
+  // `assets` must outlive it. Its characters' ids count up from `last_id`.
+  Replica(TickRate rate, AssetStore& assets, std::uint64_t last_id)
+      : rate_(rate), assets_(&assets), last_id_(last_id) {}
+
+  Status enter(wire::Enter enter);
+  Status leave(const wire::Leave& leave);
+  Status change_track(const wire::TrackChange& change);
+  void answered(CommandId last);
+  // False if any of it was malformed, which is then dropped.
+  bool add_poses(Tick tick, ByteView entries);
+
+  // Moves the display on. Events are released only up to `complete_through`: until the records of a
+  // tick are all here, one of them could still undo an event that the others imply.
+  void advance(RoomTime display, std::optional<Tick> complete_through, tracks::EventBuffer& events);
+
+  std::span<const Character> shown() const { return shown_; }
+  RemoteCharacter* find_shown(std::string_view name) const;
+  // The character that has the name on the server, as far as is known, shown yet or not.
+  RemoteCharacter* find_latest(std::string_view name) const;
+
+  std::uint64_t last_id() const { return last_id_; }
+  std::uint64_t frames_received() const { return frames_received_; }
+  double starved_share() const {
+    return shown_.empty() ? 0 : static_cast<double>(starved_) / static_cast<double>(shown_.size());
+  }
+
+ private:
+  RemoteCharacter* at_slot(wire::Slot slot) const {
+    return slot < slots_.size() ? slots_[slot] : nullptr;
+  }
+  void release_events(Tick through, tracks::EventBuffer& events);
+  void drop_finished();
+
+  TickRate rate_;
+  AssetStore* assets_;
+  std::uint64_t last_id_;
+  std::uint64_t asset_revision_ = 0;
+  std::uint64_t frames_received_ = 0;
+
+  std::vector<std::unique_ptr<RemoteCharacter>> characters_;  // In the order they entered.
+  std::vector<RemoteCharacter*> slots_;
+  std::multimap<std::string_view, RemoteCharacter*>
+      by_name_;  // One may return before it is seen to go.
+  std::optional<Tick> released_;
+  std::vector<Character> shown_;
+  std::size_t starved_ = 0;
+};
+
+}  // namespace posewire::sdk

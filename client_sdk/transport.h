@@ -1,0 +1,24 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <memory>
+#include <optional>
+
+#include "common/net/udp_socket.h"
+
+namespace posewire::sdk {
+
+// Where a client's datagrams go and come from: a socket of its own, or the game's transport.
+class Transport : public net::DatagramSink {
+ public:
+  static Result<std::unique_ptr<Transport>> open(const net::Address& server,
+                                                 const ClientOptions& options);
+
+  // The next datagram waiting, valid until the next call.
+  virtual std::optional<net::UdpSocket::Datagram> receive() = 0;
+  // Takes a datagram that the game's transport brought.
+  virtual void deliver(ByteView /*datagram*/) {}
+};
+
+}  // namespace posewire::sdk
