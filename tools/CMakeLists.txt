@@ -11,10 +11,12 @@ posewire_program(posewire
     keygen.cpp
     main.cpp
     sample.cpp
+    simulate/simulate.cpp
     token.cpp
   LINK
     nlohmann_json::nlohmann_json
     posewire_cli
+    posewire_scenario
     posewire_udp
     posewire_formats)
 

@@ -11,6 +11,7 @@ std::unique_ptr<cli::Command> convert_command();
 std::unique_ptr<cli::Command> inspect_command();
 std::unique_ptr<cli::Command> keygen_command();
 std::unique_ptr<cli::Command> sample_command();
+std::unique_ptr<cli::Command> simulate_command();
 std::unique_ptr<cli::Command> token_command();
 
 }  // namespace posewire::tools

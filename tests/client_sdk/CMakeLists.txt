@@ -1,0 +1,6 @@
+posewire_test(client
+  SOURCES
+    commands_test.cpp
+    hostile_server_test.cpp
+    prediction_test.cpp
+  LINK posewire_test_stage)

@@ -1,0 +1,7 @@
+posewire_test(replication
+  SOURCES
+    crowd_test.cpp
+    hostile_client_test.cpp
+    scenarios_test.cpp
+    tolerance_test.cpp
+  LINK posewire_test_stage)

@@ -1,0 +1,7 @@
+posewire_test(room
+  SOURCES
+    commands_test.cpp
+    random_commands_test.cpp
+    rewind_test.cpp
+    track_rules_test.cpp
+  LINK posewire_test_stage)

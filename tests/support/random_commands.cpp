@@ -1,0 +1,94 @@
+#include "tests/support/random_commands.h"
+
+#include "tests/support/random_anim.h"
+
+namespace posewire::test {
+namespace {
+
+constexpr int kClips = 5;
+constexpr int kJoints = 10;
+
+class Dice {
+ public:
+  Dice(std::mt19937& random, bool jumps) : random_(random), jumps_(jumps) {}
+
+  bool one_in(unsigned chances) { return random_() % chances == 0; }
+  std::string numbered(const std::string& stem, unsigned count) {
+    return stem + std::to_string(random_() % count);
+  }
+  std::string track() { return numbered("track", 4); }
+  double fade() { return jumps_ && one_in(4) ? 0 : random_between(random_, 0.1F, 0.7F); }
+  float weight() { return one_in(2) ? 1 : random_between(random_, 0, 1.2F); }
+  double speed() { return one_in(8) ? 0 : random_between(random_, -1.5F, 2); }
+
+  Play play(const std::string& character) {
+    Play play{.character = character,
+              .clip = numbered("r/clip", kClips),
+              .track = track(),
+              .fade = fade(),
+              .weight = weight(),
+              .speed = speed(),
+              .looped = one_in(2),
+              .priority = static_cast<Priority>(2 + random_() % 3),
+              .restart = one_in(3),
+              .hold = one_in(4),
+              .end_fade = fade()};
+    if (one_in(3)) play.time = random_between(random_, 0, 1);
+    if (one_in(2)) play.group = "group";
+    if (one_in(4)) play.mask = {numbered("j", kJoints)};
+    if (one_in(4)) play.sync_to = track();
+    play.additive = one_in(6);
+    return play;
+  }
+
+  Adjust adjust(const std::string& character) {
+    Adjust adjust{.character = character, .track = track(), .fade = fade()};
+    if (one_in(2)) adjust.weight = weight();
+    if (one_in(2)) adjust.speed = speed();
+    if (one_in(4)) adjust.looped = one_in(2);
+    if (jumps_ && one_in(3)) adjust.time = random_between(random_, 0, 1);
+    return adjust;
+  }
+
+  SetPose pose(const std::string& character) {
+    SetPose pose{.character = character, .weight = one_in(3) ? 0 : weight(), .fade = fade()};
+    if (!one_in(4))
+      pose.joints.push_back({numbered("j", kJoints), Vec3{0, random_between(random_, 0, 0.3F), 0}});
+    return pose;
+  }
+
+ private:
+  std::mt19937& random_;
+  bool jumps_;
+};
+
+}  // namespace
+
+anim::Bundle random_bundle(std::mt19937& random, bool jumps) {
+  auto rig = std::make_shared<const anim::Rig>(
+      random_rig(random, {.joints = kJoints, .pre_and_post = true, .properties = true}));
+  anim::Bundle bundle{.name = "r", .rigs = {{"", rig}}};
+  for (int index = 0; index < kClips; ++index) {
+    anim::Clip clip = random_clip(random, *rig,
+                                  {.duration = 0.6 + 0.35 * index,
+                                   .turn = 0.6F,
+                                   .eases = jumps,
+                                   .jumps = jumps,
+                                   .loops = !jumps});
+    clip.markers = {{"early", 0.2}, {"late", clip.duration}};
+    bundle.clips.push_back(
+        {"clip" + std::to_string(index), std::make_shared<const anim::Clip>(std::move(clip))});
+  }
+  return bundle;
+}
+
+Command random_command(std::mt19937& random, const std::string& character, bool jumps) {
+  Dice dice(random, jumps);
+  if (dice.one_in(2)) return dice.play(character);
+  if (dice.one_in(2)) return dice.adjust(character);
+  if (dice.one_in(2)) return Stop{character, dice.track(), dice.fade()};
+  if (dice.one_in(3)) return StopAll{character, {dice.track()}, dice.fade()};
+  return dice.pose(character);
+}
+
+}  // namespace posewire::test

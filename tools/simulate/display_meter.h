@@ -1,0 +1,51 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "server/room/rewind.h"
+#include "server/room/room.h"
+#include "tools/simulate/histogram.h"
+
+namespace posewire::sim {
+
+// A character's true joints in the world at a time in its history.
+class TruePose {
+ public:
+  std::span<const WorldTransform> at(const room::Character& character, RoomTime time);
+  // Of the last call.
+  std::span<const float> properties() const { return placed_.pose.properties(); }
+
+ private:
+  room::PlacedPose placed_;
+  std::vector<anim::ModelJoint> model_;
+  std::vector<WorldTransform> world_;
+};
+
+// The furthest apart of any joint.
+double worst_distance(std::span<const WorldTransform> first,
+                      std::span<const WorldTransform> second);
+
+// Compares what clients draw with what a room knows: one sample for each character in each frame.
+class DisplayMeter {
+ public:
+  // Its error is left out within a tick of a cut, where the room no longer has the character, and
+  // if it is `predicted`, when it is meant to differ.
+  void sample(const Character& drawn, const room::Room& truth, bool predicted = false);
+
+  const Histogram& error() const { return error_; }  // In metres.
+  double starved() const {
+    return samples_ == 0 ? 0 : static_cast<double>(starved_) / static_cast<double>(samples_);
+  }
+
+ private:
+  TruePose true_pose_;
+  Histogram error_;
+  std::uint64_t samples_ = 0;
+  std::uint64_t starved_ = 0;
+};
+
+}  // namespace posewire::sim

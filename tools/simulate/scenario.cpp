@@ -1,0 +1,173 @@
+#include "tools/simulate/scenario.h"
+
+#include <posewire/v1/scenario.pb.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/formats/files.h"
+#include "common/json/proto_json.h"
+#include "common/tracks/check_command.h"
+#include "common/wire/commands.h"
+
+namespace posewire::sim {
+namespace {
+
+using Message = v1::Scenario;
+
+// Reads one file, and keeps its first fault.
+class Reader {
+ public:
+  explicit Reader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  Result<Scenario> read(const Message& in) {
+    read_room(in);
+    for (int index = 0; index < in.assets_size(); ++index)
+      read_asset(in.assets(index), fmt::format("assets[{}]", index));
+    for (int index = 0; index < in.viewers_size(); ++index)
+      read_viewer(in.viewers(index), fmt::format("viewers[{}]", index));
+    for (int index = 0; index < in.steps_size(); ++index)
+      read_step(in.steps(index), fmt::format("steps[{}]", index));
+    for (int index = 0; index < in.probes_size(); ++index) {
+      const std::string place = fmt::format("probes[{}]", index);
+      const RoomTime probe = time(place, in.probes(index));
+      if (is_within_run(place, probe)) scenario_.probes.push_back(probe);
+    }
+    std::ranges::sort(scenario_.probes);
+    if (!status_) return status_.error();
+    return std::move(scenario_);
+  }
+
+ private:
+  void require(std::string_view place, const Status& status) {
+    if (status_ && !status) status_ = located(place, status.error());
+  }
+
+  Duration seconds(std::string_view place, double value, double most = limits::kSeconds) {
+    if (value >= 0 && value <= most) return from_seconds(value);
+    require(place, invalid("{:g} is not from 0 to {:g} seconds", value, most));
+    return {};
+  }
+
+  RoomTime time(std::string_view place, double value) {
+    return scenario_.world.start + seconds(place, value);
+  }
+
+  bool is_within_run(std::string_view place, RoomTime when) {
+    if (when <= scenario_.end + TickRate::kSlack) return true;
+    scenario_.warnings.push_back(fmt::format("{} is after the duration, so it is left out", place));
+    return false;
+  }
+
+  void read_room(const Message& in) {
+    if (!in.has_duration()) require("duration", invalid("it is required"));
+    World::Setup& world = scenario_.world;
+    world.start = RoomTime(seconds("start_time", in.start_time(), 1e9));
+    scenario_.end = time("duration", in.duration());
+    if (in.has_seed()) world.seed = in.seed();
+    if (in.has_tick_rate())
+      world.room.tick_rate = static_cast<int>(std::min(in.tick_rate(), 1U << 30));
+    if (in.has_ground()) world.room.ground = in.ground();
+    if (in.gravity_size() == 3) {
+      world.room.gravity = {in.gravity(0), in.gravity(1), in.gravity(2)};
+    } else if (in.gravity_size() != 0) {
+      require("gravity", invalid("it needs 3 numbers, not {}", in.gravity_size()));
+    }
+    world.room.max_viewer_budget = 1'000'000'000;
+    if (status_) status_ = room::check(world.room);
+  }
+
+  Result<Command> convert(const v1::Command& message) const {
+    Result<Command> command = wire::from_message(message);
+    Load* load = command ? std::get_if<Load>(&*command) : nullptr;
+    if (load != nullptr && !load->path.empty()) load->path = (folder_ / load->path).string();
+    return command;
+  }
+
+  void read_asset(const v1::Load& in, const std::string& place) {
+    v1::Command message;
+    *message.mutable_load() = in;
+    Command command = *convert(message);
+    require(place, check_command(command));
+    scenario_.assets.push_back(std::get<Load>(std::move(command)));
+  }
+
+  LinkSettings read_link(const Message::Link& in, const std::string& place) {
+    LinkSettings link{.delay = seconds(place + ".rtt", in.rtt()) / 2,
+                      .jitter = seconds(place + ".jitter", in.jitter()),
+                      .loss = in.loss(),
+                      .duplicate = in.duplicate(),
+                      .bandwidth = in.bandwidth()};
+    if (in.has_burst()) link.burst = in.burst();
+    if (in.has_queue()) link.queue_bytes = in.queue();
+    for (const Message::Outage& outage : in.outages()) {
+      link.outages.push_back({World::instant_of(time(place + ".outages", outage.from())),
+                              World::instant_of(time(place + ".outages", outage.to()))});
+    }
+    require(place, check(link));
+    return link;
+  }
+
+  void read_viewer(const Message::Viewer& in, const std::string& place) {
+    require(place, check_name("viewer", in.name()));
+    if (!viewer_names_.insert(in.name()).second)
+      require(place, invalid("two viewers are named {}", quote(in.name())));
+    if (!Message::Viewer::Role_IsValid(in.role()) || !Message::Viewer::Mode_IsValid(in.mode())) {
+      return require(place, invalid("its role or mode is not a known one"));
+    }
+    constexpr std::array kRoles{Role::kOwner, Role::kViewer, Role::kController};
+    World::PeerSetup setup{.name = in.name(),
+                           .role = kRoles.at(static_cast<std::size_t>(in.role())),
+                           .client = {.mode = static_cast<Mode>(in.mode())},
+                           .link = read_link(in.link(), place + ".link")};
+    ClientOptions& client = setup.client;
+    if (in.has_tolerance()) client.tolerance = in.tolerance();
+    if (in.has_budget()) client.budget = in.budget();
+    require(place, wire::check({client.mode, client.tolerance, client.budget}));
+    scenario_.viewers.push_back({time(place + ".join_at", in.join_at()), std::move(setup)});
+  }
+
+  void read_step(const Message::Step& in, const std::string& place) {
+    if (in.kind_case() == Message::Step::KIND_NOT_SET) require(place, invalid("it has no command"));
+    if (!in.by().empty() && !viewer_names_.contains(in.by())) {
+      const std::vector<std::string_view> known(viewer_names_.begin(), viewer_names_.end());
+      require(place + ".by", unknown_name("viewer", in.by(), known));
+    }
+    v1::Command message;
+    wire::parse_quietly(bytes_of(in.SerializeAsString()), message);
+    Scenario::Step step{time(place + ".at", in.at()), in.by(), convert(message)};
+    Raycast* ray = step.command ? std::get_if<Raycast>(&*step.command) : nullptr;
+    if (ray != nullptr && ray->time) *ray->time += to_seconds(scenario_.world.start);
+    if (!is_within_run(place, step.at)) step.at = kNever;
+    scenario_.steps.push_back(std::move(step));
+  }
+
+  std::filesystem::path folder_;
+  Scenario scenario_;
+  std::set<std::string> viewer_names_;
+  Status status_;
+};
+
+Result<Scenario> read_unlocated(const std::filesystem::path& file) {
+  const Result<Bytes> text = formats::read_file(file);
+  if (!text) return text.error();
+  const Result<std::string> binary = json::to_binary("Scenario", *text);
+  if (!binary) return binary.error();
+  Message message;
+  if (!wire::parse_quietly(bytes_of(*binary), message)) return invalid("a string is not UTF-8");
+  return Reader(file.parent_path()).read(message);
+}
+
+}  // namespace
+
+Result<Scenario> read_scenario(const std::filesystem::path& file) {
+  Result<Scenario> scenario = read_unlocated(file);
+  if (!scenario) return located(printable(file.string()), scenario.error());
+  return scenario;
+}
+
+}  // namespace posewire::sim
