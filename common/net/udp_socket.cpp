@@ -13,9 +13,6 @@ namespace {
 
 using asio::ip::udp;
 
-// A tick's worth of a crowd arrives at once, and a game may read only once a frame.
-constexpr int kBufferBytes = 1 << 20;
-
 Address address_of(const udp::endpoint& endpoint) {
   const asio::ip::address host = endpoint.address();
   return host.is_v6() ? Address::ipv6(host.to_v6().to_bytes(), endpoint.port())
@@ -76,7 +73,7 @@ Result<Address> resolve(std::string_view host_and_port) {
   }
 }
 
-Result<UdpSocket> UdpSocket::bind(const Address& local) {
+Result<UdpSocket> UdpSocket::bind(const Address& local, int buffer_bytes) {
   try {
     auto impl = std::make_unique<Impl>();
     const udp::endpoint endpoint = endpoint_of(local, local.is_ipv6());
@@ -84,8 +81,8 @@ Result<UdpSocket> UdpSocket::bind(const Address& local) {
     socket.open(endpoint.protocol());
     socket.non_blocking(true);
     if (local.is_ipv6()) prefer(socket, asio::ip::v6_only(false));
-    prefer(socket, udp::socket::receive_buffer_size(kBufferBytes));
-    prefer(socket, udp::socket::send_buffer_size(kBufferBytes));
+    prefer(socket, udp::socket::receive_buffer_size(buffer_bytes));
+    prefer(socket, udp::socket::send_buffer_size(buffer_bytes));
     socket.bind(endpoint);
     impl->local = address_of(socket.local_endpoint());
     return UdpSocket(std::move(impl));

@@ -14,7 +14,7 @@ namespace posewire::net {
 // Reads HOST:PORT, where HOST may be a name; looking one up blocks. Prefers IPv4.
 Result<Address> resolve(std::string_view host_and_port);
 
-// A UDP socket that never blocks, for one thread at a time.
+// A UDP socket that never blocks, for one thread at a time, except that any may also send.
 class UdpSocket final : public DatagramSink {
  public:
   struct Datagram {
@@ -22,8 +22,11 @@ class UdpSocket final : public DatagramSink {
     ByteView bytes;  // Valid until the next receive.
   };
 
+  // A tick's worth of a crowd arrives at once, and a game may read only once a frame.
+  static constexpr int kBufferBytes = 1 << 20;
+
   // Port 0 takes any free one. The IPv6 wildcard also serves IPv4, where the system can.
-  static Result<UdpSocket> bind(const Address& local);
+  static Result<UdpSocket> bind(const Address& local, int buffer_bytes = kBufferBytes);
 
   // A socket on a free port that can reach `peer`. It stays on loopback if the peer is there.
   static Result<UdpSocket> open_for(const Address& peer);

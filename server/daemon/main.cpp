@@ -1,0 +1,229 @@
+// posewired's command line and signals.
+#include <pthread.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "common/base/error.h"
+#include "common/base/limits.h"
+#include "common/json/json_text.h"
+#include "server/daemon/daemon.h"
+#include "tools/cli/command.h"
+#include "tools/cli/output.h"
+
+namespace posewire::daemon {
+namespace {
+
+// What is left for closing once the drain is over.
+constexpr Duration kTimeToClose = std::chrono::seconds(5);
+
+// In the order of LogLevel.
+constexpr std::array<std::string_view, 4> kLevels{"debug", "info", "warning", "error"};
+
+// Takes signals one at a time on the thread that made it, which must come before any other.
+class Signals {
+ public:
+  Signals() {
+    sigemptyset(&awaited_);
+    for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&awaited_, number);
+    pthread_sigmask(SIG_BLOCK, &awaited_, nullptr);
+    std::signal(SIGPIPE, SIG_IGN);
+  }
+
+  // Waits for a moment, and returns 0 if none comes.
+  int next() const {
+    const timespec moment{.tv_nsec = 50'000'000};
+    return std::max(sigtimedwait(&awaited_, nullptr, &moment), 0);
+  }
+
+  static bool means_stop(int number) { return number == SIGTERM || number == SIGINT; }
+
+ private:
+  sigset_t awaited_{};
+};
+
+// Until the viewers have left, the time is up, or a second signal comes.
+void drain(Rooms& rooms, double seconds, const Signals& signals, Log& log) {
+  rooms.begin_drain();
+  log.info("draining", {{"seconds", seconds}});
+  const Instant deadline = Instant::clock::now() + from_seconds(seconds);
+  while (rooms.levels().viewers > 0 && Instant::clock::now() < deadline) {
+    if (Signals::means_stop(signals.next())) return;
+  }
+}
+
+template <typename T>
+void overwrite(T& setting, const std::optional<T>& flag) {
+  if (flag) setting = *flag;
+}
+
+class Posewired final : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    std::vector<cli::Option> options{
+        {"--config", &config_, "A TOML file of settings"},
+        {"--assets", &assets_, "A file or folder of rigs and clips; may be repeated", "PATH"},
+        {.names = "--scale",
+         .target = &import_.scale,
+         .help = "Multiply every length in --assets by this",
+         .range = {1e-9, limits::kMagnitude}},
+        {"--skip-frames", &import_.skip_frames, "BVH frames to drop from the start of --assets"},
+        {"--bare-poses-are-placeholders", &import_.bare_poses_are_placeholders,
+         "In a Lua module, poses that only hold their children key nothing"},
+        {"--watch", &watch_, "Reload asset files when they change"},
+        {"--key-file", &key_file_, "From `posewire keygen` [default: a key for this run]", "FILE"},
+        {"--listen", &listen_, "For viewers, over UDP [default: 127.0.0.1:40000]", "HOST:PORT"},
+        {.names = "--advertise",
+         .target = &advertise_,
+         .help = "The address that tokens name, if not --listen; may be repeated",
+         .value_name = "HOST:PORT",
+         .comma_separated = true},
+        {"--admin", &admin_, "For HTTP [default: 127.0.0.1:40080]", "HOST:PORT"},
+        {"--admin-secret-file", &secret_file_, "Holds the secret that turns /v1 on", "FILE"},
+        {.names = "--tick-rate",
+         .target = &tick_rate_,
+         .help = "Ticks a second, unless a room sets its own [default: 30]",
+         .range = {1, TickRate::kMax}},
+        {.names = "--max-rooms",
+         .target = &max_rooms_,
+         .help = "Rooms open at once [default: 256]",
+         .range = {1, kMostRooms}},
+        {.names = "--drain",
+         .target = &drain_,
+         .help = "How long viewers may stay after SIGTERM [default: 3]",
+         .value_name = "SECONDS",
+         .range = {0, kLongestWait}},
+        {.names = "--log-level",
+         .target = &log_level_,
+         .help = "The least that is logged [default: info]",
+         .choices = {kLevels.begin(), kLevels.end()}},
+        {.names = "--log-format",
+         .target = &log_format_,
+         .help = "Of the log on standard error [default: text]",
+         .choices = {"text", "json"}}};
+    for (cli::Option& option : options) option.environment = variable_for(option.names);
+    options.push_back({.names = "--agones-port",
+                       .target = &agones_port_,
+                       .help = "Be an Agones game server, whose sidecar is on this port",
+                       .value_name = "PORT",
+                       .range = {1, 65535},
+                       .environment = "AGONES_SDK_HTTP_PORT"});
+    options.push_back(
+        {"--check-config", &check_only_, "Read the settings, keys and assets, and exit"});
+    return {.name = "posewired",
+            .summary = "The Posewire server: it animates rooms and streams them to viewers.",
+            .options = std::move(options),
+            .footer =
+                "A flag outranks its variable, and both outrank the file. Once it is ready it "
+                "prints its addresses\nas one line of JSON. SIGHUP reloads the assets; SIGTERM "
+                "and SIGINT drain it.\n\nExample:\n  posewired --assets examples/assets"};
+  }
+
+  cli::Outcome run() override {
+    Result<Settings> settings = read();
+    if (!settings) return settings.error();
+    Result<Resources> resources = Resources::gather(*settings);
+    if (!resources) return resources.error();
+    if (!check_only_) return serve(*settings, *std::move(resources));
+    cli::print(fmt::format("ok: asset files {}, rooms {}\n", resources->packs.size(),
+                           settings->rooms.size()));
+    return {};
+  }
+
+ private:
+  // "--key-file" gives POSEWIRE_KEY_FILE.
+  static std::string variable_for(std::string_view flag) {
+    std::string name = "POSEWIRE";
+    for (const char letter : flag.substr(1)) {
+      name += letter == '-' ? '_' : static_cast<char>(letter - 'a' + 'A');
+    }
+    return name;
+  }
+
+  Result<Settings> read() const {
+    return read_settings(config_, [this](Settings& settings) { apply_flags(settings); });
+  }
+
+  void apply_flags(Settings& settings) const {
+    for (const std::filesystem::path& path : assets_) {
+      settings.assets.emplace_back(import_).path = path.string();
+    }
+    if (watch_) settings.watch = true;
+    if (!advertise_.empty()) settings.advertise = advertise_;
+    if (key_file_) settings.key_file = key_file_->string();
+    if (secret_file_) settings.admin_secret_file = secret_file_->string();
+    overwrite(settings.listen, listen_);
+    overwrite(settings.admin, admin_);
+    overwrite(settings.room_defaults.options.tick_rate, tick_rate_);
+    overwrite(settings.max_rooms, max_rooms_);
+    overwrite(settings.drain, drain_);
+    if (log_level_) {
+      settings.log_level =
+          static_cast<LogLevel>(std::ranges::find(kLevels, *log_level_) - kLevels.begin());
+    }
+    if (log_format_) {
+      settings.log_format = *log_format_ == "json" ? LogFormat::kJson : LogFormat::kText;
+    }
+    settings.agones.port = agones_port_;
+  }
+
+  cli::Outcome serve(const Settings& settings, Resources resources) const {
+    const Signals signals;
+    std::jthread watchdog;  // Declared first, so that it outlasts all that might hang.
+    Log log(settings.log_level, settings.log_format);
+    const Result<std::unique_ptr<Daemon>> started = Daemon::start(std::move(resources), log);
+    if (!started) return started.error();
+    Daemon& daemon = **started;
+    cli::print(json::JsonObject()
+                   .text("listen", daemon.listen_address().to_string())
+                   .text("admin", daemon.admin_address().to_string())
+                   .str() +
+               "\n");
+    if (const Status written = cli::flush_output(); !written) return written;
+
+    for (int signal = 0; !Signals::means_stop(signal) && !daemon.has_finished();) {
+      signal = signals.next();
+      if (signal == SIGHUP) reload(daemon, log);
+    }
+    drain(daemon.rooms(), settings.drain, signals, log);
+    // A long import or a stuck room must not hold the process past its deadline.
+    watchdog = std::jthread([](const std::stop_token& stop) {
+      if (pause(stop, kTimeToClose)) std::_Exit(EXIT_SUCCESS);
+    });
+    return {};
+  }
+
+  void reload(Daemon& daemon, Log& log) const {
+    Result<Settings> settings = read();
+    if (!settings) return daemon.fail_reload(settings.error());
+    log.info("reloading the assets");
+    daemon.reload(std::move(settings->assets));
+  }
+
+  std::optional<std::filesystem::path> config_;
+  std::vector<std::filesystem::path> assets_;
+  Load import_;
+  bool watch_ = false;
+  std::optional<std::filesystem::path> key_file_;
+  std::optional<std::string> listen_;
+  std::vector<std::string> advertise_;
+  std::optional<std::string> admin_;
+  std::optional<std::filesystem::path> secret_file_;
+  std::optional<int> tick_rate_;
+  std::optional<std::uint32_t> max_rooms_;
+  std::optional<double> drain_;
+  std::optional<std::string> log_level_;
+  std::optional<std::string> log_format_;
+  std::optional<std::uint16_t> agones_port_;
+  bool check_only_ = false;
+};
+
+}  // namespace
+}  // namespace posewire::daemon
+
+int main(int argc, char** argv) {
+  posewire::daemon::Posewired command;
+  return posewire::cli::run(command, argc, argv);
+}
