@@ -24,7 +24,7 @@ void save_track(const Character& character, const tracks::Track& track, RoomTime
                 std::vector<Command>& out) {
   const bool playing = track.is_playing_at(now);
   const tracks::Track* leader = tracks::leader_of(character.timeline(), track, now);
-  const bool follows = leader != nullptr && leader->is_playing_at(now);
+  const bool follows = leader != nullptr && leader->name != track.name;
   out.emplace_back(Play{
       .character = character.name(),
       .clip = track.clip.info->name,

@@ -57,11 +57,11 @@ void Session::observe(Viewer& viewer, bool is_frame) {
 void Session::show(Viewer& viewer, double seconds) {
   const double give_up = now() + 30;
   while (now() < give_up) {
+    world_.update(*viewer.peer);
     const bool connected = viewer.client().state() == ConnectionState::kConnected;
     const Duration left = from_seconds(connected ? seconds - viewer.client().time() : 0.01);
     if (left <= Duration(0)) return;
     world_.run_for(sim::safe_step_toward(std::min<Duration>(left, std::chrono::milliseconds(100))));
-    world_.update(*viewer.peer);
   }
   ADD_FAILURE() << "the display never reached " << seconds;
 }

@@ -165,7 +165,7 @@ TEST(Budget, ALargeClipSharesItWithoutStallingPoses) {
   session.run_to(1);
   EXPECT_EQ(frames_in_a_second(session, viewer), 30);
   session.run_to(8);
-  EXPECT_GT(session.server_side(viewer).traffic().asset_bytes, 90'000);
+  EXPECT_GT(session.server_side(viewer).traffic().asset_bytes, wire::encode(large).size());
   EXPECT_EQ(frames_in_a_second(session, viewer), 0);
   EXPECT_EQ(viewer.display.starved(), 0);
   EXPECT_LT(viewer.display.error().max(), 0.0015);

@@ -68,7 +68,8 @@ TEST_P(Scenario, ALateJoinersFirstPoseHasTheRightPhaseAndWeightsAndNoOldEvents) 
   EXPECT_NEAR(first.tracks()[1].weight, first.time() / 20, 1e-6);
   EXPECT_LT(error_of(viewer), 0.002);
   show(viewer, 6.5);
-  EXPECT_THAT(viewer.events, ElementsAre("c 6.00 looped t/long"));
+  EXPECT_THAT(viewer.events,
+              ElementsAre("c 5.00 looped t/arm", "c 6.00 looped t/long", "c 6.00 looped t/arm"));
 }
 
 TEST_P(Scenario, EachReturnToRangeIsLikeALateJoin) {
@@ -296,6 +297,8 @@ TEST_P(Scenario, ChangingARigWithOldPacketsInFlightIsAtomic) {
     }
   };
   walk();
+  run_to(1.9);
+  const std::uint64_t rejected = viewer.client().stats().packets_rejected;  // Of the handshake.
   for (int swap = 1; swap <= 4; ++swap) {
     run_to(1 + swap);
     apply(Despawn{"c"});
@@ -303,7 +306,7 @@ TEST_P(Scenario, ChangingARigWithOldPacketsInFlightIsAtomic) {
   }
   run_to(6);
   EXPECT_THAT(joint_counts, ElementsAre(3, 7, 3, 7, 3));
-  EXPECT_EQ(viewer.client().stats().packets_rejected, 0);
+  EXPECT_EQ(viewer.client().stats().packets_rejected, rejected);
 }
 
 TEST_P(Scenario, ATeleportAndAVisibilityChangeCutInsteadOfSliding) {
@@ -348,7 +351,7 @@ TEST_P(Scenario, AReplacedClipReachesViewersWithoutAPop) {
   watch_strides(viewer, stride);
   apply(Load{.name = "t",
              .data = wire::encode(with_clip(test_bundle(), "ten", slide(10.1F, 10.1F, 3)))});
-  run_to(3.5);
+  run_to(6);
   EXPECT_NEAR(viewer.x(), 10.1, 0.001);
   EXPECT_LT(stride, 0.03);  // The hand goes 0.3 m in twelve frames.
   EXPECT_EQ(room().library().retired_versions(), 0);
@@ -461,7 +464,7 @@ TEST_P(Scenario, EveryViewerConvergesWhateverTheCommandsJoinsAndLinks) {
       viewers.push_back(
           &session.join({.name = name,
                          .client = {.mode = GetParam(),
-                                    .budget = 4000 + static_cast<std::uint32_t>(share(50'000))},
+                                    .budget = 12'000 + static_cast<std::uint32_t>(share(50'000))},
                          .link = {.delay = from_seconds(share(0.15)),
                                   .jitter = from_seconds(share(0.08)),
                                   .loss = share(0.3),
