@@ -49,7 +49,7 @@ ComponentType component_type(const Json& owner) {
 std::string percent_decoded(std::string_view uri) {
   std::string path;
   for (std::size_t at = 0; at < uri.size(); ++at) {
-    const std::string_view digits = uri.substr(at + 1, 2);
+    const std::string digits(uri.substr(at + 1, 2));
     const char* const last = digits.data() + digits.size();
     std::uint8_t byte = 0;
     if (uri[at] == '%' && digits.size() == 2 &&
