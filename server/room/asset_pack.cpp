@@ -65,6 +65,8 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
 
 Result<std::shared_ptr<const AssetPack>> prepare(const Load& load) {
   if (load.path.empty() == load.data.empty()) return invalid("give either a path or data");
+  // No importer gives an empty bundle. Loading one takes away what has its name.
+  if (load.data == wire::encode(anim::Bundle())) return prepare(anim::Bundle{.name = load.name});
   const formats::ImportOptions options{load.name, load.scale, load.skip_frames,
                                        load.bare_poses_are_placeholders};
   Result<formats::Imported> imported = load.path.empty() ? formats::import_bytes(load.data, options)

@@ -86,7 +86,11 @@ void Library::commit(Shelf shelf) {
     retired_.erase(clip->info.id);
     clips_by_id_[clip->info.id] = clip;
   }
-  place = std::move(shelf);
+  if (shelf.rigs.empty() && shelf.clips.empty()) {
+    shelves_.erase(shelf.pack->bundle.name);
+  } else {
+    place = std::move(shelf);
+  }
   index_names();
   ++revision_;
 }

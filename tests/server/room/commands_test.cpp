@@ -172,6 +172,15 @@ TEST(LiveAssets, AReplacementThatFailsLeavesTheOldOnePlaying) {
   EXPECT_NEAR(stage.x_at(0.5, 1), 20, 0.01);
 }
 
+TEST(LiveAssets, AnEmptyBundleTakesAwayWhatHasItsNameButStopsNoTrack) {
+  Stage stage;
+  stage.apply(Play{.clip = "t/ten", .fade = 0});
+  stage.apply(Load{.name = "t", .data = wire::encode(anim::Bundle())});
+  EXPECT_FALSE(stage.room().library().shelves().contains("t"));
+  EXPECT_TRUE(fails_with(stage.attempt(Play{.clip = "t/twenty"}), "unknown clip"));
+  EXPECT_NEAR(stage.x_at(0.5), 10, 0.01);
+}
+
 TEST(LiveAssets, CharactersKeepTheirRigAndUnusedVersionsAreFreed) {
   Stage stage;
   stage.apply(Play{.clip = "t/ten", .fade = 0});
