@@ -20,5 +20,6 @@ endif()
 
 if(POSEWIRE_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -1,11 +1,13 @@
 find_package(nlohmann_json REQUIRED)
 
+add_subdirectory(bots)
 add_subdirectory(cli)
 add_subdirectory(simulate)
 
 posewire_program(posewire
   SOURCES
     asset_flags.cpp
+    bots/bots.cpp
     convert.cpp
     inspect.cpp
     keygen.cpp
@@ -15,6 +17,7 @@ posewire_program(posewire
     token.cpp
   LINK
     nlohmann_json::nlohmann_json
+    posewire_bots
     posewire_cli
     posewire_scenario
     posewire_udp

@@ -7,6 +7,7 @@
 
 namespace posewire::tools {
 
+std::unique_ptr<cli::Command> bots_command();
 std::unique_ptr<cli::Command> convert_command();
 std::unique_ptr<cli::Command> inspect_command();
 std::unique_ptr<cli::Command> keygen_command();

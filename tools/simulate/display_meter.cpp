@@ -39,14 +39,22 @@ double worst_distance(std::span<const WorldTransform> first,
 }
 
 void DisplayMeter::sample(const Character& drawn, const room::Room& truth, bool predicted) {
-  ++samples_;
-  starved_ += drawn.starved() ? 1 : 0;
+  count(drawn);
   const room::Character* character = truth.find(drawn.name());
   if (predicted || character == nullptr || character->history().empty()) return;
-  const RoomTime time(from_seconds(drawn.time()));
+  compare(drawn.world_pose(), *character, RoomTime(from_seconds(drawn.time())));
+}
+
+void DisplayMeter::count(const Character& drawn) {
+  ++samples_;
+  starved_ += drawn.starved() ? 1 : 0;
+}
+
+void DisplayMeter::compare(std::span<const WorldTransform> drawn, const room::Character& truth,
+                           RoomTime time) {
   const Tick tick = truth.rate().at_or_before(time + TickRate::kSlack);
-  if (tick < character->first_tick() || is_near_cut(character->history(), tick)) return;
-  error_.add(worst_distance(drawn.world_pose(), true_pose_.at(*character, time)));
+  if (tick < truth.first_tick() || is_near_cut(truth.history(), tick)) return;
+  error_.add(worst_distance(drawn, true_pose_.at(truth, time)));
 }
 
 }  // namespace posewire::sim

@@ -35,6 +35,9 @@ class DisplayMeter {
   // Its error is left out within a tick of a cut, where the room no longer has the character, and
   // if it is `predicted`, when it is meant to differ.
   void sample(const Character& drawn, const room::Room& truth, bool predicted = false);
+  // The two halves of a sample, for a drawing that has to wait until the truth is known.
+  void count(const Character& drawn);
+  void compare(std::span<const WorldTransform> drawn, const room::Character& truth, RoomTime time);
 
   const Histogram& error() const { return error_; }  // In metres.
   double starved() const {

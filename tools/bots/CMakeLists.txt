@@ -1,0 +1,21 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+posewire_embed(beacon ${PROJECT_SOURCE_DIR}/examples/assets/beacon.mc3.xml)
+posewire_embed(hero ${PROJECT_SOURCE_DIR}/examples/assets/hero.mc3.xml)
+
+posewire_library(bots
+  SOURCES
+    bot.cpp
+    cast.cpp
+    controller.cpp
+    director.cpp
+    event_ledger.cpp
+    own_daemon.cpp
+    pose_check.cpp
+    report.cpp
+    swarm.cpp
+    tick_times.cpp
+    truth.cpp
+  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_json posewire_sim)
+target_link_libraries(posewire_bots PRIVATE PkgConfig::httplib)

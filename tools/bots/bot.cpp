@@ -1,0 +1,127 @@
+#include "tools/bots/bot.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace posewire::bots {
+namespace {
+
+constexpr int kLongestEventDelaySeconds = 60;
+
+}  // namespace
+
+Result<Bot> Bot::connect(std::string name, const Settings& settings, Totals& totals) {
+  const Result<Token> token = settings.token_for(name, Role::kViewer);
+  if (!token) return token.error();
+  Result<Client> client = Client::connect(
+      *token,
+      {.mode = settings.mode,
+       .tolerance = settings.tolerance,
+       .budget = settings.budget,
+       .fresh_token = [&settings, name] { return *settings.token_for(name, Role::kViewer); }});
+  if (!client) return client.error();
+  return Bot(std::move(name), *std::move(client), settings, totals);
+}
+
+Bot::Bot(std::string name, Client client, const Settings& settings, Totals& totals)
+    : name_(std::move(name)),
+      client_(std::move(client)),
+      patience_(2 * std::chrono::seconds(settings.timeout)),
+      totals_(&totals) {}
+
+// An event that is still on its way when a connection ends is not owed.
+void Bot::settle_what_was_heard() {
+  if (!ledger_ || !ledger_->heard_through()) return;
+  ledger_->settle_through(std::min(*ledger_->heard_through(), truth_->finished()));
+}
+
+void Bot::open_ledger() {
+  ledger_.reset();
+  if (truth_ == nullptr) return;
+  ledger_.emplace(name_, truth_->room().rate(), totals_->events);
+  settled_ = truth_->finished();
+}
+
+void Bot::follow(const Truth* truth) {
+  settle_what_was_heard();
+  done_ = is_retiring();
+  truth_ = truth;
+  open_ledger();
+}
+
+void Bot::count_traffic(Instant now) {
+  const ClientStats stats = client_.stats();
+  totals_->bytes += stats.bytes_received - counted_.bytes_received;
+  totals_->updates += stats.frames_received - counted_.frames_received;
+  counted_ = stats;
+  if (!was_connected_) return;
+  totals_->client_seconds += to_seconds(now - updated_at_);
+  totals_->delay_seconds += to_seconds(now - updated_at_) * stats.delay;
+}
+
+void Bot::take_events() {
+  if (joined_by_) ledger_->joined_by(*joined_by_);
+  for (const Event& event : client_.events()) {
+    if (truth_->covers(event.character)) ledger_->receive(event);
+  }
+  const Tick second = truth_->room().options().tick_rate;
+  if (is_retiring() || truth_->finished() < settled_ + second) return;
+  settled_ = truth_->finished();
+  settle_what_was_heard();
+  ledger_->settle_through(settled_ - kLongestEventDelaySeconds * second);
+}
+
+void Bot::update(Instant now) {
+  if (done_) return;
+  client_.update(now);
+  if (is_connected()) {
+    totals_->joins += was_connected_ ? 0 : 1;
+    if (!joined_by_ && client_.newest_tick() > 0) joined_by_ = client_.newest_tick();
+    if (!is_retiring() && ledger_) count_traffic(now);
+  } else if (client_.close_reason()) {
+    totals_->last_loss = client_.close_reason()->message;
+  }
+  if (ledger_) take_events();
+  if (was_connected_ && !is_connected()) {
+    ++totals_->connections_lost;
+    counted_ = {};
+    joined_by_.reset();
+    follow(truth_);
+  }
+  was_connected_ = is_connected();
+  updated_at_ = now;
+  if (is_retiring() && !done_) try_to_finish(now);
+}
+
+void Bot::draw(PoseCheck& check) const {
+  if (truth_ == nullptr || is_retiring()) return;
+  for (const Character& character : client_.characters()) {
+    if (truth_->covers(character.name())) check.sample(character, *truth_);
+  }
+}
+
+void Bot::retire(Instant now) {
+  if (is_retiring()) return;
+  retirement_ = {truth_ != nullptr ? truth_->finished() : 0, now + patience_};
+  done_ = truth_ == nullptr;
+}
+
+std::size_t Bot::characters_not_seen() const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(truth_->room().characters(), [this](const auto& character) {
+        return character->first_tick() <= retirement_->tick &&
+               !truth_->is_despawned(character->name()) && !ledger_->has_seen(character->name());
+      }));
+}
+
+void Bot::try_to_finish(Instant now) {
+  const bool has_all =
+      is_connected() && ledger_->has_all_through(retirement_->tick) && characters_not_seen() == 0;
+  if (!has_all && now < retirement_->deadline) return;
+  done_ = true;
+  if (!is_connected()) return;
+  ledger_->settle_through(retirement_->tick);
+  totals_->never_seen += characters_not_seen();
+}
+
+}  // namespace posewire::bots

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <optional>
+#include <string>
+
+#include "tools/bots/event_ledger.h"
+#include "tools/bots/pose_check.h"
+#include "tools/bots/report.h"
+#include "tools/bots/settings.h"
+#include "tools/bots/truth.h"
+
+namespace posewire::bots {
+
+// One viewer, which draws every character in every frame and reconnects when it must.
+class Bot {
+ public:
+  // `settings` and `totals` must outlive it.
+  static Result<Bot> connect(std::string name, const Settings& settings, Totals& totals);
+
+  void update(Instant now);
+  bool is_connected() const { return client_.state() == ConnectionState::kConnected; }
+
+  // From now on it answers to this truth, or to none. That must last until the next call.
+  void follow(const Truth* truth);
+  void expect(const Event& event) { ledger_->expect(event); }
+  void draw(PoseCheck& check) const;
+
+  // It stops drawing, and is done once it has all that the truth has so far, or has waited too
+  // long.
+  void retire(Instant now);
+  bool is_retiring() const { return retirement_.has_value(); }
+  bool is_done() const { return done_; }
+
+ private:
+  struct Retirement {
+    Tick tick = 0;
+    Instant deadline;
+  };
+
+  Bot(std::string name, Client client, const Settings& settings, Totals& totals);
+
+  void count_traffic(Instant now);
+  void take_events();
+  void settle_what_was_heard();
+  void open_ledger();
+  std::size_t characters_not_seen() const;
+  void try_to_finish(Instant now);
+
+  std::string name_;
+  Client client_;
+  Duration patience_;
+  Totals* totals_;
+  const Truth* truth_ = nullptr;
+  std::optional<EventLedger> ledger_;  // Of this connection and this truth.
+  Tick settled_ = 0;
+
+  bool was_connected_ = false;
+  std::optional<Tick> joined_by_;
+  Instant updated_at_;
+  ClientStats counted_;
+  std::optional<Retirement> retirement_;
+  bool done_ = false;
+};
+
+}  // namespace posewire::bots

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <random>
+#include <thread>
+
+#include "common/base/error.h"
+#include "common/net/udp_socket.h"
+#include "tools/bots/own_daemon.h"
+#include "tools/bots/swarm.h"
+#include "tools/cli/output.h"
+#include "tools/commands.h"
+
+namespace posewire::tools {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+// The first signal ends the run in good order, and the same one again ends the process.
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+// Every second at first, and less often as a run goes on.
+Duration progress_interval(double seconds) {
+  return std::chrono::seconds(seconds < 29.5 ? 1 : 10);
+}
+
+class Bots final : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    return {
+        .name = "bots",
+        .summary = "Run real clients against a daemon, and check all that they draw and are told",
+        .options = options(),
+        .footer =
+            "It exits with 1 if the clients and the truth disagree.\n\nExamples:\n"
+            "  posewire bots --clients 32 --characters 32 --seconds 20\n"
+            "  posewire bots --server 127.0.0.1:40000 --key-file posewire.key --assets hero.glb"};
+  }
+
+  cli::Outcome run() override {
+    if (server_.has_value() != key_file_.has_value())
+      return cli::wrong_call("--server and --key-file go together");
+    if (!server_ && (admin_ || room_)) return cli::wrong_call("--admin and --room need --server");
+    settings_.room = room_.value_or(settings_.room);
+    settings_.mode = mode_ == "hybrid" ? Mode::kHybrid : Mode::kJoints;
+    settings_.run_name = fmt::format("bots-{:08x}", std::random_device()());
+
+    Result<bots::Packs> packs =
+        assets_.empty() ? bots::sample_packs() : bots::read_packs(assets_, import_);
+    if (!packs) return packs.error();
+    if (const auto parts = bots::find_parts(*packs); !parts) return parts.error();
+    catch_interrupts();
+    if (const Status found = server_ ? find_server() : start_daemon(); !found) return found;
+    const auto swarm = bots::Swarm::create(settings_, *std::move(packs));
+    if (!swarm) return swarm.error();
+
+    const std::optional<bots::TickBuckets> before = read_ticks();
+    if (const Status ran = drive(**swarm); !ran) return ran;
+    bots::Report report = (*swarm)->report();
+    if (const auto after = read_ticks())
+      report.tick = bots::tick_times(before.value_or(bots::TickBuckets()), *after);
+    cli::print(json_ ? as_json(report) : as_table(report));
+    return verdict(report, settings_.max_error);
+  }
+
+ private:
+  std::vector<cli::Option> options() {
+    constexpr double kYear = 365 * 86400;
+    return {
+        {"--server", &server_, "A running daemon [default: start one on loopback]", "HOST:PORT"},
+        {"--key-file", &key_file_, "Its key, with which to issue tokens"},
+        {"--admin", &admin_, "Its admin address, for the time that ticks take", "HOST:PORT"},
+        {"--room", &room_, "The room to join [default: default]", "NAME"},
+        {"--assets", &assets_, "A file or folder; may be repeated [default: the samples]", "PATH"},
+        {.names = "--scale",
+         .target = &import_.scale,
+         .help = "Multiply their every length by this",
+         .range = {1e-9, limits::kMagnitude}},
+        {"--skip-frames", &import_.skip_frames, "BVH frames to drop from the start"},
+        {.names = "--clients",
+         .target = &settings_.clients,
+         .help = "How many viewers",
+         .range = {1, limits::kViewers - 1}},
+        {.names = "--characters",
+         .target = &settings_.characters,
+         .help = "How many characters",
+         .range = {1, 4096}},
+        {.names = "--seconds",
+         .target = &settings_.seconds,
+         .help = "How long to run",
+         .range = {0.1, kYear}},
+        {.names = "--mode",
+         .target = &mode_,
+         .help = "What the viewers are sent",
+         .choices = {"joints", "hybrid"}},
+        {.names = "--tolerance",
+         .target = &settings_.tolerance,
+         .help = "Each viewer's",
+         .value_name = "METRES",
+         .range = {1e-4, 1}},
+        {.names = "--budget",
+         .target = &settings_.budget,
+         .help = "Each viewer's most in a second",
+         .value_name = "BYTES",
+         .range = {2000, 1e9}},
+        {.names = "--timeout",
+         .target = &settings_.timeout,
+         .help = "Silence that ends a connection",
+         .value_name = "SECONDS",
+         .range = {1, 25}},
+        {"--physics", &settings_.physics, "Shove one character and fell another, on any rig"},
+        {.names = "--ground",
+         .target = &settings_.ground,
+         .help = "The room's ground [default: 0, or none with --server]",
+         .value_name = "HEIGHT",
+         .range = {-limits::kWorldExtent, limits::kWorldExtent}},
+        {.names = "--gravity",
+         .target = &settings_.gravity,
+         .help = "The room's gravity, downwards",
+         .range = {0, 1e4}},
+        {"--churn", &settings_.churn, "Keep replacing viewers, characters and a clip"},
+        {"--seed", &settings_.seed, "Decides what the characters do"},
+        {.names = "--max-error",
+         .target = &settings_.max_error,
+         .help = "Fail if the p99 error is over this",
+         .value_name = "METRES",
+         .range = {0, limits::kMagnitude}},
+        {"--json", &json_, "Print the report as JSON"}};
+  }
+
+  Status find_server() {
+    const Result<Key> key = read_key_file(key_file_->string());
+    if (!key) return key.error();
+    const Result<net::Address> server = net::resolve(*server_);
+    if (!server) return located("--server", server.error());
+    if (admin_) {
+      if (const auto admin = net::split_host_and_port(*admin_); !admin)
+        return located("--admin", admin.error());
+    }
+    settings_.key = *key;
+    settings_.server = server->to_string();
+    return {};
+  }
+
+  Status start_daemon() {
+    settings_.key = generate_key();
+    settings_.ground = settings_.ground.value_or(0);
+    std::vector<std::string> arguments{"--log-level=warning", "--drain=0",
+                                       fmt::format("--scale={}", import_.scale),
+                                       fmt::format("--skip-frames={}", import_.skip_frames)};
+    for (const std::filesystem::path& path : assets_)
+      arguments.push_back("--assets=" + path.string());
+    const std::string config = fmt::format("[room_defaults]\nground = {}\ngravity = [0, {}, 0]\n",
+                                           *settings_.ground, -settings_.gravity);
+    auto daemon = bots::OwnDaemon::start(settings_.key, config, arguments);
+    if (!daemon) return daemon.error();
+    daemon_ = *std::move(daemon);
+    settings_.server = daemon_->listen();
+    admin_ = daemon_->admin();
+    return {};
+  }
+
+  std::optional<bots::TickBuckets> read_ticks() const {
+    if (!admin_) return std::nullopt;
+    Result<bots::TickBuckets> buckets = bots::fetch_tick_buckets(*admin_);
+    if (buckets) return *std::move(buckets);
+    cli::note("warning: " + buckets.error().message);
+    return std::nullopt;
+  }
+
+  Status drive(bots::Swarm& swarm) {
+    Instant next_frame = Clock::now();
+    std::optional<Instant> next_progress;
+    while (!swarm.is_over()) {
+      if (Status alive = daemon_ ? daemon_->check() : Status(); !alive) return alive;
+      if (interrupted != 0) swarm.stop();
+      const Instant now = Clock::now();
+      swarm.update(now);
+      if (swarm.is_playing() && !next_progress) next_progress = now + progress_interval(0);
+      if (swarm.is_playing() && now >= *next_progress) {
+        const bots::Report report = swarm.report();
+        cli::note(progress_line(report));
+        next_progress = std::max(*next_progress + progress_interval(report.seconds), now);
+      }
+      // Like a game, it skips the frames that it is too late for.
+      next_frame = std::max(next_frame + bots::Swarm::kFrame, Clock::now());
+      std::this_thread::sleep_until(next_frame);
+    }
+    return swarm.status();
+  }
+
+  std::optional<std::string> server_;
+  std::optional<std::filesystem::path> key_file_;
+  std::optional<std::string> admin_;
+  std::optional<std::string> room_;
+  std::vector<std::filesystem::path> assets_;
+  formats::ImportOptions import_;
+  std::string mode_ = "joints";
+  bool json_ = false;
+  bots::Settings settings_;
+  std::unique_ptr<bots::OwnDaemon> daemon_;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Command> bots_command() {
+  return std::make_unique<Bots>();
+}
+
+}  // namespace posewire::tools

@@ -1,0 +1,138 @@
+#include "tools/bots/report.h"
+
+#include <limits>
+
+#include "common/base/error.h"
+#include "common/json/json_text.h"
+#include "tools/cli/output.h"
+
+namespace posewire::bots {
+namespace {
+
+double share(double part, double whole) {
+  return whole > 0 ? part / whole : 0;
+}
+
+double bytes_per_client_second(const Totals& totals) {
+  return share(static_cast<double>(totals.bytes), totals.client_seconds);
+}
+
+double delay(const Totals& totals) {
+  return share(totals.delay_seconds, totals.client_seconds);
+}
+
+double frame_rate(const Report& report) {
+  return share(static_cast<double>(report.frames), report.seconds);
+}
+
+std::string event_faults(const EventCounts& events) {
+  return fmt::format("{} missing, {} duplicated, {} unexpected, {} out of order", events.missing(),
+                     events.duplicated, events.unexpected, events.out_of_order);
+}
+
+}  // namespace
+
+std::string progress_line(const Report& report) {
+  const EventCounts& events = report.totals.events;
+  return fmt::format(
+      "{:4.0f} s: {}/{} connected, {:.1f} kB/s each, p99 error {:.1f} mm, {}/{} events{}",
+      report.seconds, report.connected, report.clients,
+      bytes_per_client_second(report.totals) / 1e3, report.error.quantile(0.99) * 1e3,
+      events.received, events.expected,
+      report.controller_connected ? "" : "; the controller is reconnecting");
+}
+
+std::string as_table(const Report& report) {
+  const Totals& totals = report.totals;
+  cli::Table table({{}, {}});
+  table.add_row(
+      {"clients", fmt::format("{} of {} connected; {} joins, {} connections lost", report.connected,
+                              report.clients, totals.joins, totals.connections_lost)});
+  table.add_row({"run", fmt::format("{} characters for {:.1f} s, drawn {:.1f} times a second",
+                                    report.characters, report.seconds, frame_rate(report))});
+  table.add_row({"updates", std::to_string(totals.updates)});
+  table.add_row({"traffic", fmt::format("{:.0f} bytes a second to each client",
+                                        bytes_per_client_second(totals))});
+  table.add_row(
+      {"error",
+       fmt::format("p50 {:.2f} mm, p99 {:.2f} mm, max {:.2f} mm", report.error.quantile(0.5) * 1e3,
+                   report.error.quantile(0.99) * 1e3, report.error.max() * 1e3)});
+  table.add_row(
+      {"samples", fmt::format("{} checked, {} unchecked; {:.2f}% starved", report.error.count(),
+                              report.unchecked, report.starved * 100)});
+  table.add_row({"delay", fmt::format("{:.0f} ms", delay(totals) * 1e3)});
+  table.add_row({"events", fmt::format("{} of {} received; {}", totals.events.received,
+                                       totals.events.expected, event_faults(totals.events))});
+  table.add_row({"tick", report.tick ? fmt::format("p50 {:.2f} ms, p99 {:.2f} ms",
+                                                   report.tick->p50 * 1e3, report.tick->p99 * 1e3)
+                                     : "unknown: the daemon's metrics were not read"});
+  return table.text();
+}
+
+std::string as_json(const Report& report) {
+  constexpr double kNull = std::numeric_limits<double>::quiet_NaN();
+  const Totals& totals = report.totals;
+  const TickTimes tick = report.tick.value_or(TickTimes{kNull, kNull});
+  const auto error = [&](double metres) { return report.error.count() > 0 ? metres : kNull; };
+  return json::JsonObject()
+             .whole("clients", report.clients)
+             .whole("connected", report.connected)
+             .whole("updates", totals.updates)
+             .number("bytes_per_client_second", bytes_per_client_second(totals))
+             .raw("error", json::JsonObject()
+                               .number("p50", error(report.error.quantile(0.5)))
+                               .number("p99", error(report.error.quantile(0.99)))
+                               .number("max", error(report.error.max()))
+                               .str())
+             .raw("events", json::JsonObject()
+                                .whole("expected", totals.events.expected)
+                                .whole("received", totals.events.received)
+                                .whole("duplicated", totals.events.duplicated)
+                                .whole("unexpected", totals.events.unexpected)
+                                .whole("out_of_order", totals.events.out_of_order)
+                                .str())
+             .raw("tick", json::JsonObject().number("p50", tick.p50).number("p99", tick.p99).str())
+             .whole("characters", report.characters)
+             .number("seconds", report.seconds)
+             .number("frame_rate", frame_rate(report))
+             .whole("samples", report.error.count())
+             .whole("unchecked", report.unchecked)
+             .number("starved", report.starved)
+             .number("delay", delay(totals))
+             .whole("joins", totals.joins)
+             .whole("connections_lost", totals.connections_lost)
+             .str() +
+         "\n";
+}
+
+Status verdict(const Report& report, double max_error) {
+  const Totals& totals = report.totals;
+  std::string faults;
+  const auto add = [&faults](const std::string& fault) {
+    faults += (faults.empty() ? "" : "; ") + fault;
+  };
+  if (report.connected < report.clients) {
+    add(fmt::format(
+        "only {} of {} clients were connected at the end ({})", report.connected, report.clients,
+        totals.last_loss.empty() ? "the rest were still connecting" : totals.last_loss));
+  }
+  if (!report.controller_connected) add("the controller was not connected at the end");
+  if (!totals.events.first_fault.empty()) {
+    add(fmt::format("events: {} (first, {})", event_faults(totals.events),
+                    totals.events.first_fault));
+  }
+  if (totals.never_seen > 0)
+    add(fmt::format("{} times, a client never drew a character", totals.never_seen));
+  if (report.error.count() <= report.unchecked) {
+    add(fmt::format("only {} samples could be checked, and {} could not", report.error.count(),
+                    report.unchecked));
+  }
+  if (const double p99 = report.error.quantile(0.99); p99 > max_error) {
+    add(fmt::format(
+        "the p99 error of {:.4f} m is over the bound of {:g} m, with {:.1f}% of samples starved",
+        p99, max_error, report.starved * 100));
+  }
+  return faults.empty() ? Status() : invalid("{}", faults);
+}
+
+}  // namespace posewire::bots

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <posewire/token.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace posewire::bots {
+
+// What a run is asked to do. Times are seconds, and lengths metres.
+struct Settings {
+  std::string server;  // As an address, not a host's name.
+  Key key{};
+  std::string room = "default";
+  int timeout = 5;  // The silence that ends a connection.
+
+  // The room's own, which the truth has to share.
+  double gravity = 9.81;
+  std::optional<double> ground;
+
+  std::size_t clients = 8;
+  Mode mode = Mode::kJoints;
+  double tolerance = 0.001;
+  std::uint32_t budget = 262144;
+
+  std::size_t characters = 8;
+  double seconds = 10;
+  std::uint32_t seed = 1;
+  bool physics = false;
+  bool churn = false;
+
+  double max_error = 0.03;  // At the 99th percentile.
+
+  // Begins every name that the run makes up, so that it can share a room with others.
+  std::string run_name;
+
+  // Fails only for an address, room or name that no token can hold.
+  Result<Token> token_for(const std::string& viewer, Role role) const {
+    return issue_token(
+        key, {.server = server, .room = room, .name = viewer, .role = role, .timeout = timeout});
+  }
+};
+
+}  // namespace posewire::bots

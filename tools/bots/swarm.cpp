@@ -1,0 +1,154 @@
+#include "tools/bots/swarm.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+
+namespace posewire::bots {
+namespace {
+
+constexpr Duration kChurnEvery = std::chrono::seconds(1);
+
+}  // namespace
+
+Result<std::unique_ptr<Swarm>> Swarm::create(Settings settings, Packs packs) {
+  Result<std::vector<Part>> parts = find_parts(packs);
+  if (!parts) return parts.error();
+  std::unique_ptr<Swarm> swarm(new Swarm(std::move(settings), std::move(packs), *std::move(parts)));
+  if (const Status connecting = swarm->controller_.connect(); !connecting)
+    return connecting.error();
+  return swarm;
+}
+
+Swarm::Swarm(Settings settings, Packs packs, std::vector<Part> parts)
+    : settings_(std::move(settings)),
+      controller_(settings_, std::move(packs), std::move(parts)),
+      report_{.clients = settings_.clients, .characters = settings_.characters} {}
+
+Status Swarm::add_bot() {
+  Result<Bot> bot = Bot::connect(fmt::format("{}-viewer-{}", settings_.run_name, ++last_bot_),
+                                 settings_, totals_);
+  if (!bot) return bot.error();
+  bots_.emplace_back(*std::move(bot)).follow(truth_.get());
+  return {};
+}
+
+std::size_t Swarm::connected_bots() const {
+  return static_cast<std::size_t>(std::ranges::count_if(bots_, &Bot::is_connected));
+}
+
+Status Swarm::follow_truth() {
+  if (truth_ != controller_.truth()) {
+    for (Bot& bot : bots_) bot.follow(controller_.truth().get());
+    poses_.abandon_waiting();
+    truth_ = controller_.truth();
+  }
+  while (truth_ && truth_->can_advance()) {
+    Status advanced = truth_->advance([this](const Event& event) {
+      for (Bot& bot : bots_) bot.expect(event);
+    });
+    if (!advanced) return advanced;
+    poses_.catch_up(*truth_);
+  }
+  return {};
+}
+
+// The oldest bot makes way for a new one. One at a time, so that each has its turn at drawing.
+Status Swarm::churn(Instant now) {
+  if (bots_.front().is_done()) {
+    bots_.pop_front();
+    churned_at_ = now;
+    return add_bot();
+  }
+  if (truth_ && now - churned_at_ >= kChurnEvery) bots_.front().retire(now);
+  return {};
+}
+
+Status Swarm::play(Instant now) {
+  for (const Bot& bot : bots_) bot.draw(poses_);
+  ++report_.frames;
+  report_.seconds = to_seconds(now - stage_began_);
+  if (!stopped_ && report_.seconds < settings_.seconds)
+    return settings_.churn ? churn(now) : Status();
+  for (Bot& bot : bots_) bot.retire(now);
+  enter(Stage::kSettling, now);
+  return {};
+}
+
+void Swarm::enter(Stage stage, Instant now) {
+  stage_ = stage;
+  stage_began_ = now;
+  churned_at_ = now;
+}
+
+void Swarm::leave(Instant now) {
+  report_ = report();
+  poses_.abandon_waiting();
+  bots_.clear();
+  controller_.leave();
+  enter(Stage::kLeaving, now);
+}
+
+Status Swarm::proceed(Instant now) {
+  const bool waited_long = now - stage_began_ > 2 * std::chrono::seconds(settings_.timeout);
+  if (stopped_ && stage_ < Stage::kPlaying)
+    return make_error(ErrorCode::kUnavailable, "stopped before the run began");
+  switch (stage_) {
+    case Stage::kPreparing:
+      if (controller_.is_ready()) enter(Stage::kGathering, now);
+      return {};
+    case Stage::kGathering: return gather(now, waited_long);
+    case Stage::kOpening:
+      if (truth_ || waited_long) enter(Stage::kPlaying, now);
+      return {};
+    case Stage::kPlaying: return play(now);
+    case Stage::kSettling:
+      if (std::ranges::all_of(bots_, &Bot::is_done) && (!poses_.is_waiting() || waited_long))
+        leave(now);
+      return {};
+    case Stage::kLeaving:
+      if (controller_.has_left() || waited_long) enter(Stage::kOver, now);
+      return {};
+    case Stage::kOver: return {};
+  }
+  return {};
+}
+
+// One in each frame, so that the server is not sent every handshake at once.
+Status Swarm::gather(Instant now, bool waited_long) {
+  if (bots_.size() < settings_.clients) {
+    stage_began_ = now;
+    return add_bot();
+  }
+  if (connected_bots() == settings_.clients || waited_long) {
+    controller_.start();
+    enter(Stage::kOpening, now);
+  }
+  return {};
+}
+
+void Swarm::update(Instant now) {
+  Status status = controller_.update(now);
+  if (status) status = follow_truth();
+  for (Bot& bot : bots_) bot.update(now);
+  if (status) status = proceed(now);
+  if (status || stage_ >= Stage::kLeaving) return;
+  status_ = status;
+  leave(now);
+}
+
+Report Swarm::report() const {
+  Report report = report_;
+  if (stage_ < Stage::kLeaving) {
+    report.connected = connected_bots();
+    report.controller_connected = truth_ != nullptr;
+  }
+  report.totals = totals_;
+  report.error = poses_.meter().error();
+  report.starved = poses_.meter().starved();
+  report.unchecked = poses_.unchecked();
+  return report;
+}
+
+}  // namespace posewire::bots

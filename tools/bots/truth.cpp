@@ -1,0 +1,68 @@
+#include "tools/bots/truth.h"
+
+#include <utility>
+
+#include "common/base/error.h"
+
+namespace posewire::bots {
+namespace {
+
+constexpr int kHistorySeconds = 4;  // More than any client's delay.
+
+RoomOptions options_for(const Settings& settings, TickRate rate) {
+  return {.tick_rate = rate.per_second(),
+          .gravity = {0, static_cast<float>(-settings.gravity), 0},
+          .ground = settings.ground,
+          .history = kHistorySeconds};
+}
+
+}  // namespace
+
+Truth::Truth(const Settings& settings, const Packs& packs, std::string prefix, TickRate rate,
+             Tick first)
+    : room_(options_for(settings, rate), first), prefix_(std::move(prefix)), confirmed_(first - 1) {
+  // A load fails only for the sake of a character, and there is none yet.
+  for (const auto& pack : packs) static_cast<void>(room_.load(pack));
+}
+
+void Truth::record(Tick tick, std::vector<Command> commands) {
+  recorded_.push_back({std::move(commands), tick});
+}
+
+Status Truth::apply(const Command& command, const std::function<void(const Event&)>& visit) {
+  if (const auto* despawn = std::get_if<Despawn>(&command)) {
+    despawned_.emplace(despawn->character, room_.tick());
+    visit({EventKind::kLeft, to_seconds(room_.time()), despawn->character});
+    return {};
+  }
+  if (const auto* spawn = std::get_if<Spawn>(&command)) {
+    visit({EventKind::kEntered, to_seconds(room_.time()), spawn->character});
+  }
+  return room_.apply(command);
+}
+
+Status Truth::advance(const std::function<void(const Event&)>& visit) {
+  const Tick tick = room_.tick();
+  for (; !recorded_.empty() && recorded_.front().tick <= tick; recorded_.pop_front()) {
+    for (const Command& command : recorded_.front().commands) {
+      const Status applied = apply(command, visit);
+      if (!applied)
+        return located("the server accepted what it should have refused", applied.error());
+    }
+  }
+  std::erase_if(despawned_, [&](const auto& entry) {
+    const bool forgotten = tick - entry.second > kHistorySeconds * room_.options().tick_rate;
+    return forgotten && room_.apply(Despawn{entry.first});
+  });
+  room_.finish_tick();
+  room_.for_each_event([&](const Event& event) {
+    const auto gone = despawned_.find(event.character);
+    const bool is_present =
+        gone == despawned_.end() ? room_.find(event.character) != nullptr : gone->second == tick;
+    if (is_present) visit(event);
+  });
+  room_.open_next_tick();
+  return {};
+}
+
+}  // namespace posewire::bots
