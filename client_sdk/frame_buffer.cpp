@@ -130,7 +130,9 @@ FrameBuffer::Bracket FrameBuffer::around(Tick tick) const {
 }
 
 Tick FrameBuffer::usual_gap() const {
-  return std::ranges::min(gaps_);
+  if (interval_ <= 1) return std::ranges::min(gaps_);
+  // At a low rate, waiting for so many gaps would leave it starved for seconds.
+  return std::min(gaps_[(next_gap_ - 1) % gaps_.size()], gaps_[(next_gap_ - 2) % gaps_.size()]);
 }
 
 void FrameBuffer::forget_before(Tick tick) {

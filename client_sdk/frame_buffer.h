@@ -67,7 +67,7 @@ class FrameBuffer {
   std::uint64_t last_serial_ = 0;
   std::uint8_t interval_ = 0;
   std::array<Tick, 6> gaps_{1, 1, 1, 1, 1, 1};
-  std::size_t next_gap_ = 0;
+  std::size_t next_gap_ = gaps_.size();
 };
 
 }  // namespace posewire::sdk

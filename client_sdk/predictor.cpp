@@ -1,6 +1,7 @@
 #include "client_sdk/predictor.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "client_sdk/correction.h"
@@ -11,19 +12,17 @@ namespace posewire::sdk {
 using tracks::Track;
 
 Predictor::Predictor(const tracks::Timeline& server, RoomTime now) : time_(now) {
-  std::vector<Track> later;
+  std::multimap<RoomTime, const Track*> later;
   for (const tracks::PlayHistory& play : server.plays()) {
     for (const Track& track : play) {
       if (track.since <= now) {
         shown_.record(track);
       } else {
-        later.push_back(track);
+        later.emplace(track.since, &track);
       }
     }
   }
-  std::stable_sort(later.begin(), later.end(),
-                   [](const Track& a, const Track& b) { return a.since < b.since; });
-  for (Track& track : later) server_changed(std::move(track), 0);
+  for (const auto& [since, track] : later) server_changed(*track, 0);
 }
 
 bool Predictor::is_local_only(const Track& track) const {

@@ -6,3 +6,7 @@ posewire_fuzzer(token SOURCES token_fuzz.cpp LINK posewire_net)
 foreach(format bvh gltf meshcraft roblox_binary roblox_module roblox_xml)
   posewire_fuzzer(${format} SOURCES importer_fuzz.cpp LINK posewire_formats)
 endforeach()
+
+foreach(name client_records commands server_records)
+  posewire_fuzzer(${name} SOURCES ${name}_fuzz.cpp LINK posewire_json posewire_test_stage)
+endforeach()

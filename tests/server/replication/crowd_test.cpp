@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/wire/assets.h"
+#include "tests/support/corpus_crowds.h"
 #include "tests/support/files.h"
 #include "tests/support/session.h"
 
@@ -85,16 +86,17 @@ class BusiestSecond {
   std::uint64_t most_ = 0;
 };
 
-TEST(Budget, HoldsInEverySecondWhileTheNearKeepTheirRateAndNobodyStarves) {
-  Session session;
-  for (int index = 0; index < 300; ++index) {
-    const double distance = index < 5 ? 5 : 35 + index % 60;
-    add_hero(session, std::to_string(index),
-             {distance * std::sin(index), 0, distance * std::cos(index)});
-  }
+Position place_in_crowd(int index) {
+  const double distance = index < 5 ? 5 : 31 + index % 69;
+  return {distance * std::sin(index), 0, distance * std::cos(index)};
+}
+
+void expect_budget_to_be_shared(Session& session, std::uint32_t budget) {
   session.apply(Focus{"v", Position{}});
-  Viewer& viewer =
-      session.join({.name = "v", .client = {.budget = 12'000}, .link = link_with_rtt(0.1)});
+  Viewer& viewer = session.join({.name = "v",
+                                 .client = {.budget = budget},
+                                 .link = link_with_rtt(0.1),
+                                 .frames_per_second = 30});
   viewer.measured = false;
   BusiestSecond busiest;
   Tick longest_near_wait = 0;
@@ -103,16 +105,76 @@ TEST(Budget, HoldsInEverySecondWhileTheNearKeepTheirRateAndNobodyStarves) {
     session.run_to(tick / 30.0);
     busiest.note(viewer.bytes());
     if (tick < 15 * 30) continue;
-    ASSERT_EQ(viewer.client().characters().size(), 300);
+    ASSERT_EQ(viewer.client().characters().size(), session.room().characters().size());
     for (const auto& view : session.server_side(viewer).sight().views()) {
       Tick& longest = view->tier == 0 ? longest_near_wait : longest_far_wait;
       longest = std::max(longest, tick - view->due + view->sender.interval());
     }
   }
-  EXPECT_LE(busiest.bytes(), 12'000);
-  EXPECT_GT(busiest.bytes(), 11'000);
+  testing::Test::RecordProperty("busiest_second", static_cast<int>(busiest.bytes()));
+  testing::Test::RecordProperty("longest_far_wait", static_cast<int>(longest_far_wait));
+  EXPECT_LE(busiest.bytes(), budget);
+  EXPECT_GT(busiest.bytes(), budget * 0.9);
   EXPECT_EQ(longest_near_wait, 1);
   EXPECT_LE(longest_far_wait, 60);
+}
+
+TEST(Budget, HoldsInEverySecondWhileTheNearKeepTheirRateAndNobodyStarves) {
+  Session session;
+  for (int index = 0; index < 300; ++index)
+    add_hero(session, std::to_string(index), place_in_crowd(index));
+  expect_budget_to_be_shared(session, 12'000);
+}
+
+TEST(Budget, IsSharedAmongAThousandHumanoids) {
+  SKIP_WITHOUT_CORPUS();
+  Session session;
+  ASSERT_TRUE(succeeds(session.room().load(humanoid())));
+  const std::vector<std::string> loops = humanoid_loops();
+  for (int index = 0; index < 1000; ++index) {
+    const std::string name = std::to_string(index);
+    session.apply(Spawn{.character = name, .rig = "man", .position = place_in_crowd(index)});
+    session.apply(Play{.character = name,
+                       .clip = loops[static_cast<std::size_t>(index) % loops.size()],
+                       .time = index * 0.013,
+                       .looped = true});
+  }
+  expect_budget_to_be_shared(session, 32'000);
+}
+
+TEST(Hybrid, TakesATenthOfTheBytesOrAFifthWhileCharactersWalkAbout) {
+  for (const auto& [walking, least_ratio] : {std::pair(false, 10), std::pair(true, 5)}) {
+    SKIP_WITHOUT_CORPUS();
+    Session session;
+    ASSERT_TRUE(succeeds(session.room().load(humanoid())));
+    for (int index = 0; index < 30; ++index) session.apply(Spawn{std::to_string(index), "man"});
+    session.world().before_tick = [walking = walking, loops = humanoid_loops()](room::Room& room) {
+      for (const auto& character : room.characters()) {
+        const std::uint64_t turn = static_cast<std::uint64_t>(room.tick()) + 2 * character->id();
+        const std::string& clip = loops[(turn / 60 + character->id()) % loops.size()];
+        EXPECT_TRUE(succeeds(room.apply(Play{.character = character->name(),
+                                             .clip = clip,
+                                             .fade = 0.25,
+                                             .looped = true,
+                                             .group = "g"})));
+        const double angle = walking ? static_cast<double>(turn) / 107 : 0;
+        const Quat heading =
+            to_plain(glm::angleAxis(static_cast<float>(angle), glm::vec3(0, 1, 0)));
+        EXPECT_TRUE(succeeds(room.apply(Move{
+            character->name(), Position{-5 * std::cos(angle), 0, 5 * std::sin(angle)}, heading})));
+      }
+    };
+    Viewer& joints = session.join({.name = "joints", .link = link_with_rtt(0.1)});
+    Viewer& hybrid = session.join(
+        {.name = "hybrid", .client = {.mode = Mode::kHybrid}, .link = link_with_rtt(0.1)});
+    joints.measured = hybrid.measured = false;
+    session.run_to(4);
+    const std::pair before(joints.bytes(), hybrid.bytes());
+    hybrid.measured = true;
+    session.run_to(8);
+    EXPECT_GE(joints.bytes() - before.first, least_ratio * (hybrid.bytes() - before.second));
+    EXPECT_LT(hybrid.display.error().quantile(0.99), 0.002);
+  }
 }
 
 TEST(Budget, TheSmallestStillShowsEveryone) {

@@ -1,0 +1,50 @@
+// A batch of commands in JSON, applied to a room one a tick. Whatever is accepted, poses stay
+// finite, and viewers would accept every track.
+#include <algorithm>
+#include <cmath>
+
+#include "common/json/batch_json.h"
+#include "common/wire/track_codec.h"
+#include "server/room/saved_state.h"
+#include "tests/fuzz/script.h"
+#include "tests/support/stage.h"
+
+namespace {
+
+using namespace posewire;
+using test::require;
+
+void check(const room::Room& room, const room::Character& character) {
+  require(std::ranges::all_of(character.pose().values(),
+                              [](float value) { return std::isfinite(value); }));
+  for (const tracks::PlayHistory& play : character.timeline().plays()) {
+    require(static_cast<bool>(
+        wire::decode_track(wire::encode(play.back()), [&](tracks::AssetId id, bool in_place) {
+          return *room::make_playable(room.library().clip(id), character.rig_version(), in_place);
+        })));
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const Result<Batch> batch = json::parse_batch({data, size});
+  if (!batch) return 0;
+  room::Room room({.tick_rate = 10, .ground = 0});
+  require(room.load(test::test_pack()) && room.apply(Spawn{"c", "t"}));
+  for (const Command& command : batch->commands) {
+    const auto* load = std::get_if<Load>(&command);
+    if (load != nullptr && !load->path.empty()) continue;
+    const bool applied = static_cast<bool>(room.apply(command));
+    room.finish_tick();
+    if (const auto* ray = std::get_if<Raycast>(&command); ray != nullptr && applied) {
+      require(room.raycast(*ray).value_or(Hit()).distance >= 0);
+    }
+    room.for_each_event([](const Event& event) { require(!event.track.empty()); });
+    for (const auto& character : room.characters()) check(room, *character);
+    room.open_next_tick();
+  }
+  const Result<std::string> saved = json::to_json({room::saved_state(room)});
+  require(saved && json::parse_batch(bytes_of(*saved)));
+  return 0;
+}

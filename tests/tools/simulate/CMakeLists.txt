@@ -1,0 +1,1 @@
+posewire_test(simulate SOURCES simulate_test.cpp LINK posewire_scenario)
