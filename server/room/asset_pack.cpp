@@ -1,5 +1,6 @@
 #include "server/room/asset_pack.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/base/error.h"
@@ -21,12 +22,20 @@ ClipAsset::ClipAsset(std::shared_ptr<const anim::Clip> clip)
 
 Result<std::shared_ptr<const tracks::Binding>> ClipAsset::bind(
     const std::shared_ptr<const RigAsset>& rig, bool in_place) const {
-  const std::scoped_lock lock(mutex_);
+  const auto find = [&] {
+    return std::ranges::find_if(bound_, [&](const Bound& bound) {
+      return bound.in_place == in_place && bound.rig.lock() == rig;
+    });
+  };
+  std::unique_lock lock(mutex_);
   std::erase_if(bound_, [](const Bound& bound) { return bound.rig.expired(); });
-  for (const Bound& bound : bound_) {
-    if (bound.in_place == in_place && bound.rig.lock() == rig) return bound.binding;
-  }
+  if (const auto known = find(); known != bound_.end()) return known->binding;
+
+  // Baking is slow, and other rooms must be able to play this clip meanwhile.
+  lock.unlock();
   Result<tracks::Binding> binding = tracks::bind_clip(*rig->rig(), clip_, in_place);
+  lock.lock();
+  if (const auto known = find(); known != bound_.end()) return known->binding;
   if (binding) {
     bound_.push_back({rig, in_place, std::make_shared<const tracks::Binding>(*std::move(binding))});
   } else {
