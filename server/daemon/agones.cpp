@@ -21,6 +21,14 @@ bool is_allocated(const Node& record) {
   return record["status"]["state"].text == "Allocated";
 }
 
+// The sidecar gives an undeclared counter a plain 500, which only its text tells apart.
+Error to_error(const HttpResponse& response) {
+  const bool absent =
+      response.status == 404 || response.body.find("not found") != std::string::npos;
+  return make_error(absent ? ErrorCode::kNotFound : ErrorCode::kUnavailable, "status {}: {}",
+                    response.status, quote(response.body));
+}
+
 Result<net::Address> public_address(const Node& status) {
   const std::vector<Node>& ports = status["ports"].items;
   const std::string& host = status["address"].text;
@@ -61,10 +69,7 @@ Result<std::string> Agones::call(const std::string& method, const std::string& t
                                  const std::string& body) {
   const Result<HttpResponse> response = calls_.call(method, target, body);
   if (response && response->status == 200) return response->body;
-  const Error error =
-      response ? make_error(response->status == 404 ? ErrorCode::kNotFound : ErrorCode::kInvalid,
-                            "status {}: {}", response->status, quote(response->body))
-               : response.error();
+  const Error error = response ? to_error(*response) : response.error();
   metrics_->add(Count::kAgonesFailures);
   log_->limited(LogLevel::kWarning, "a call to Agones failed",
                 {{"route", target}, {"reason", error.message}});

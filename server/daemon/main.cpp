@@ -25,11 +25,19 @@ constexpr std::array<std::string_view, 4> kLevels{"debug", "info", "warning", "e
 // Takes signals one at a time on the thread that made it, which must come before any other.
 class Signals {
  public:
+  // Until hold_stops() there is nothing to drain, so a stop ends the process. A reload waits.
   Signals() {
-    sigemptyset(&awaited_);
-    for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&awaited_, number);
-    pthread_sigmask(SIG_BLOCK, &awaited_, nullptr);
     std::signal(SIGPIPE, SIG_IGN);
+    for (const int number : {SIGTERM, SIGINT}) {
+      std::signal(number, [](int /*number*/) { std::_Exit(EXIT_SUCCESS); });
+    }
+    sigemptyset(&awaited_);
+    hold(SIGHUP);
+  }
+
+  void hold_stops() {
+    hold(SIGTERM);
+    hold(SIGINT);
   }
 
   // Waits for a moment, and returns 0 if none comes.
@@ -41,6 +49,11 @@ class Signals {
   static bool means_stop(int number) { return number == SIGTERM || number == SIGINT; }
 
  private:
+  void hold(int number) {
+    sigaddset(&awaited_, number);
+    pthread_sigmask(SIG_BLOCK, &awaited_, nullptr);
+  }
+
   sigset_t awaited_{};
 };
 
@@ -121,18 +134,17 @@ class Posewired final : public cli::Command {
                 "and SIGINT drain it.\n\nExample:\n  posewired --assets examples/assets"};
   }
 
-  cli::Outcome run() override {
-    Result<Settings> settings = read();
-    if (!settings) return settings.error();
-    Result<Resources> resources = Resources::gather(*settings);
+  cli::Outcome run() override { return check_only_ ? check() : serve(); }
+
+ private:
+  cli::Outcome check() const {
+    const Result<Resources> resources = gather();
     if (!resources) return resources.error();
-    if (!check_only_) return serve(*settings, *std::move(resources));
     cli::print(fmt::format("ok: asset files {}, rooms {}\n", resources->packs.size(),
-                           settings->rooms.size()));
+                           resources->settings.rooms.size()));
     return {};
   }
 
- private:
   // "--key-file" gives POSEWIRE_KEY_FILE.
   static std::string variable_for(std::string_view flag) {
     std::string name = "POSEWIRE";
@@ -144,6 +156,12 @@ class Posewired final : public cli::Command {
 
   Result<Settings> read() const {
     return read_settings(config_, [this](Settings& settings) { apply_flags(settings); });
+  }
+
+  Result<Resources> gather() const {
+    Result<Settings> settings = read();
+    if (!settings) return settings.error();
+    return Resources::gather(*std::move(settings));
   }
 
   void apply_flags(Settings& settings) const {
@@ -169,11 +187,15 @@ class Posewired final : public cli::Command {
     settings.agones.port = agones_port_;
   }
 
-  cli::Outcome serve(const Settings& settings, Resources resources) const {
-    const Signals signals;
+  cli::Outcome serve() const {
+    Signals signals;
+    Result<Resources> resources = gather();
+    if (!resources) return resources.error();
+    const Settings settings = resources->settings;
+    signals.hold_stops();
     std::jthread watchdog;  // Declared first, so that it outlasts all that might hang.
     Log log(settings.log_level, settings.log_format);
-    const Result<std::unique_ptr<Daemon>> started = Daemon::start(std::move(resources), log);
+    const Result<std::unique_ptr<Daemon>> started = Daemon::start(*std::move(resources), log);
     if (!started) return started.error();
     Daemon& daemon = **started;
     cli::print(json::JsonObject()

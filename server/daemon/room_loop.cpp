@@ -26,7 +26,7 @@ RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& pa
     : name_(std::move(name)),
       services_(services),
       host_({.options = options,
-             .background = [services](auto job) { services.loaders->add(std::move(job)); }},
+             .background = [this](auto job) { services_.loaders->add(name_, std::move(job)); }},
             *this),
       schedule_(host_.room().rate(), {}) {
   load(packs);

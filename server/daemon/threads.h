@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
+#include <set>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -21,36 +24,52 @@ inline bool pause(const std::stop_token& stop, Duration length) {
   return !stop.stop_requested();
 }
 
-// Threads for slow work. Jobs that have not begun when it is destroyed are dropped.
+// Threads for slow work. An owner's jobs run in order and one at a time, so that it cannot take
+// every thread. Those that have not begun when the pool is destroyed are dropped.
 class JobPool {
  public:
   explicit JobPool(std::size_t threads) {
     while (threads_.size() < threads) {
-      threads_.emplace_back([this](const std::stop_token& stop) {
-        while (const std::function<void()> job = next(stop)) job();
-      });
+      threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
     }
   }
 
-  void add(std::function<void()> job) {
+  void add(std::string owner, std::function<void()> job) {
     const std::scoped_lock lock(mutex_);
-    jobs_.push_back(std::move(job));
-    added_.notify_all();
+    jobs_.push_back({std::move(owner), std::move(job)});
+    changed_.notify_all();
   }
 
  private:
-  std::function<void()> next(const std::stop_token& stop) {
+  struct Job {
+    std::string owner;
+    std::function<void()> run;
+  };
+
+  void work(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    added_.wait(lock, stop, [this] { return !jobs_.empty(); });
-    if (stop.stop_requested()) return nullptr;
-    std::function<void()> job = std::move(jobs_.front());
-    jobs_.pop_front();
-    return job;
+    auto next = jobs_.end();
+    const auto find_next = [&] {
+      next =
+          std::ranges::find_if(jobs_, [&](const Job& job) { return !busy_.contains(job.owner); });
+      return next != jobs_.end();
+    };
+    while (changed_.wait(lock, stop, find_next) && !stop.stop_requested()) {
+      Job job = std::move(*next);
+      jobs_.erase(next);
+      busy_.insert(job.owner);
+      lock.unlock();
+      std::exchange(job.run, nullptr)();  // What it holds is freed outside the lock too.
+      lock.lock();
+      busy_.erase(job.owner);
+      changed_.notify_all();
+    }
   }
 
   std::mutex mutex_;
-  std::condition_variable_any added_;
-  std::deque<std::function<void()>> jobs_;
+  std::condition_variable_any changed_;
+  std::list<Job> jobs_;
+  std::set<std::string> busy_;
   std::vector<std::jthread> threads_;
 };
 

@@ -1,0 +1,20 @@
+# From the repository's root:  docker build -f deploy/Dockerfile -t posewired .
+FROM debian:12-slim AS build
+WORKDIR /src
+COPY . .
+RUN ./dev build && strip build/release/bin/posewired build/release/bin/posewire
+
+FROM debian:12-slim
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends \
+      libcpp-httplib0.11 libfmt9 libhwy1 liblz4-1 libprometheus-cpp-core1.0 libprotobuf32 \
+      libpugixml1v5 libsodium23 libspdlog1.10 libtomlplusplus3 libzstd1 \
+ && rm -rf /var/lib/apt/lists/*
+COPY --from=build /src/build/release/bin/posewired /src/build/release/bin/posewire /usr/local/bin/
+COPY examples/assets /usr/local/share/posewire/assets
+
+USER 65532:65532
+ENV POSEWIRE_LISTEN=0.0.0.0:40000 POSEWIRE_ADMIN=0.0.0.0:40080
+EXPOSE 40000/udp 40080/tcp
+ENTRYPOINT ["posewired"]
+CMD ["--assets", "/usr/local/share/posewire/assets"]

@@ -1,0 +1,329 @@
+// The admin port, over real connections.
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <array>
+
+#include "common/net/connect_token.h"
+#include "tests/server/daemon/site.h"
+
+namespace posewire::daemon {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr const char* kCommands = "/v1/rooms/default/commands";
+
+// For requests that a proper client would not make.
+class RawConnection {
+ public:
+  explicit RawConnection(const Site& site) : descriptor_(::socket(AF_INET, SOCK_STREAM, 0)) {
+    const sockaddr_in to{AF_INET, htons(site.admin().port()), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(::connect(descriptor_, reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
+  }
+  RawConnection(const RawConnection&) = delete;
+  RawConnection& operator=(const RawConnection&) = delete;
+  ~RawConnection() { ::close(descriptor_); }
+
+  void send(std::string_view text) const {
+    ::send(descriptor_, text.data(), text.size(), MSG_NOSIGNAL);
+  }
+
+  void send_head(std::string_view line, std::string_view headers = "") const {
+    send(fmt::format("{} HTTP/1.1\r\nAuthorization: Bearer {}\r\n{}\r\n", line, kSecret, headers));
+  }
+
+  bool has_answer() const {
+    pollfd entry{descriptor_, POLLIN, 0};
+    return ::poll(&entry, 1, 0) > 0;
+  }
+
+  std::string answer() const {
+    std::string text;
+    std::array<char, 4096> part{};
+    for (ssize_t size = 0; (size = ::recv(descriptor_, part.data(), part.size(), 0)) > 0;) {
+      text.append(part.data(), static_cast<std::size_t>(size));
+    }
+    return text;
+  }
+
+ private:
+  int descriptor_;
+};
+
+std::string deflated(const std::string& text) {
+  uLongf size = compressBound(text.size());
+  Bytes bytes(size);
+  EXPECT_EQ(compress(bytes.data(), &size, bytes_of(text).data(), text.size()), Z_OK);
+  return std::string(text_of(bytes).substr(0, size));
+}
+
+std::string padded_batch(std::size_t size) {
+  std::string body = R"({"commands":[]})";
+  body.resize(size, ' ');
+  return body;
+}
+
+TEST(Admin, ProbesAreOpenAndAllOfV1NeedsTheSecret) {
+  Site site;
+  site.start();
+  for (const char* open : {"/healthz", "/readyz?verbose", "/metrics"}) {
+    EXPECT_EQ(site.call("GET", open, "", {{"Authorization", ""}}).status, 200) << open;
+  }
+  const std::string secret(kSecret);
+  for (const std::string& wrong : {std::string(), std::string("Bearer"), secret, "Basic " + secret,
+                                   "Bearer " + secret + "x", "Bearer " + secret.substr(1)}) {
+    for (const char* target : {"/v1", "/v1/rooms", "/%761/rooms/new", "/v1/nothing", kCommands}) {
+      for (const char* method : {"GET", "PUT", "POST", "DELETE"}) {
+        EXPECT_EQ(site.call(method, target, "", {{"Authorization", wrong}}).status, 401) << target;
+      }
+    }
+  }
+  EXPECT_EQ(site.call("GET", "/v1/rooms", "", {{"Authorization", "bearer " + secret}}).status, 200);
+  EXPECT_EQ(site.metric("posewire_rooms"), 1);
+  EXPECT_EQ(site.metric(R"(posewire_http_responses_total{code="401"})"), 120);
+  EXPECT_THAT(site.log(), Not(HasSubstr(secret.substr(1))));
+}
+
+TEST(Admin, WithoutASecretV1IsOff) {
+  Site site;
+  site.start([](Settings& settings) { settings.admin_secret_file.clear(); });
+  for (const char* header : {"", "Bearer ", "Bearer x"}) {
+    EXPECT_EQ(site.call("GET", "/v1/rooms", "", {{"Authorization", header}}).status, 401);
+  }
+}
+
+TEST(Admin, OpensListsAndClosesRooms) {
+  Site site;
+  site.start([](Settings& settings) { settings.max_rooms = 2; });
+  const std::string odd = "/v1/rooms/a%2F%22b%0A";
+  const HttpResponse opened = site.call("PUT", odd, R"({"tick_rate":60,"ground":0})");
+  EXPECT_EQ(opened.status, 201);
+  EXPECT_EQ(json_of(opened)["name"].text, "a/\"b\n");
+  EXPECT_EQ(json_of(opened)["settings"]["tick_rate"].number, 60);
+  EXPECT_EQ(site.call("PUT", odd).status, 200);
+  EXPECT_EQ(site.call("PUT", odd, R"({"ground":0,"tick_rate":60})").status, 200);
+  EXPECT_EQ(site.call("PUT", odd, R"({"tick_rate":20})").status, 409);
+  EXPECT_THAT(site.call("PUT", "/v1/rooms/third").body, HasSubstr("limit of 2 rooms"));
+  EXPECT_EQ(json_of(site.call("GET", "/v1/rooms"))["rooms"].items.size(), 2U);
+
+  EXPECT_EQ(site.call("DELETE", odd).status, 200);
+  EXPECT_EQ(site.call("DELETE", odd).status, 404);
+  EXPECT_EQ(site.call("GET", odd + "/state").status, 404);
+  EXPECT_EQ(site.call("PUT", "/v1/rooms/third").status, 201);
+}
+
+TEST(Admin, RefusesMalformedRequestsWithAReason) {
+  struct Case {
+    std::string method, target, body;
+    int status;
+    std::string reason;
+  };
+  const std::string tokens = "/v1/rooms/default/tokens";
+  Site site;
+  site.start();
+  for (const Case& bad : std::vector<Case>{
+           {"PUT", "/v1/rooms/a", R"({"tick_rat":1})", 400, "did you mean 'tick_rate'"},
+           {"PUT", "/v1/rooms/a", R"({"tick_rate":0})", 400, "tick_rate is 0"},
+           {"PUT", "/v1/rooms/a", "[]", 400, "not an object"},
+           {"PUT", "/v1/rooms/a", std::string(70000, ' '), 413, "65536 bytes"},
+           {"PUT", "/v1/rooms/", "", 400, "empty"},
+           {"PUT", "/v1/rooms/%FF", "", 400, "UTF-8"},
+           {"PUT", "/v1/rooms/%F", "", 400, "escape"},
+           {"PUT", "/v1/rooms/" + std::string(97, 'a'), "", 400, "96 bytes"},
+           {"POST", kCommands, "", 400, "empty"},
+           {"POST", kCommands, R"({"commands":[)", 400, "line 1"},
+           {"POST", kCommands, R"({"commands":[{"play":{"wieght":1}}]})", 400, "wieght"},
+           {"POST", kCommands, R"({"commands":)" + std::string(100000, '['), 400, "array"},
+           {"POST", kCommands, std::string(1 << 23, ','), 413, "values"},
+           {"GET", kCommands, "", 405, "POST"},
+           {"PATCH", "/v1/rooms/default", "{}", 405, "GET, PUT, DELETE"},
+           {"POST", "/v1/rooms/none/commands", "{}", 404, "unknown room 'none'"},
+           {"POST", tokens, R"({"name":"a","role":"root"})", 400, "viewer, owner, controller"},
+           {"POST", tokens, R"({"role":"owner"})", 400, "empty"},
+           {"POST", tokens, R"({"name":"a","room":"other"})", 400, "unknown key 'room'"},
+           {"GET", "/", "", 404, "nothing"}}) {
+    const HttpResponse response = site.call(bad.method, bad.target, bad.body);
+    EXPECT_EQ(response.status, bad.status) << bad.target << ' ' << bad.body.substr(0, 50);
+    EXPECT_THAT(json_of(response)["reason"].text, HasSubstr(bad.reason));
+  }
+  EXPECT_EQ(site.metric("posewire_rooms"), 1);
+}
+
+TEST(Admin, AnswersEachCommandAfterItsTick) {
+  Site site;
+  site.start();
+  const Node answer = json_of(site.call("POST", kCommands,
+                                        fmt::format(R"({{"commands":[
+      {{"spawn":{{"character":"c","rig":"slider"}}}},
+      {{"play":{{"character":"c","clip":"slider/Slid"}}}},
+      {{"load":{{"name":"mine","path":"{}"}}}},
+      {{"raycast":{{"origin":[0,0,5],"direction":[0,0,-1]}}}}]}})",
+                                                    site.path("assets/slider.mc3.xml"))));
+  const std::vector<Node>& outcomes = answer["outcomes"].items;
+  ASSERT_EQ(outcomes.size(), 4U);
+  EXPECT_EQ(answer["refused"].number, 2);
+  EXPECT_TRUE(outcomes[0]["ok"].flag);
+  EXPECT_EQ(outcomes[1]["code"].text, "not_found");
+  EXPECT_THAT(outcomes[1]["reason"].text, HasSubstr("did you mean 'slider/Slide'"));
+  EXPECT_EQ(outcomes[2]["code"].text, "forbidden");
+  EXPECT_NEAR(outcomes[3]["hit"]["distance"].number, 4.5, 1e-3);
+  EXPECT_TRUE(site.until([&] { return site.metric("posewire_commands_applied_total") == 2; }));
+  EXPECT_EQ(site.metric(R"(posewire_refusals_total{reason="forbidden"})"), 1);
+}
+
+TEST(Admin, ABatchWaitsForItsTickAndItsKeyAppliesItOnce) {
+  Site site;
+  site.start([](Settings& settings) { settings.admin_timeout = 0.5; });
+  const double tick = json_of(site.call("GET", "/v1/rooms/default"))["tick"].number + 60;
+  const std::string batch = fmt::format(
+      R"({{"tick":{},"key":"k","commands":[{{"spawn":{{"character":"c","rig":"slider"}}}}]}})",
+      tick);
+  HttpResponse response = site.call("POST", kCommands, batch);
+  EXPECT_EQ(response.status, 202);
+  EXPECT_TRUE(site.until([&] {
+    response = site.call("POST", kCommands, batch);
+    return response.status == 200;
+  }));
+  EXPECT_EQ(json_of(response)["tick"].number, tick);
+  EXPECT_EQ(json_of(response)["refused"].number, 0);
+  EXPECT_EQ(site.call("POST", kCommands, batch).body, response.body);
+}
+
+TEST(Admin, ClosingARoomAnswersThoseWaitingOnIt) {
+  Site site;
+  Daemon& daemon = site.start();
+  std::future<BatchResult> waiting = daemon.rooms().find("default")->submit({.tick = 9000});
+  EXPECT_EQ(site.call("DELETE", "/v1/rooms/default").status, 200);
+  EXPECT_THROW(waiting.get(), std::future_error);
+}
+
+TEST(Admin, StateRebuildsARoomWithTheAssetsThatWereSentToIt) {
+  Site site;
+  site.start();
+  const std::string file = slider(7);
+  site.command("default", fmt::format(R"({{"load":{{"name":"sent","data":"{}"}}}},
+      {{"spawn":{{"character":"c","rig":"sent","position":[0,0,3]}}}},
+      {{"play":{{"character":"c","clip":"sent/Slide","fade":0,"time":12,"speed":0}}}})",
+                                      token_to_text(bytes_of(file))));
+  const std::string state = site.call("GET", "/v1/rooms/default/state").body;
+
+  site.call("PUT", "/v1/rooms/copy");
+  EXPECT_EQ(site.call("GET", "/v1/rooms/copy/state").body, R"({"commands":[]})");
+  EXPECT_EQ(json_of(site.call("POST", "/v1/rooms/copy/commands", state))["refused"].number, 0);
+  EXPECT_EQ(site.call("GET", "/v1/rooms/copy/state").body, state);
+  const Client& viewer = site.join(site.token("copy", "v"));
+  ASSERT_TRUE(site.until([&] { return viewer.find("c").has_value(); }));
+  EXPECT_NEAR(box_seen_by(viewer).x, 12, 2e-3);
+  EXPECT_NEAR(box_seen_by(viewer).y, 7, 2e-3);
+  EXPECT_NEAR(box_seen_by(viewer).z, 3, 2e-3);
+}
+
+TEST(Admin, TokensNameTheAdvertisedAddress) {
+  Site site;
+  site.start([](Settings& settings) { settings.advertise = {"203.0.113.7:7777"}; });
+  const Node answer = json_of(site.call("POST", "/v1/rooms/default/tokens", R"({"name":"a"})"));
+  const Result<net::ClientToken> token = net::read_token(*token_from_text(answer["token"].text));
+  EXPECT_EQ(token->terms.servers, std::vector{*net::Address::parse("203.0.113.7:7777")});
+
+  site.connect(site.token("default", "names the bound address"));
+  EXPECT_TRUE(site.until([&] {
+    return site.metric(R"(posewire_datagrams_rejected_total{reason="token_wrong_server"})") > 0;
+  }));
+}
+
+TEST(Admin, TheBodyLimitHoldsHoweverTheBodyIsSent) {
+  constexpr std::size_t kLimit = 20000;
+  Site site;
+  site.start([](Settings& settings) { settings.admin_max_body = kLimit; });
+  for (const auto& [size, status] : {std::pair{kLimit, 200}, {kLimit + 1, 413}, {1 << 20, 413}}) {
+    const std::string body = padded_batch(size);
+    EXPECT_EQ(site.call("POST", kCommands, body).status, status);
+    EXPECT_EQ(
+        site.call("POST", kCommands, deflated(body), {{"Content-Encoding", "deflate"}}).status,
+        status);
+    const RawConnection chunked(site);
+    chunked.send_head(fmt::format("POST {}", kCommands), "Transfer-Encoding: chunked\r\n");
+    chunked.send(fmt::format("{:x}\r\n{}\r\n0\r\n\r\n", size, body));
+    EXPECT_THAT(chunked.answer(), StartsWith(fmt::format("HTTP/1.1 {}", status)));
+  }
+  const RawConnection endless_chunk_line(site);
+  endless_chunk_line.send_head(fmt::format("POST {}", kCommands), "Transfer-Encoding: chunked\r\n");
+  endless_chunk_line.send(std::string(1 << 20, '0'));
+  EXPECT_THAT(endless_chunk_line.answer(), StartsWith("HTTP/1.1 413"));
+
+  const RawConnection endless_head(site);
+  endless_head.send("GET /healthz HTTP/1.1\r\n");
+  for (int line = 0; line < 3000; ++line) endless_head.send("Name: value\r\n");
+  EXPECT_THAT(endless_head.answer(), StartsWith("HTTP/1.1 400"));
+}
+
+TEST(Admin, TakesWhatCurlSendsByDefault) {
+  Site site;
+  site.start();
+  const RawConnection no_length(site);
+  no_length.send_head("PUT /v1/rooms/a");
+  EXPECT_THAT(no_length.answer(), StartsWith("HTTP/1.1 201"));
+
+  for (const char* type : {"application/x-www-form-urlencoded", "multipart/form-data"}) {
+    const RawConnection form(site);
+    form.send_head("POST /v1/rooms/a/commands",
+                   fmt::format("Content-Type: {}\r\nContent-Length: 9000\r\n", type));
+    form.send(padded_batch(9000));
+    EXPECT_THAT(form.answer(), StartsWith("HTTP/1.1 200"));
+  }
+}
+
+TEST(Admin, ATrickledRequestRunsOutOfTime) {
+  Site site;
+  site.start([](Settings& settings) { settings.admin_timeout = 0.5; });
+  const RawConnection body(site);
+  body.send_head(fmt::format("POST {}", kCommands), "Content-Length: 100000\r\n");
+  const RawConnection head(site);
+  head.send("GET /healthz HTTP/1.1\r\nName: ");
+  ASSERT_TRUE(site.until([&] {
+    body.send(" ");
+    head.send("x");
+    return body.has_answer() && head.has_answer();
+  }));
+  EXPECT_THAT(body.answer(), StartsWith("HTTP/1.1 408"));
+  EXPECT_THAT(head.answer(), StartsWith("HTTP/1.1 400"));
+}
+
+TEST(Admin, WaitingRequestsLeaveRoomForProbesAndDoNotHoldUpAStop) {
+  Site site;
+  site.start([](Settings& settings) { settings.admin_timeout = 3600; });
+  std::list<RawConnection> waiting;
+  ASSERT_TRUE(site.until([&] {
+    for (int more = 0; more < 16; ++more) {
+      waiting.emplace_back(site).send_head("PUT /v1/rooms/a", "Content-Length: 2\r\n");
+    }
+    return site.call("GET", "/v1/rooms").status == 429;
+  }));
+  EXPECT_GE(waiting.size(), 128U);
+  EXPECT_EQ(site.call("GET", "/healthz").status, 200);
+  site.stop();
+}
+
+TEST(Admin, TickTimesFillAHistogramAndNoLabelHoldsAName) {
+  Site site;
+  site.start();
+  site.call("PUT", "/v1/rooms/unusual");
+  site.join(site.token("unusual", "unusual"));
+  EXPECT_TRUE(site.until([&] { return site.metric("posewire_packets_acked_total") > 0; }));
+  EXPECT_GE(site.metric("posewire_tick_seconds_count"), 30);
+  EXPECT_GT(site.metric("posewire_sent_bytes_total"), 0);
+  EXPECT_GT(site.metric("posewire_received_bytes_total"), 1078);
+  EXPECT_EQ(site.metric("posewire_viewers"), 1);
+  EXPECT_THAT(site.call("GET", "/metrics").body, Not(HasSubstr("unusual")));
+}
+
+}  // namespace
+}  // namespace posewire::daemon
