@@ -93,11 +93,8 @@ void Bot::update(Instant now) {
   if (is_retiring() && !done_) try_to_finish(now);
 }
 
-void Bot::draw(PoseCheck& check) const {
-  if (truth_ == nullptr || is_retiring()) return;
-  for (const Character& character : client_.characters()) {
-    if (truth_->covers(character.name())) check.sample(character, *truth_);
-  }
+std::span<const Character> Bot::to_draw() const {
+  return is_retiring() ? std::span<const Character>() : client_.characters();
 }
 
 void Bot::retire(Instant now) {

@@ -3,10 +3,10 @@
 #include <posewire/client.h>
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "tools/bots/event_ledger.h"
-#include "tools/bots/pose_check.h"
 #include "tools/bots/report.h"
 #include "tools/bots/settings.h"
 #include "tools/bots/truth.h"
@@ -25,7 +25,7 @@ class Bot {
   // From now on it answers to this truth, or to none. That must last until the next call.
   void follow(const Truth* truth);
   void expect(const Event& event) { ledger_->expect(event); }
-  void draw(PoseCheck& check) const;
+  std::span<const Character> to_draw() const;
 
   // It stops drawing, and is done once it has all that the truth has so far, or has waited too
   // long.

@@ -59,6 +59,11 @@ Candidate* best_fit(const anim::Clip& clip, const room::AssetPack& pack,
   return best;
 }
 
+// glTF has no way to mark a loop, so by custom it goes at the end of the name.
+bool loops(std::string_view name, const anim::Clip& clip) {
+  return clip.looped || name.ends_with("loop") || name.ends_with("Loop");
+}
+
 anim::JointSet subtree(const anim::Rig& rig, std::size_t joint) {
   return rig.with_subtrees(anim::JointSet().set(joint));
 }
@@ -114,7 +119,7 @@ void direct_as_hero(const Candidate& candidate, Part& part) {
         std::pair("/Jump", 0.0), std::pair("/Wave", 0.0)}) {
     const auto found = std::ranges::find(candidate.acts, candidate.name + name, &Act::name);
     if (found == candidate.acts.end()) return;
-    acts.push_back({found->name, found->clip, speed});
+    acts.push_back({found->name, found->clip, found->loops, speed});
   }
   part.gaits.assign(acts.begin(), acts.begin() + 3);
   part.layers.assign(acts.begin() + 3, acts.end());
@@ -166,7 +171,8 @@ Result<std::vector<Part>> find_parts(const Packs& packs) {
   for (const auto& pack : packs) {
     for (const auto& [name, clip] : pack->bundle.clips) {
       Candidate* best = best_fit(*clip, *pack, rigs);
-      if (best != nullptr) best->acts.push_back({pack->bundle.full_name(name), clip});
+      if (best != nullptr)
+        best->acts.push_back({pack->bundle.full_name(name), clip, loops(name, *clip)});
     }
   }
   std::vector<Part> parts;

@@ -28,6 +28,7 @@ Packs renamed(const Packs& packs, const std::string& prefix);
 struct Act {
   std::string name;  // In full, as "hero/Walk".
   std::shared_ptr<const anim::Clip> clip;
+  bool loops = false;
   double ground_speed = 0;        // Metres a second.
   std::vector<std::string> mask;  // Of a layer.
 };

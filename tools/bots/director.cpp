@@ -16,7 +16,6 @@ constexpr double kBeat = 2;
 constexpr double kFade = 0.25;
 constexpr double kLayerStarts = 0.3;  // Into a beat.
 constexpr double kLayerStops = 1.8;
-constexpr double kShortestLoop = 0.1;  // Anything shorter is a pose, and is held.
 
 constexpr double kRadius = 3;
 constexpr double kSpacing = 2 * kRadius + 1;
@@ -91,16 +90,15 @@ Move Director::placement(const Actor& actor) const {
 
 Play Director::gait_of(const Actor& actor) const {
   const Act& gait = parts_[actor.part].gaits[actor.gait];
-  const bool looped = gait.clip->duration >= kShortestLoop;
   return {.character = name_of(actor),
           .clip = gait.name,
           .fade = kFade,
           .time = std::min(actor.clip_time, limits::kSeconds),
-          .looped = looped,
+          .looped = gait.loops,
           .priority = Priority::kMovement,
           .group = "gait",
           .restart = true,
-          .hold = !looped};
+          .hold = !gait.loops};
 }
 
 // A new version of one clip. Its marker tells the bots which version is playing.

@@ -8,6 +8,7 @@
 namespace posewire::bots {
 namespace {
 
+constexpr std::size_t kJoinsPerFrame = 16;
 constexpr Duration kChurnEvery = std::chrono::seconds(1);
 
 }  // namespace
@@ -65,8 +66,21 @@ Status Swarm::churn(Instant now) {
   return {};
 }
 
+// Character by character, so that bots whose clocks agree share one evaluation of the truth.
+void Swarm::draw() {
+  std::vector<std::span<const Character>> scenes;
+  scenes.reserve(bots_.size());
+  for (const Bot& bot : bots_) scenes.push_back(bot.to_draw());
+  for (std::size_t index = 0; !scenes.empty(); ++index) {
+    std::erase_if(scenes, [index](const auto& scene) { return index >= scene.size(); });
+    for (const auto& scene : scenes) {
+      if (truth_->covers(scene[index].name())) poses_.sample(scene[index], *truth_);
+    }
+  }
+}
+
 Status Swarm::play(Instant now) {
-  for (const Bot& bot : bots_) bot.draw(poses_);
+  if (truth_) draw();
   ++report_.frames;
   report_.seconds = to_seconds(now - stage_began_);
   if (!stopped_ && report_.seconds < settings_.seconds)
@@ -115,11 +129,14 @@ Status Swarm::proceed(Instant now) {
   return {};
 }
 
-// One in each frame, so that the server is not sent every handshake at once.
+// A few in each frame, so that the server is not sent every handshake at once.
 Status Swarm::gather(Instant now, bool waited_long) {
   if (bots_.size() < settings_.clients) {
     stage_began_ = now;
-    return add_bot();
+    const std::size_t wanted = std::min(bots_.size() + kJoinsPerFrame, settings_.clients);
+    Status added;
+    while (added && bots_.size() < wanted) added = add_bot();
+    return added;
   }
   if (connected_bots() == settings_.clients || waited_long) {
     controller_.start();

@@ -50,6 +50,7 @@ class Swarm {
   Status follow_truth();
   Status gather(Instant now, bool waited_long);
   Status churn(Instant now);
+  void draw();
   Status play(Instant now);
   Status proceed(Instant now);
   void enter(Stage stage, Instant now);

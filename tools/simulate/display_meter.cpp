@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace posewire::sim {
 namespace {
@@ -16,6 +17,8 @@ bool is_near_cut(const room::History& history, Tick tick) {
 }  // namespace
 
 std::span<const WorldTransform> TruePose::at(const room::Character& character, RoomTime time) {
+  const Question question{&character, character.id(), character.history().newest(), time};
+  if (std::exchange(last_, question) == question) return world_;
   room::rewind(character, time, std::nullopt, placed_);
   model_.resize(placed_.pose.joint_count());
   anim::local_to_model(character.rig(), placed_.pose, model_);

@@ -12,7 +12,8 @@
 
 namespace posewire::sim {
 
-// A character's true joints in the world at a time in its history.
+// A character's true joints in the world at a time in its history. Asking the same twice in a row
+// costs one evaluation.
 class TruePose {
  public:
   std::span<const WorldTransform> at(const room::Character& character, RoomTime time);
@@ -20,6 +21,15 @@ class TruePose {
   std::span<const float> properties() const { return placed_.pose.properties(); }
 
  private:
+  struct Question {
+    const room::Character* character = nullptr;
+    room::CharacterId id = 0;  // Another character may come to have the same address.
+    Tick newest = 0;           // A time is clamped to the history.
+    RoomTime time;
+    bool operator==(const Question&) const = default;
+  };
+
+  Question last_;
   room::PlacedPose placed_;
   std::vector<anim::ModelJoint> model_;
   std::vector<WorldTransform> world_;
