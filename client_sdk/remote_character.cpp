@@ -103,6 +103,7 @@ void RemoteCharacter::advance(RoomTime display, tracks::EventBuffer& events) {
   }
   shown_ = show;
   display_ = display;
+  names_lent_ = 0;
   forget_drawing();
 
   if (predictor_) {
@@ -175,8 +176,18 @@ std::span<const WorldTransform> RemoteCharacter::world_pose() {
   return world_pose_;
 }
 
+std::string_view RemoteCharacter::lend(std::string_view name) {
+  for (std::size_t index = 0; index < names_lent_; ++index) {
+    if (lent_names_[index] == name) return lent_names_[index];
+  }
+  if (names_lent_ == lent_names_.size()) lent_names_.emplace_back();
+  return lent_names_[names_lent_++] = name;
+}
+
 std::span<const TrackState> RemoteCharacter::track_states() {
   shown_timeline().states_at(time_, track_states_);
+  // A game may stop tracks as it goes through them, and predicting that moves the timeline's names.
+  for (TrackState& state : track_states_) state.track = lend(state.track);
   return track_states_;
 }
 

@@ -3,9 +3,11 @@
 #include <posewire/client.h>
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "client_sdk/correction.h"
@@ -68,6 +70,8 @@ class RemoteCharacter {
   void note_revision();
   void absorb_revision();
   void forget_drawing();
+  // A copy that lasts until the next advance().
+  std::string_view lend(std::string_view name);
 
   std::uint64_t id_;
   wire::Enter enter_;
@@ -101,6 +105,8 @@ class RemoteCharacter {
   std::vector<Transform> local_pose_;
   std::vector<WorldTransform> world_pose_;
   std::vector<TrackState> track_states_;
+  std::deque<std::string> lent_names_;
+  std::size_t names_lent_ = 0;
 };
 
 }  // namespace posewire::sdk
