@@ -4,6 +4,7 @@ project(posewire VERSION 0.1.0 LANGUAGES C CXX
 
 option(POSEWIRE_BUILD_SERVER "Build the server, the daemon and the tools" ${PROJECT_IS_TOP_LEVEL})
 option(POSEWIRE_BUILD_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
+option(POSEWIRE_INSTALL "Make install rules and packages for the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(POSEWIRE_WARNINGS_AS_ERRORS "Stop on a compiler warning" OFF)
 
 include(GNUInstallDirs)
@@ -16,6 +17,10 @@ add_subdirectory(client_sdk)
 if(POSEWIRE_BUILD_SERVER)
   add_subdirectory(server)
   add_subdirectory(tools)
+endif()
+
+if(POSEWIRE_INSTALL)
+  include(cmake/packaging.cmake)
 endif()
 
 if(POSEWIRE_BUILD_TESTS)

@@ -22,3 +22,5 @@ posewire_library(client
 target_include_directories(posewire_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 add_library(posewire::client ALIAS posewire_client)
+
+add_subdirectory(c)

@@ -1,1 +1,3 @@
+add_subdirectory(c)
 add_subdirectory(client)
+add_subdirectory(embedded)

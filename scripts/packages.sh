@@ -8,7 +8,7 @@ build_packages=(
   nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler zlib1g-dev
   libbenchmark-dev libgmock-dev libgtest-dev
 )
-test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq)
+test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq mono-mcs mono-runtime)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 require_packages() {

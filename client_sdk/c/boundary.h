@@ -1,0 +1,98 @@
+// What every C function does at the edge: check arguments, fill buffers, and stop exceptions.
+#pragma once
+
+#include <fmt/core.h>
+#include <posewire.h>
+#include <posewire/result.h>
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace posewire::c {
+
+// These set the thread's last error and return its status. They do not allocate, as a game may meet
+// some failures in every frame.
+pw_status fail_with(pw_status status, fmt::string_view format, fmt::format_args args) noexcept;
+template <typename... Args>
+pw_status fail(pw_status status, fmt::format_string<Args...> format, Args&&... args) noexcept {
+  return fail_with(status, format, fmt::make_format_args(args...));
+}
+pw_status fail(const Error& error) noexcept;
+pw_status null_argument(std::string_view name) noexcept;
+pw_status unknown_choice(std::string_view name, std::int32_t value) noexcept;
+// Call within a catch block.
+pw_status fail_with_exception() noexcept;
+
+inline pw_status status_of(const Status& status) {
+  return status ? PW_OK : fail(status.error());
+}
+
+template <typename Body>
+pw_status guarded(Body&& body) noexcept {
+  try {
+    return body();
+  } catch (...) {
+    return fail_with_exception();
+  }
+}
+
+inline std::string_view text_in(const char* text) {
+  return text != nullptr ? text : "";
+}
+
+// All of the SDK's text views are of whole strings, and so are followed by a zero byte.
+inline const char* text_out(std::string_view text) {
+  return text.empty() ? "" : text.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+}
+
+// A caller's struct may be of a later version than the `known` bytes that this library has.
+pw_status check_size(std::uint32_t size, std::size_t known) noexcept;
+// As check_size(), and the caller must have left any later fields at zero.
+pw_status check_input(const void* input, std::uint32_t size, std::size_t known) noexcept;
+
+template <typename Struct>
+pw_status write_sized(const Struct& value, Struct* out, std::uint32_t size) noexcept {
+  if (out == nullptr) return null_argument("the struct");
+  if (const pw_status status = check_size(size, sizeof(Struct))) return status;
+  std::memset(out, 0, size);
+  *out = value;
+  return PW_OK;
+}
+
+template <typename Element>
+struct Buffer {
+  Element* out;
+  std::uint32_t capacity;
+  std::uint32_t* count;
+
+  // Writes make(index) for each index below `size`.
+  template <typename Make>
+  pw_status generate(std::size_t size, Make&& make) const {
+    if (count == nullptr) return null_argument("count");
+    if (out == nullptr && capacity > 0) return null_argument("out");
+    *count = static_cast<std::uint32_t>(size);
+    if (size > capacity) {
+      return fail(PW_SHORT_BUFFER, "the buffer has room for {}, and there are {}", capacity, size);
+    }
+    for (std::size_t index = 0; index < size; ++index) out[index] = make(index);
+    return PW_OK;
+  }
+
+  template <typename Source, typename Convert>
+  pw_status fill(std::span<const Source> source, Convert&& convert) const {
+    return generate(source.size(), [&](std::size_t index) { return convert(source[index]); });
+  }
+
+  pw_status copy(std::span<const Element> source) const {
+    return generate(source.size(), [&](std::size_t index) { return source[index]; });
+  }
+};
+
+template <typename Element>
+Buffer<Element> buffer(Element* out, std::uint32_t capacity, std::uint32_t* count) {
+  return {out, capacity, count};
+}
+
+}  // namespace posewire::c

@@ -1,0 +1,148 @@
+// The C functions that read a character.
+#include "client_sdk/c/client.h"
+#include "common/base/text.h"
+
+using namespace posewire;
+using namespace posewire::c;
+
+namespace {
+
+template <typename Body>
+pw_status with_character(pw_client* client, pw_character handle, Body&& body) noexcept {
+  return with_client(client, [&]() -> pw_status {
+    const std::optional<Character> character = client->handles.find(handle);
+    if (character) return body(*character);
+    return fail(PW_STALE_HANDLE, "the handle's character is not in this client's sight");
+  });
+}
+
+pw_joint convert(const JointInfo& joint, const Axes& axes) {
+  const JointBox box = joint.box.value_or(JointBox());
+  return {.name = text_out(joint.name),
+          .parent = joint.parent,
+          .rest = axes.out(joint.rest),
+          .c0 = axes.out(joint.c0),
+          .c1 = axes.out(joint.c1),
+          .has_box = joint.box.has_value(),
+          .box_size = axes.size_out(box.size),
+          .box_offset = axes.out(box.offset),
+          .box_red = box.color[0],
+          .box_green = box.color[1],
+          .box_blue = box.color[2],
+          .box_alpha = box.color[3]};
+}
+
+pw_track convert(const TrackState& track) {
+  return {.track = text_out(track.track),
+          .clip = text_out(track.clip),
+          .time = track.time,
+          .duration = track.duration,
+          .speed = track.speed,
+          .weight = track.weight,
+          .priority = static_cast<pw_priority>(track.priority),
+          .looped = track.looped,
+          .additive = track.additive,
+          .playing = track.playing};
+}
+
+}  // namespace
+
+pw_status pw_client_get_characters(pw_client* client, pw_character* out, uint32_t capacity,
+                                   uint32_t* count) {
+  return with_client(client, [&] {
+    return buffer(out, capacity, count).fill(client->sdk.characters(), [&](const Character& shown) {
+      return client->handles.handle_of(shown);
+    });
+  });
+}
+
+pw_status pw_client_find_character(pw_client* client, const char* name, pw_character* character) {
+  if (character == nullptr) return null_argument("character");
+  *character = {};
+  if (name == nullptr) return null_argument("name");
+  return with_client(client, [&]() -> pw_status {
+    const std::optional<Character> found = client->sdk.find(name);
+    // Quoting the name would allocate, and a game may ask in every frame.
+    if (!found) return fail(PW_NOT_FOUND, "no character of that name is in sight");
+    *character = client->handles.handle_of(*found);
+    return PW_OK;
+  });
+}
+
+pw_status pw_character_get_info(pw_client* client, pw_character character, pw_character_info* info,
+                                uint32_t size) {
+  return with_character(client, character, [&](const Character& found) {
+    const pw_character_info value{
+        .name = text_out(found.name()),
+        .rig = text_out(found.rig()),
+        .time = found.time(),
+        .root = client->axes.out(found.root()),
+        .root_motion = client->axes.out(found.root_motion()),
+        .joint_count = static_cast<std::uint32_t>(found.joints().size()),
+        .property_count = static_cast<std::uint32_t>(found.properties().size()),
+        .owned = found.owned(),
+        .starved = found.starved()};
+    return write_sized(value, info, size);
+  });
+}
+
+pw_status pw_character_get_joints(pw_client* client, pw_character character, pw_joint* out,
+                                  uint32_t capacity, uint32_t* count) {
+  return with_character(client, character, [&](const Character& found) {
+    return buffer(out, capacity, count).fill(found.joints(), [&](const JointInfo& joint) {
+      return convert(joint, client->axes);
+    });
+  });
+}
+
+pw_status pw_character_find_joint(pw_client* client, pw_character character, const char* name,
+                                  uint32_t* index) {
+  if (name == nullptr) return null_argument("name");
+  if (index == nullptr) return null_argument("index");
+  return with_character(client, character, [&](const Character& found) -> pw_status {
+    const std::optional<std::size_t> joint = found.find_joint(name);
+    if (!joint)
+      return fail(PW_NOT_FOUND, "rig {} has no joint {}", quote(found.rig()), quote(name));
+    *index = static_cast<std::uint32_t>(*joint);
+    return PW_OK;
+  });
+}
+
+pw_status pw_character_get_local_pose(pw_client* client, pw_character character, pw_transform* out,
+                                      uint32_t capacity, uint32_t* count) {
+  return with_character(client, character, [&](const Character& found) {
+    return buffer(out, capacity, count).fill(found.local_pose(), [&](const Transform& joint) {
+      return client->axes.out(joint);
+    });
+  });
+}
+
+pw_status pw_character_get_world_pose(pw_client* client, pw_character character,
+                                      pw_world_transform* out, uint32_t capacity, uint32_t* count) {
+  return with_character(client, character, [&](const Character& found) {
+    return buffer(out, capacity, count).fill(found.world_pose(), [&](const WorldTransform& joint) {
+      return client->axes.out(joint);
+    });
+  });
+}
+
+pw_status pw_character_get_properties(pw_client* client, pw_character character, pw_property* out,
+                                      uint32_t capacity, uint32_t* count) {
+  return with_character(client, character, [&](const Character& found) {
+    const std::span<const PropertyInfo> properties = found.properties();
+    const std::span<const float> values = found.property_values();
+    return buffer(out, capacity, count).generate(properties.size(), [&](std::size_t index) {
+      return pw_property{text_out(properties[index].target), text_out(properties[index].name),
+                         values[index]};
+    });
+  });
+}
+
+pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_track* out,
+                                  uint32_t capacity, uint32_t* count) {
+  return with_character(client, character, [&](const Character& found) {
+    return buffer(out, capacity, count).fill(found.tracks(), [](const TrackState& track) {
+      return convert(track);
+    });
+  });
+}

@@ -1,0 +1,224 @@
+// The C functions for a connection, its events and its replies.
+#include "client_sdk/c/client.h"
+
+#include <posewire/token.h>
+
+#include <utility>
+
+using namespace posewire;
+using namespace posewire::c;
+
+static_assert(PW_INVALID == static_cast<int>(ErrorCode::kInvalid) &&
+              PW_UNAVAILABLE == static_cast<int>(ErrorCode::kUnavailable));
+static_assert(PW_EVENT_PLAYED == static_cast<int>(EventKind::kPlayed) &&
+              PW_EVENT_LEFT == static_cast<int>(EventKind::kLeft));
+static_assert(PW_STATE_CLOSED == static_cast<int>(ConnectionState::kClosed));
+static_assert(PW_MODE_HYBRID == static_cast<int>(Mode::kHybrid));
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+bool is_mode(pw_mode mode) {
+  return mode == PW_MODE_JOINTS || mode == PW_MODE_HYBRID;
+}
+
+pw_client_options default_options(std::uint32_t size) {
+  const ClientOptions defaults;
+  return {.struct_size = size,
+          .axes = PW_AXES_GLTF,
+          .mode = static_cast<pw_mode>(defaults.mode),
+          .budget = defaults.budget,
+          .tolerance = defaults.tolerance};
+}
+
+pw_status check(const pw_client_options& options) {
+  if (const pw_status status = check_input(&options, options.struct_size, sizeof options)) {
+    return status;
+  }
+  if (!Axes::is_known(options.axes)) return unknown_choice("axes", options.axes);
+  return is_mode(options.mode) ? PW_OK : unknown_choice("mode", options.mode);
+}
+
+ClientOptions convert(const pw_client_options& options) {
+  ClientOptions result{.mode = static_cast<Mode>(options.mode),
+                       .tolerance = options.tolerance,
+                       .budget = options.budget,
+                       .cache_folder = std::string(text_in(options.cache_folder))};
+  if (options.send != nullptr) {
+    result.send = [send = options.send, user = options.user](std::span<const std::uint8_t> bytes) {
+      send(user, bytes.data(), static_cast<std::uint32_t>(bytes.size()));
+    };
+  }
+  if (options.fresh_token != nullptr) {
+    result.fresh_token = [fresh = options.fresh_token, user = options.user] {
+      Token token(PW_TOKEN_BYTES);
+      return fresh(user, token.data()) != 0 ? std::optional(std::move(token)) : std::nullopt;
+    };
+  }
+  return result;
+}
+
+pw_status update(pw_client& client, Clock::time_point now) {
+  if (now < client.updated_at) return fail(PW_INVALID, "the time is before the last update's");
+  client.updated_at = now;
+  // An update that an exception cuts short must not leave handles to characters that it freed.
+  try {
+    client.sdk.update(now);
+  } catch (...) {
+    client.handles = {};
+    throw;
+  }
+  client.handles.refresh(client.sdk.characters());
+  return PW_OK;
+}
+
+pw_event convert(const Event& event) {
+  return {static_cast<pw_event_kind>(event.kind),
+          event.time,
+          text_out(event.character),
+          text_out(event.track),
+          text_out(event.name),
+          text_out(event.value)};
+}
+
+pw_reply convert(const Reply& reply, const Axes& axes) {
+  const auto& [refusal, hit] = reply.outcome;
+  return {.command = reply.command,
+          .tick = reply.tick,
+          .status = refusal ? static_cast<pw_status>(refusal->code) : pw_status{PW_OK},
+          .hit = hit.has_value(),
+          .reason = refusal ? refusal->message.c_str() : "",
+          .hit_character = hit ? hit->character.c_str() : "",
+          .hit_joint = hit ? hit->joint.c_str() : "",
+          .hit_distance = hit ? hit->distance * axes.units_per_metre() : 0};
+}
+
+}  // namespace
+
+pw_status pw_client_options_init(pw_client_options* options, uint32_t size) {
+  return write_sized(default_options(size), options, size);
+}
+
+pw_status pw_token_from_text(const char* text, uint8_t* out, uint32_t capacity, uint32_t* count) {
+  if (text == nullptr) return null_argument("text");
+  return guarded([&] {
+    const Result<Token> token = token_from_text(text);
+    return token ? buffer(out, capacity, count).copy(*token) : fail(token.error());
+  });
+}
+
+pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
+                           const pw_client_options* options, pw_client** client) {
+  if (client == nullptr) return null_argument("client");
+  *client = nullptr;
+  if (token == nullptr) return null_argument("token");
+  const pw_client_options defaults = default_options(sizeof defaults);
+  const pw_client_options& chosen = options != nullptr ? *options : defaults;
+  if (const pw_status status = check(chosen)) return status;
+  return guarded([&]() -> pw_status {
+    Result<Client> sdk = Client::connect({token, token_size}, convert(chosen));
+    if (!sdk) return fail(sdk.error());
+    *client = new pw_client{*std::move(sdk), Axes(chosen.axes)};
+    return PW_OK;
+  });
+}
+
+pw_status pw_client_close(pw_client* client) {
+  return with_client(client, [&] {
+    client->sdk.close();
+    client->handles.refresh(client->sdk.characters());
+    return PW_OK;
+  });
+}
+
+pw_status pw_client_destroy(pw_client* client) {
+  if (client == nullptr) return PW_OK;
+  // Closing first lets the send callback run while the client is whole.
+  if (pw_client_close(client) == PW_BUSY) return PW_BUSY;
+  delete client;
+  return PW_OK;
+}
+
+pw_status pw_client_update(pw_client* client) {
+  return with_client(client, [&] { return update(*client, Clock::now()); });
+}
+
+pw_status pw_client_update_at(pw_client* client, int64_t nanoseconds) {
+  return with_client(client, [&] {
+    constexpr std::int64_t kLatest = std::int64_t{1} << 62;  // Leaves room for time-outs.
+    if (nanoseconds < 0 || nanoseconds > kLatest) {
+      return fail(PW_INVALID, "the time is {} ns, outside its limits of 0 to 2^62", nanoseconds);
+    }
+    const auto since = std::chrono::nanoseconds(nanoseconds);
+    return update(*client, Clock::time_point(std::chrono::duration_cast<Clock::duration>(since)));
+  });
+}
+
+pw_status pw_client_receive(pw_client* client, const uint8_t* datagram, uint32_t size) {
+  if (datagram == nullptr) return null_argument("datagram");
+  const auto receive = [&] {
+    client->sdk.receive({datagram, size});
+    return PW_OK;
+  };
+  // A server in the same process answers from within the send callback.
+  const bool in_callback = client != nullptr && client->caller == std::this_thread::get_id();
+  return in_callback ? guarded(receive) : with_client(client, receive);
+}
+
+pw_status pw_client_set_mode(pw_client* client, pw_mode mode) {
+  if (!is_mode(mode)) return unknown_choice("mode", mode);
+  return with_client(client, [&] {
+    client->sdk.set_mode(static_cast<Mode>(mode));
+    return PW_OK;
+  });
+}
+
+pw_status pw_client_get_info(pw_client* client, pw_client_info* info, uint32_t size) {
+  return with_client(client, [&] {
+    const Client& sdk = client->sdk;
+    const std::optional<Error>& reason = sdk.close_reason();
+    const pw_client_info value{
+        .state = static_cast<pw_state>(sdk.state()),
+        .close_code = reason ? static_cast<pw_status>(reason->code) : pw_status{PW_OK},
+        .close_reason = reason ? reason->message.c_str() : "",
+        .time = sdk.time(),
+        .newest_tick = sdk.newest_tick(),
+        .tick_rate = sdk.tick_rate()};
+    return write_sized(value, info, size);
+  });
+}
+
+pw_status pw_client_get_stats(pw_client* client, pw_stats* stats, uint32_t size) {
+  return with_client(client, [&] {
+    const ClientStats from = client->sdk.stats();
+    const pw_stats value{.round_trip = from.round_trip,
+                         .loss = from.loss,
+                         .delay = from.delay,
+                         .starved = from.starved,
+                         .bytes_received = from.bytes_received,
+                         .bytes_sent = from.bytes_sent,
+                         .frames_received = from.frames_received,
+                         .packets_rejected = from.packets_rejected,
+                         .connections = from.connections};
+    return write_sized(value, stats, size);
+  });
+}
+
+pw_status pw_client_get_events(pw_client* client, pw_event* out, uint32_t capacity,
+                               uint32_t* count) {
+  return with_client(client, [&] {
+    return buffer(out, capacity, count).fill(client->sdk.events(), [](const Event& event) {
+      return convert(event);
+    });
+  });
+}
+
+pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_t capacity,
+                                uint32_t* count) {
+  return with_client(client, [&] {
+    return buffer(out, capacity, count).fill(client->sdk.replies(), [&](const Reply& reply) {
+      return convert(reply, client->axes);
+    });
+  });
+}

@@ -1,0 +1,600 @@
+// The Posewire client for C99 and for bindings. docs/sdk.md is the guide.
+//
+// Errors.  Every call returns a status and throws nothing. One that fails has changed nothing, and
+//          pw_last_error() says why.
+// Threads. A client or a clip may move between threads, but takes one call at a time; a client
+//          answers a second with PW_BUSY. Different ones share nothing. The library starts no
+//          thread, and never waits for the network.
+// Text.    UTF-8, ended by a zero byte. Text passed in is copied, and null means empty. Text given
+//          out is never null, and lasts until the client's next update.
+// Arrays.  A call that fills `out` sets `*count` to the number that there are. If that is over
+//          `capacity` it writes nothing else and returns PW_SHORT_BUFFER.
+// Structs. One that has an init function must go through it, with the caller's sizeof; that and the
+//          other `size` arguments let a struct grow without breaking programs already built.
+// Units.   Times are seconds. Positions, rotations, sizes and forces are in the client's pw_axes.
+#ifndef POSEWIRE_H
+#define POSEWIRE_H
+
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(POSEWIRE_C_EXPORTS)
+#define PW_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define PW_API __declspec(dllimport)
+#else
+#define PW_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// NOLINTBEGIN(performance-enum-size): C99 gives an enumeration no base type, hence the typedefs.
+
+typedef uint8_t pw_bool;
+
+typedef int32_t pw_status;
+enum {
+  PW_OK = 0,
+  PW_INVALID = 1,       // The input is malformed or out of range.
+  PW_NOT_FOUND = 2,     // It names something that does not exist.
+  PW_CONFLICT = 3,      // It names something that exists already.
+  PW_FORBIDDEN = 4,     // The viewer's role or allow-list does not permit it.
+  PW_LIMIT = 5,         // It would pass a size or count limit.
+  PW_RATE_LIMITED = 6,  // Too many, too fast; it may succeed later.
+  PW_UNAVAILABLE = 7,   // A connection or a file is not usable.
+  PW_NULL_ARGUMENT = 100,
+  PW_STALE_HANDLE = 101,  // The character has left this client's sight, or never was in it.
+  PW_SHORT_BUFFER = 102,
+  PW_BUSY = 103,           // The client is inside another call, on this thread or another.
+  PW_OUT_OF_MEMORY = 104,  // After either of these two, destroy the client.
+  PW_INTERNAL = 105
+};
+
+// What a glTF point (x, y, z) becomes. Joints then fit a skeleton imported by the same rule.
+typedef int32_t pw_axes;
+enum {
+  PW_AXES_GLTF = 0,   // (x, y, z): right-handed, Y up, metres.
+  PW_AXES_UNITY = 1,  // (-x, y, z): left-handed, Y up, metres.
+  PW_AXES_UNREAL = 2  // 100 (x, z, y): left-handed, Z up, centimetres.
+};
+
+typedef int32_t pw_mode;
+enum {
+  PW_MODE_JOINTS = 0,  // The server sends final joint transforms.
+  PW_MODE_HYBRID = 1   // It sends clips, and joints only where they depart from the clips.
+};
+
+typedef int32_t pw_state;
+enum { PW_STATE_CONNECTING = 1, PW_STATE_CONNECTED = 2, PW_STATE_CLOSED = 3 };
+
+typedef int32_t pw_priority;
+enum {
+  PW_PRIORITY_CORE = 0,
+  PW_PRIORITY_IDLE = 1,
+  PW_PRIORITY_MOVEMENT = 2,
+  PW_PRIORITY_ACTION = 3,
+  PW_PRIORITY_ACTION2 = 4,
+  PW_PRIORITY_ACTION3 = 5,
+  PW_PRIORITY_ACTION4 = 6
+};
+
+// How tracks of equal priority share a channel: the latest first, or in proportion to weight.
+typedef int32_t pw_ties;
+enum { PW_TIES_LATEST = 0, PW_TIES_MIX = 1 };
+
+// What becomes of a character when its owner disconnects.
+typedef int32_t pw_when_owner_leaves;
+enum { PW_OWNER_LEAVES_KEEP = 0, PW_OWNER_LEAVES_STOP = 1, PW_OWNER_LEAVES_DESPAWN = 2 };
+
+typedef int32_t pw_event_kind;
+enum {
+  PW_EVENT_PLAYED = 1,
+  PW_EVENT_STOPPED = 2,  // The fade-out begins.
+  PW_EVENT_ENDED = 3,    // The track is over.
+  PW_EVENT_LOOPED = 4,
+  PW_EVENT_MARKER = 5,
+  PW_EVENT_ENTERED = 6,  // A character came into sight.
+  PW_EVENT_LEFT = 7      // It went out of sight, or was despawned.
+};
+
+// How a channel of a built clip gets from a key to the next one.
+typedef int32_t pw_interpolation;
+enum { PW_INTERPOLATION_LINEAR = 0, PW_INTERPOLATION_STEP = 1 };
+
+enum { PW_TOKEN_BYTES = 2048 };
+
+// NOLINTEND(performance-enum-size)
+
+typedef struct pw_vec3 {
+  float x, y, z;
+} pw_vec3;
+
+typedef struct pw_position {
+  double x, y, z;
+} pw_position;
+
+typedef struct pw_quat {
+  float x, y, z, w;
+} pw_quat;
+
+// Scale first, then rotate, then translate.
+typedef struct pw_transform {
+  pw_vec3 translation;
+  pw_quat rotation;
+  pw_vec3 scale;
+} pw_transform;
+
+typedef struct pw_world_transform {
+  pw_position position;
+  pw_quat rotation;
+  pw_vec3 scale;
+} pw_world_transform;
+
+// Such as "0.1.0".
+PW_API const char* pw_version(void);
+
+// One line on the last call that failed on this thread. The next failure overwrites it.
+PW_API const char* pw_last_error(void);
+
+// The connection ----------------------------------------------------------------------------------
+
+typedef struct pw_client pw_client;
+
+// Carries a datagram to the server. It may call pw_client_receive(), and nothing else on the
+// client.
+typedef void (*pw_send_callback)(void* user, const uint8_t* datagram, uint32_t size);
+// Writes PW_TOKEN_BYTES to `token` and returns 1, or returns 0 if it has none yet. It must not
+// wait.
+typedef pw_bool (*pw_token_callback)(void* user, uint8_t* token);
+
+typedef struct pw_client_options {
+  uint32_t struct_size;
+  pw_axes axes;
+  pw_mode mode;
+  uint32_t budget;           // The most bytes a second that the server may send; 262,144.
+  double tolerance;          // In metres, whatever the axes; 0.001.
+  const char* cache_folder;  // Where to keep clips between runs; nowhere by default.
+  // If set, there is no socket: datagrams go out through this, and in through pw_client_receive().
+  pw_send_callback send;
+  // If set, a lost connection is made again: an update calls this about once a second until it
+  // gives a token.
+  pw_token_callback fresh_token;
+  void* user;  // For both callbacks.
+} pw_client_options;
+PW_API pw_status pw_client_options_init(pw_client_options* options, uint32_t size);
+
+// Decodes the base64 that `posewire token` and the admin API give.
+PW_API pw_status pw_token_from_text(const char* text, uint8_t* out, uint32_t capacity,
+                                    uint32_t* count);
+
+// Starts connecting to the server that the token names; updates carry it on. `options` may be null.
+PW_API pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
+                                  const pw_client_options* options, pw_client** client);
+// Tells the server, and does not reconnect. Unanswered commands get their replies.
+PW_API pw_status pw_client_close(pw_client* client);
+// Closes and frees it, after which the pointer must not be used. Null is allowed.
+PW_API pw_status pw_client_destroy(pw_client* client);
+
+// Call one of these once a frame: it receives, moves the display time on, and sends. The first
+// reads the system's steady clock. The second takes the game's own, which must not go backwards.
+PW_API pw_status pw_client_update(pw_client* client);
+PW_API pw_status pw_client_update_at(pw_client* client, int64_t nanoseconds);
+
+// With a send callback, queues a datagram from the server for the next update.
+PW_API pw_status pw_client_receive(pw_client* client, const uint8_t* datagram, uint32_t size);
+
+PW_API pw_status pw_client_set_mode(pw_client* client, pw_mode mode);
+
+typedef struct pw_client_info {
+  pw_state state;
+  pw_status close_code;  // Why the last connection ended; PW_OK while there is no such reason.
+  const char* close_reason;
+  double time;          // The room time on display. Give it to a ray to test against this frame.
+  int64_t newest_tick;  // The latest that the server is known to have reached.
+  int32_t tick_rate;    // 0 until connected.
+} pw_client_info;
+PW_API pw_status pw_client_get_info(pw_client* client, pw_client_info* info, uint32_t size);
+
+// Totals are of the present connection.
+typedef struct pw_stats {
+  double round_trip;
+  double loss;     // The share of recent packets from the server that went missing.
+  double delay;    // From a tick on the server to its display; an estimate.
+  double starved;  // The share of characters that were starved, over about the last second.
+  uint64_t bytes_received;
+  uint64_t bytes_sent;
+  uint64_t frames_received;   // Poses of one character at one tick.
+  uint64_t packets_rejected;  // As forged, malformed, repeated or naming an unknown clip.
+  uint32_t connections;       // How many this client has made; it rises on a reconnect.
+} pw_stats;
+PW_API pw_status pw_client_get_stats(pw_client* client, pw_stats* stats, uint32_t size);
+
+typedef struct pw_event {
+  pw_event_kind kind;
+  double time;  // Of the tick that reports it, on the room's clock.
+  const char* character;
+  const char* track;
+  const char* name;   // Of a marker.
+  const char* value;  // Of a marker.
+} pw_event;
+// What the last update released. Each event of a character in sight comes once and in order.
+PW_API pw_status pw_client_get_events(pw_client* client, pw_event* out, uint32_t capacity,
+                                      uint32_t* count);
+
+// Characters --------------------------------------------------------------------------------------
+
+// One stay of a character in one client's sight. It may be kept from frame to frame: once the
+// character has left, calls return PW_STALE_HANDLE, even if another has its slot or its name.
+// All zero is no character.
+typedef struct pw_character {
+  uint32_t slot, generation;
+} pw_character;
+
+PW_API pw_status pw_client_get_characters(pw_client* client, pw_character* out, uint32_t capacity,
+                                          uint32_t* count);
+// PW_NOT_FOUND if it is not in sight.
+PW_API pw_status pw_client_find_character(pw_client* client, const char* name,
+                                          pw_character* character);
+
+typedef struct pw_character_info {
+  const char* name;
+  const char* rig;
+  double time;  // The room time that it shows: the client's, or earlier if it is sent less often.
+  pw_world_transform root;
+  pw_vec3 root_motion;  // How far root-motion tracks went in the last update, in its own space.
+  uint32_t joint_count;
+  uint32_t property_count;
+  pw_bool owned;    // It is this viewer's to animate.
+  pw_bool starved;  // It is moving with nothing to interpolate toward.
+} pw_character_info;
+PW_API pw_status pw_character_get_info(pw_client* client, pw_character character,
+                                       pw_character_info* info, uint32_t size);
+
+// Relative to its parent, a joint is at c0 * T * inverse(c1), where T is what clips animate. For a
+// Roblox joint, Part1 is `name` and Part0 its parent's.
+typedef struct pw_joint {
+  const char* name;
+  int32_t parent;     // The index of an earlier joint, or -1.
+  pw_transform rest;  // Relative to its parent.
+  pw_transform c0;
+  pw_transform c1;
+  pw_bool has_box;  // The rig's file gives it a solid, which the rest describe.
+  pw_vec3 box_size;
+  pw_transform box_offset;  // Of its centre, in the joint's space.
+  float box_red, box_green, box_blue, box_alpha;
+} pw_joint;
+PW_API pw_status pw_character_get_joints(pw_client* client, pw_character character, pw_joint* out,
+                                         uint32_t capacity, uint32_t* count);
+PW_API pw_status pw_character_find_joint(pw_client* client, pw_character character,
+                                         const char* name, uint32_t* index);
+
+// One for each joint: relative to its parent (a top joint to the root), and in the world.
+PW_API pw_status pw_character_get_local_pose(pw_client* client, pw_character character,
+                                             pw_transform* out, uint32_t capacity, uint32_t* count);
+PW_API pw_status pw_character_get_world_pose(pw_client* client, pw_character character,
+                                             pw_world_transform* out, uint32_t capacity,
+                                             uint32_t* count);
+
+typedef struct pw_property {
+  const char* target;  // A joint, or a glTF material.
+  const char* name;    // Such as "visible" or "material.roughness".
+  float value;         // As the file has it, whatever the axes.
+} pw_property;
+PW_API pw_status pw_character_get_properties(pw_client* client, pw_character character,
+                                             pw_property* out, uint32_t capacity, uint32_t* count);
+
+typedef struct pw_track {
+  const char* track;
+  const char* clip;
+  double time;
+  double duration;
+  double speed;
+  float weight;
+  pw_priority priority;
+  pw_bool looped;
+  pw_bool additive;
+  pw_bool playing;  // 0 while it fades out.
+} pw_track;
+// In play order.
+PW_API pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_track* out,
+                                         uint32_t capacity, uint32_t* count);
+
+// Commands ----------------------------------------------------------------------------------------
+//
+//   pw_play play;
+//   pw_play_init(&play, sizeof play);
+//   play.character = "alice";
+//   play.clip = "hero/Wave";
+//   pw_client_send(client, &play.command, NULL);
+//
+// A field with a `has_` flag counts only if the flag is set. docs/animation.md gives the rules.
+
+// The start of every command. Its init function fills it in.
+typedef struct pw_command {
+  uint32_t struct_size;
+  uint32_t kind;
+} pw_command;
+
+typedef struct pw_names {
+  const char* const* names;
+  uint32_t count;
+} pw_names;
+
+typedef struct pw_spawn {
+  pw_command command;
+  const char* character;
+  const char* rig;
+  const char* owner;  // The name of the viewer that may animate it, if any.
+  pw_position position;
+  pw_quat rotation;
+  pw_ties ties;
+  pw_when_owner_leaves when_owner_leaves;
+  pw_names allowed_clips;   // What its owner may play; none means all.
+  pw_names allowed_joints;  // What its owner may pose; none means all.
+} pw_spawn;
+PW_API pw_status pw_spawn_init(pw_spawn* spawn, uint32_t size);
+
+typedef struct pw_despawn {
+  pw_command command;
+  const char* character;
+} pw_despawn;
+PW_API pw_status pw_despawn_init(pw_despawn* despawn, uint32_t size);
+
+typedef struct pw_move {
+  pw_command command;
+  const char* character;
+  pw_position position;
+  pw_quat rotation;
+  pw_bool has_position, has_rotation;
+  pw_bool teleport;  // Viewers cut to the new place, and physics gains no speed.
+} pw_move;
+PW_API pw_status pw_move_init(pw_move* move, uint32_t size);
+
+// Does nothing if the track is playing already, unless `restart` is set.
+typedef struct pw_play {
+  pw_command command;
+  const char* character;
+  const char* clip;
+  const char* track;          // The name that later commands use; the clip's full name by default.
+  const char* group;          // The group's other tracks fade out as this one fades in.
+  const char* additive_base;  // The clip whose first frame is subtracted; this one by default.
+  const char* sync_to;        // The track whose phase to follow.
+  pw_names mask;              // These joints and their subtrees; none means all.
+  double fade;                // 0.1
+  double end_fade;            // 0.1
+  double speed;               // 1
+  double time;
+  float weight;  // 1
+  pw_priority priority;
+  pw_bool looped;
+  pw_bool has_time, has_priority, has_looped;  // Otherwise they are the clip's own.
+  pw_bool additive;
+  pw_bool restart;
+  pw_bool hold;         // Keep the last pose instead of ending.
+  pw_bool root_motion;  // Play in place, and leave the clip's travel for the game to apply.
+} pw_play;
+PW_API pw_status pw_play_init(pw_play* play, uint32_t size);
+
+typedef struct pw_stop {
+  pw_command command;
+  const char* character;
+  const char* track;
+  double fade;  // 0.1
+} pw_stop;
+PW_API pw_status pw_stop_init(pw_stop* stop, uint32_t size);
+
+typedef struct pw_stop_all {
+  pw_command command;
+  const char* character;
+  pw_names except;
+  double fade;  // 0.25
+} pw_stop_all;
+PW_API pw_status pw_stop_all_init(pw_stop_all* stop_all, uint32_t size);
+
+typedef struct pw_adjust {
+  pw_command command;
+  const char* character;
+  const char* track;
+  double fade;  // Of the weight; 0.1.
+  double speed;
+  double time;
+  float weight;
+  pw_bool looped;
+  pw_bool has_speed, has_time, has_weight, has_looped;
+} pw_adjust;
+PW_API pw_status pw_adjust_init(pw_adjust* adjust, uint32_t size);
+
+// A joint's animated transform T.
+typedef struct pw_joint_pose {
+  const char* joint;
+  pw_vec3 position;
+  pw_quat rotation;
+  pw_bool has_position, has_rotation;
+} pw_joint_pose;
+
+// Sets joints over the clips. Weight 0 hands them back; with no joints, all that are set.
+typedef struct pw_set_pose {
+  pw_command command;
+  const char* character;
+  const pw_joint_pose* joints;
+  uint32_t joint_count;
+  float weight;  // 1
+  double fade;   // 0
+} pw_set_pose;
+PW_API pw_status pw_set_pose_init(pw_set_pose* set_pose, uint32_t size);
+
+// Changes how joints follow their animation. See docs/physics.md.
+typedef struct pw_drive {
+  pw_command command;
+  const char* character;
+  pw_names joints;  // None means all.
+  double fade;      // Of the return to kinematic; 0.2.
+  float linear_strength, linear_damping;
+  float angular_strength, angular_damping;
+  float max_force, max_torque;
+  float mass;         // Kilograms.
+  float swing_limit;  // Radians.
+  pw_bool kinematic;
+  pw_bool has_linear_strength, has_linear_damping, has_angular_strength, has_angular_damping;
+  pw_bool has_max_force, has_max_torque, has_mass, has_swing_limit, has_kinematic;
+} pw_drive;
+PW_API pw_status pw_drive_init(pw_drive* drive, uint32_t size);
+
+// Strikes a force-based joint's body at its centre of mass. Both vectors are in world space.
+typedef struct pw_impulse {
+  pw_command command;
+  const char* character;
+  const char* joint;
+  pw_vec3 linear;
+  pw_vec3 angular;
+} pw_impulse;
+PW_API pw_status pw_impulse_init(pw_impulse* impulse, uint32_t size);
+
+// Centres a viewer's interest on a place or a character; with neither, it sees everything.
+typedef struct pw_focus {
+  pw_command command;
+  const char* viewer;  // The sender by default.
+  const char* character;
+  pw_position position;
+  pw_bool has_position;
+} pw_focus;
+PW_API pw_status pw_focus_init(pw_focus* focus, uint32_t size);
+
+// Keeps a character from a viewer, whether or not that viewer is connected yet.
+typedef struct pw_hide {
+  pw_command command;
+  const char* viewer;
+  const char* character;
+} pw_hide;
+PW_API pw_status pw_hide_init(pw_hide* hide, uint32_t size);
+
+// Undoes a pw_hide.
+typedef struct pw_show {
+  pw_command command;
+  const char* viewer;
+  const char* character;
+} pw_show;
+PW_API pw_status pw_show_init(pw_show* show, uint32_t size);
+
+// Adds the rigs and clips of a file, or replaces those loaded under the same name.
+typedef struct pw_load {
+  pw_command command;
+  const char* name;     // The file's stem by default.
+  const char* path;     // A file on this machine, which is read at once and uploaded.
+  const uint8_t* data;  // Its content, in place of a path.
+  uint32_t data_size;
+  uint32_t skip_frames;                 // Of a BVH take.
+  double scale;                         // From the file's lengths to metres; 1.
+  pw_bool bare_poses_are_placeholders;  // In an Animation Converter module.
+} pw_load;
+PW_API pw_status pw_load_init(pw_load* load, uint32_t size);
+
+// A box, or with a radius the capsule around a segment, in a joint's space.
+typedef struct pw_hit_shape {
+  const char* joint;
+  pw_vec3 center;
+  pw_quat rotation;
+  pw_vec3 size;  // The box's sides; for a capsule, the upward one is the segment's length.
+  float radius;
+} pw_hit_shape;
+
+// Replaces the shapes that rays hit on a character; none brings back the rig's own.
+typedef struct pw_set_shapes {
+  pw_command command;
+  const char* character;
+  const pw_hit_shape* shapes;
+  uint32_t shape_count;
+} pw_set_shapes;
+PW_API pw_status pw_set_shapes_init(pw_set_shapes* set_shapes, uint32_t size);
+
+// Finds the nearest joint that a ray hits, now or in the recent past. Its reply has the answer.
+typedef struct pw_raycast {
+  pw_command command;
+  const char* viewer;  // Test against what this viewer drew.
+  pw_names ignore;     // Characters, such as the shooter.
+  pw_position origin;
+  double time;  // On the room's clock; clamped to the history that it keeps.
+  pw_vec3 direction;
+  pw_bool has_time;
+} pw_raycast;
+PW_API pw_status pw_raycast_init(pw_raycast* raycast, uint32_t size);
+
+// Queues a command for the next update. On a character that this viewer owns, a play, stop or
+// adjust shows at once. It fails only for what can be told here; otherwise a reply follows under
+// `*id`, unless that is 0: there was no need to send it. `id` may be null.
+PW_API pw_status pw_client_send(pw_client* client, const pw_command* command, uint64_t* id);
+
+// Commands that are applied in order within one tick, each whole or not at all.
+typedef struct pw_batch {
+  uint32_t struct_size;
+  uint32_t command_count;
+  const pw_command* const* commands;
+  const char* key;  // Makes it safe to send again: a room applies each key once.
+  int64_t tick;     // The room's next if it is absent or past.
+  pw_bool has_tick;
+} pw_batch;
+PW_API pw_status pw_batch_init(pw_batch* batch, uint32_t size);
+
+// For a controller. The commands' ids count on from `*first_id`, which may be null.
+PW_API pw_status pw_client_send_batch(pw_client* client, const pw_batch* batch, uint64_t* first_id);
+
+typedef struct pw_reply {
+  uint64_t command;
+  int64_t tick;      // At which the server applied or refused it.
+  pw_status status;  // PW_OK, or the kind of refusal.
+  pw_bool hit;       // It was a ray, and it hit what the last three describe.
+  const char* reason;
+  const char* hit_character;
+  const char* hit_joint;
+  double hit_distance;
+} pw_reply;
+// Those that the last update received.
+PW_API pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_t capacity,
+                                       uint32_t* count);
+
+// Plays a track that only this client sees, on a character whose clips it evaluates: its own, or
+// any in hybrid mode. A stop or adjust of that track stays local too.
+PW_API pw_status pw_client_play_local(pw_client* client, const pw_play* play);
+
+// Streams joints of an owned character over its clips, as for VR or capture. Call it each frame;
+// they fade back when it stops. What a pose leaves out is taken from the rest pose.
+PW_API pw_status pw_client_stream_pose(pw_client* client, const char* character,
+                                       const pw_joint_pose* joints, uint32_t joint_count);
+
+// Clips made in code ------------------------------------------------------------------------------
+//
+// Keys may come in any order, and two at one time make a jump. A key sets the joint's animated
+// transform itself, not an offset from its rest pose. Names and numbers are checked by the build.
+
+typedef struct pw_clip pw_clip;
+
+PW_API pw_status pw_clip_create(pw_axes axes, pw_clip** clip);
+// Null is allowed.
+PW_API pw_status pw_clip_destroy(pw_clip* clip);
+
+PW_API pw_status pw_clip_add_translation(pw_clip* clip, const char* joint, double time,
+                                         const pw_vec3* value, pw_interpolation next);
+PW_API pw_status pw_clip_add_rotation(pw_clip* clip, const char* joint, double time,
+                                      const pw_quat* value, pw_interpolation next);
+PW_API pw_status pw_clip_add_scale(pw_clip* clip, const char* joint, double time,
+                                   const pw_vec3* value, pw_interpolation next);
+PW_API pw_status pw_clip_add_property(pw_clip* clip, const char* target, const char* name,
+                                      double time, float value, pw_interpolation next);
+PW_API pw_status pw_clip_add_marker(pw_clip* clip, const char* name, double time,
+                                    const char* value);
+
+// By default a clip ends at its last key or marker, is not looped, and has PW_PRIORITY_ACTION.
+PW_API pw_status pw_clip_set_duration(pw_clip* clip, double seconds);
+PW_API pw_status pw_clip_set_looped(pw_clip* clip, pw_bool looped);
+PW_API pw_status pw_clip_set_priority(pw_clip* clip, pw_priority priority);
+
+// The bytes for a pw_load, or to keep as a file.
+PW_API pw_status pw_clip_build(const pw_clip* clip, uint8_t* out, uint32_t capacity,
+                               uint32_t* count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,107 @@
+# What `cmake --install` and CPack deliver besides the programs: three libraries, their headers,
+# and the files by which CMake and pkg-config find them.
+
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${PROJECT_BINARY_DIR}/package)
+set(config_destination ${CMAKE_INSTALL_LIBDIR}/cmake/posewire)
+
+# The pkg-config names of what each static library must be linked with.
+set(client_needs fmt libhwy libsodium protobuf-lite)
+set(server_needs ${client_needs} liblz4 libzstd pugixml)
+
+# Sets `out` to the target and all of the project's own libraries that it links, however indirectly.
+function(posewire_own_libraries out target)
+  set(found "")
+  set(waiting ${target})
+  while(waiting)
+    list(POP_FRONT waiting next)
+    if(next MATCHES "^posewire_" AND NOT next IN_LIST found)
+      list(APPEND found ${next})
+      get_target_property(linked ${next} LINK_LIBRARIES)
+      if(linked)
+        list(APPEND waiting ${linked})
+      endif()
+    endif()
+  endwhile()
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+# Installs `target` as posewire::`component`, and for pkg-config as `name`.
+function(posewire_install_library target component name description)
+  target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  install(TARGETS ${target} EXPORT posewire-${component})
+  install(EXPORT posewire-${component} NAMESPACE posewire:: DESTINATION ${config_destination})
+  if(PROJECT_IS_TOP_LEVEL)
+    add_dependencies(programs ${target})
+  endif()
+
+  get_target_property(library ${target} OUTPUT_NAME)
+  list(JOIN ${component}_needs ", " requires)
+  if(requires)
+    set(threads " -pthread")
+  endif()
+  # Relative to the file itself, so that the installed tree may be moved.
+  set(here ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${here}
+             OUTPUT_VARIABLE to_headers)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/posewire.pc.in ${package_folder}/${name}.pc @ONLY)
+  install(FILES ${package_folder}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# Installs posewire_`component` as one archive, so that how the code is divided stays private. The
+# client's and the server's hold some of the same objects, and a program that links both takes each
+# from the first.
+function(posewire_install_archive component description)
+  set(archive posewire_${component}_archive)
+  posewire_own_libraries(parts posewire_${component})
+  list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(${archive} STATIC ${objects})
+  add_dependencies(${archive} ${parts})
+  set_target_properties(${archive} PROPERTIES
+    OUTPUT_NAME posewire_${component}
+    EXPORT_NAME ${component}
+    LINKER_LANGUAGE CXX
+    ARCHIVE_OUTPUT_DIRECTORY ${package_folder})
+  target_compile_features(${archive} INTERFACE cxx_std_20)
+  target_link_libraries(${archive} INTERFACE
+    $<INSTALL_INTERFACE:$<LINK_ONLY:PkgConfig::posewire_${component}_needs>>
+    $<INSTALL_INTERFACE:$<LINK_ONLY:Threads::Threads>>)
+  posewire_install_library(${archive} ${component} posewire-${component} "${description}")
+endfunction()
+
+set(components c client)
+install(DIRECTORY common/include/ client_sdk/include/ TYPE INCLUDE)
+posewire_install_library(posewire_c c posewire "The Posewire client for C")
+posewire_install_archive(client "The Posewire client SDK for C++20")
+if(POSEWIRE_BUILD_SERVER)
+  list(APPEND components server)
+  install(DIRECTORY server/include/ TYPE INCLUDE)
+  posewire_install_archive(server "A Posewire room to embed in a C++20 game server")
+  install(DIRECTORY examples/assets DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire)
+endif()
+install(DIRECTORY examples/csharp/Posewire DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire/csharp)
+install(DIRECTORY docs/ TYPE DOC)
+
+configure_file(cmake/posewire-config.cmake.in ${package_folder}/posewire-config.cmake @ONLY)
+write_basic_package_version_file(${package_folder}/posewire-config-version.cmake
+  COMPATIBILITY SameMajorVersion)
+install(FILES ${package_folder}/posewire-config.cmake ${package_folder}/posewire-config-version.cmake
+  DESTINATION ${config_destination})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Posewire project")
+  set(CPACK_PACKAGE_DESCRIPTION
+      "The posewired daemon, the posewire tool, and the client and server libraries.")
+  set(CPACK_PACKAGE_DIRECTORY ${package_folder})
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION net)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # This also has the package run ldconfig.
+  # Only a program that links the C++ libraries needs these.
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libfmt-dev libhwy-dev liblz4-dev libprotobuf-dev
+         libpugixml-dev libsodium-dev libzstd-dev pkgconf)
+  include(CPack)
+endif()

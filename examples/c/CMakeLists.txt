@@ -1,0 +1,5 @@
+add_executable(example_c_client client.c)
+target_link_libraries(example_c_client PRIVATE posewire::c)
+target_compile_features(example_c_client PRIVATE c_std_11)
+find_package(Threads REQUIRED)  # Only for thrd_sleep.
+target_link_libraries(example_c_client PRIVATE Threads::Threads)

@@ -1,0 +1,182 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+
+namespace Posewire
+{
+    public sealed class ClientOptions
+    {
+        public Axes Axes = Axes.Unity;
+        public Mode Mode = Mode.Joints;
+        public uint Budget = 262144;
+        public double Tolerance = 0.001;
+        public string CacheFolder;
+        // If set, there is no socket: datagrams go out through this, and come in through Receive.
+        // The segment is reused once it returns.
+        public Action<ArraySegment<byte>> Send;
+        // If set, a lost connection is made again with the token that this gives; null means not yet.
+        public Func<byte[]> FreshToken;
+    }
+
+    // One connection, for one thread at a time. It must be disposed. A call that fails throws a
+    // PosewireException. Those that fill a list reuse its memory, so a steady frame makes no garbage.
+    public sealed unsafe partial class Client : IDisposable
+    {
+        // IL2CPP can only call back into static methods, and these fields keep the delegates alive.
+        static readonly Native.SendCallback sendCallback = OnSend;
+        static readonly Native.TokenCallback tokenCallback = OnFreshToken;
+
+        readonly Scratch scratch = new Scratch();
+        readonly Strings strings = new Strings();
+        readonly Action<ArraySegment<byte>> send;
+        readonly Func<byte[]> freshToken;
+        readonly byte[] datagram = new byte[1500];
+        IntPtr client;
+        GCHandle self;
+        ExceptionDispatchInfo thrownInCallback;
+
+        // Convert.FromBase64String reads a token that came as text.
+        public Client(byte[] token, ClientOptions options = null)
+        {
+            if (token == null) throw new ArgumentNullException(nameof(token));
+            options = options ?? new ClientOptions();
+            send = options.Send;
+            freshToken = options.FreshToken;
+            self = GCHandle.Alloc(this);
+            try
+            {
+                Native.Options native;
+                Check(Native.pw_client_options_init(&native, sizeof(Native.Options)));
+                native.Axes = options.Axes;
+                native.Mode = options.Mode;
+                native.Budget = options.Budget;
+                native.Tolerance = options.Tolerance;
+                native.CacheFolder = scratch.Text(options.CacheFolder);
+                native.User = GCHandle.ToIntPtr(self);
+                if (send != null) native.Send = Marshal.GetFunctionPointerForDelegate(sendCallback);
+                if (freshToken != null) native.FreshToken = Marshal.GetFunctionPointerForDelegate(tokenCallback);
+                IntPtr created;
+                fixed (byte* bytes = token) Check(Native.pw_client_create(bytes, token.Length, &native, &created));
+                client = created;
+            }
+            catch
+            {
+                self.Free();
+                scratch.Dispose();
+                throw;
+            }
+        }
+
+        public void Dispose()
+        {
+            if (client == IntPtr.Zero) return;
+            Native.Check(Native.pw_client_destroy(client));
+            client = IntPtr.Zero;
+            self.Free();
+            scratch.Dispose();
+        }
+
+        // Call one of these once a frame.
+        public void Update() => Check(Native.pw_client_update(Handle));
+        public void Update(long nanoseconds) => Check(Native.pw_client_update_at(Handle, nanoseconds));
+
+        public void Close() => Check(Native.pw_client_close(Handle));
+        public void SetMode(Mode mode) => Check(Native.pw_client_set_mode(Handle, mode));
+
+        public void Receive(ArraySegment<byte> received)
+        {
+            if (received.Count == 0) return;
+            fixed (byte* bytes = &received.Array[received.Offset])
+            {
+                Native.Check(Native.pw_client_receive(Handle, bytes, received.Count));
+            }
+        }
+
+        // Gives the id that its reply will carry, or 0 if there was no need to send it.
+        public ulong Send(Command command)
+        {
+            ulong id;
+            Check(Native.pw_client_send(Handle, command.Write(scratch.Reset()), &id));
+            return id;
+        }
+
+        // For a controller. Gives the first command's id; the others count on from it.
+        public ulong SendBatch(IReadOnlyList<Command> commands, long? tick = null, string key = null)
+        {
+            IntPtr handle = Handle;
+            Native.Batch batch;
+            Check(Native.pw_batch_init(&batch, sizeof(Native.Batch)));
+            batch.Key = scratch.Reset().Text(key);
+            batch.HasTick = Command.Given(tick, out batch.Tick);
+            batch.CommandCount = commands.Count;
+            batch.Commands = (void**)scratch.Take(commands.Count, sizeof(void*));
+            for (int i = 0; i < commands.Count; ++i) batch.Commands[i] = commands[i].Write(scratch);
+            ulong id;
+            Check(Native.pw_client_send_batch(handle, &batch, &id));
+            return id;
+        }
+
+        public void PlayLocal(Play play) => Check(Native.pw_client_play_local(Handle, play.Write(scratch.Reset())));
+
+        public void StreamPose(string character, IReadOnlyList<JointPose> joints)
+        {
+            IntPtr handle = Handle;
+            int count;
+            Native.JointPose* poses = scratch.Reset().Poses(joints, out count);
+            Check(Native.pw_client_stream_pose(handle, scratch.Text(character), poses, count));
+        }
+
+        IntPtr Handle
+        {
+            get
+            {
+                if (client == IntPtr.Zero) throw new ObjectDisposedException(nameof(Client));
+                return client;
+            }
+        }
+
+        // An exception may not unwind through the library, so a callback's is thrown from here.
+        void Check(Status status)
+        {
+            ExceptionDispatchInfo thrown = thrownInCallback;
+            thrownInCallback = null;
+            thrown?.Throw();
+            Native.Check(status);
+        }
+
+        [MonoPInvokeCallback(typeof(Native.SendCallback))]
+        static void OnSend(IntPtr user, byte* bytes, int size)
+        {
+            var owner = (Client)GCHandle.FromIntPtr(user).Target;
+            try
+            {
+                Marshal.Copy((IntPtr)bytes, owner.datagram, 0, size);
+                owner.send(new ArraySegment<byte>(owner.datagram, 0, size));
+            }
+            catch (Exception exception)
+            {
+                owner.thrownInCallback = ExceptionDispatchInfo.Capture(exception);
+            }
+        }
+
+        [MonoPInvokeCallback(typeof(Native.TokenCallback))]
+        static byte OnFreshToken(IntPtr user, byte* destination)
+        {
+            var owner = (Client)GCHandle.FromIntPtr(user).Target;
+            try
+            {
+                byte[] token = owner.freshToken();
+                if (token == null) return 0;
+                if (token.Length != Native.TokenBytes) throw new ArgumentException("a token has 2,048 bytes");
+                Marshal.Copy(token, 0, (IntPtr)destination, token.Length);
+                return 1;
+            }
+            catch (Exception exception)
+            {
+                owner.thrownInCallback = ExceptionDispatchInfo.Capture(exception);
+                return 0;
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+// Moves text and lists across the boundary without making garbage.
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Posewire
+{
+    // Native memory for the arguments and results of one call.
+    sealed unsafe class Scratch : IDisposable
+    {
+        readonly List<IntPtr> outgrown = new List<IntPtr>();
+        IntPtr block;
+        int size, used;
+
+        public Scratch Reset()
+        {
+            foreach (IntPtr old in outgrown) Marshal.FreeHGlobal(old);
+            outgrown.Clear();
+            used = 0;
+            return this;
+        }
+
+        public void* Take(int count, int elementSize)
+        {
+            int bytes = checked(count * elementSize + 7) & ~7;
+            if (bytes > size - used)
+            {
+                int larger = Math.Max(bytes, Math.Max(4096, size < (1 << 20) ? 2 * size : 0));
+                IntPtr next = Marshal.AllocHGlobal(larger);
+                outgrown.Add(block);
+                block = next;
+                size = larger;
+                used = 0;
+            }
+            used += bytes;
+            return (byte*)block + used - bytes;
+        }
+
+        public byte* Text(string text)
+        {
+            if (text == null) return null;
+            if (text.IndexOf('\0') >= 0) throw new ArgumentException("a name has a zero character in it");
+            int most = Encoding.UTF8.GetMaxByteCount(text.Length);
+            var bytes = (byte*)Take(most + 1, 1);
+            fixed (char* characters = text) bytes[Encoding.UTF8.GetBytes(characters, text.Length, bytes, most)] = 0;
+            return bytes;
+        }
+
+        public Native.Names Names(IReadOnlyList<string> names)
+        {
+            int count = names?.Count ?? 0;
+            var items = (byte**)Take(count, sizeof(byte*));
+            for (int i = 0; i < count; ++i) items[i] = Text(names[i]);
+            return new Native.Names { Items = items, Count = count };
+        }
+
+        public Native.JointPose* Poses(IReadOnlyList<JointPose> poses, out int count)
+        {
+            count = poses?.Count ?? 0;
+            var items = (Native.JointPose*)Take(count, sizeof(Native.JointPose));
+            for (int i = 0; i < count; ++i)
+            {
+                JointPose pose = poses[i];
+                items[i].Joint = Text(pose.Joint);
+                items[i].HasPosition = Command.Given(pose.Position, out items[i].Position);
+                items[i].HasRotation = Command.Given(pose.Rotation, out items[i].Rotation);
+            }
+            return items;
+        }
+
+        public void Dispose()
+        {
+            Reset();
+            Marshal.FreeHGlobal(block);
+            block = IntPtr.Zero;
+            size = 0;
+        }
+    }
+
+    // Gives the same string object each time that it meets the same text.
+    sealed unsafe class Strings
+    {
+        const int Most = 1 << 16;  // A server cannot make it grow for ever.
+        readonly Dictionary<int, List<Entry>> known = new Dictionary<int, List<Entry>>();
+        int total;
+
+        struct Entry
+        {
+            public byte[] Bytes;
+            public string Text;
+        }
+
+        public static string Decode(byte* text)
+        {
+            int length = 0;
+            while (text[length] != 0) ++length;
+            return Encoding.UTF8.GetString(text, length);
+        }
+
+        public string Get(byte* text)
+        {
+            int length = 0, hash = 0;
+            for (; text[length] != 0; ++length) hash = unchecked((hash ^ text[length]) * 16777619);
+            if (total == Most)
+            {
+                known.Clear();
+                total = 0;
+            }
+            List<Entry> entries;
+            if (!known.TryGetValue(hash, out entries)) known[hash] = entries = new List<Entry>(1);
+            foreach (Entry entry in entries)
+            {
+                if (Same(entry.Bytes, text, length)) return entry.Text;
+            }
+            var added = new Entry { Bytes = new byte[length], Text = Decode(text) };
+            Marshal.Copy((IntPtr)text, added.Bytes, 0, length);
+            entries.Add(added);
+            ++total;
+            return added.Text;
+        }
+
+        static bool Same(byte[] bytes, byte* text, int length)
+        {
+            if (bytes.Length != length) return false;
+            for (int i = 0; i < length; ++i)
+            {
+                if (bytes[i] != text[i]) return false;
+            }
+            return true;
+        }
+    }
+}

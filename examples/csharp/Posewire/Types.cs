@@ -1,0 +1,164 @@
+// Plain values. Those that cross into the library have the layout of their namesakes in posewire.h,
+// which documents each field.
+using System;
+using System.Runtime.InteropServices;
+
+namespace Posewire
+{
+    public enum Status
+    {
+        Ok, Invalid, NotFound, Conflict, Forbidden, Limit, RateLimited, Unavailable,
+        NullArgument = 100, StaleHandle, ShortBuffer, Busy, OutOfMemory, Internal
+    }
+
+    public enum Axes { Gltf, Unity, Unreal }
+    public enum Mode { Joints, Hybrid }
+    public enum ConnectionState { Connecting = 1, Connected, Closed }
+    public enum Priority { Core, Idle, Movement, Action, Action2, Action3, Action4 }
+    public enum Ties { Latest, Mix }
+    public enum WhenOwnerLeaves { Keep, Stop, Despawn }
+    public enum EventKind { Played = 1, Stopped, Ended, Looped, Marker, Entered, Left }
+    public enum Interpolation { Linear, Step }
+
+    public sealed class PosewireException : Exception
+    {
+        public readonly Status Status;
+        public PosewireException(Status status, string message) : base(message) { Status = status; }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Vec3
+    {
+        public float X, Y, Z;
+        public Vec3(float x, float y, float z) { X = x; Y = y; Z = z; }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Position
+    {
+        public double X, Y, Z;
+        public Position(double x, double y, double z) { X = x; Y = y; Z = z; }
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Quat
+    {
+        public static readonly Quat Identity = new Quat(0, 0, 0, 1);
+        public float X, Y, Z, W;
+        public Quat(float x, float y, float z, float w) { X = x; Y = y; Z = z; W = w; }
+    }
+
+    // pw_transform. This and a few others are renamed, to keep clear of UnityEngine's types.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct LocalTransform
+    {
+        public Vec3 Translation;
+        public Quat Rotation;
+        public Vec3 Scale;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct WorldTransform
+    {
+        public Position Position;
+        public Quat Rotation;
+        public Vec3 Scale;
+    }
+
+    // A handle, which may be kept from frame to frame and used as a key.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Character : IEquatable<Character>
+    {
+        uint slot, generation;
+        public bool Equals(Character other) => slot == other.slot && generation == other.generation;
+        public override bool Equals(object other) => other is Character && Equals((Character)other);
+        public override int GetHashCode() => (int)generation;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Stats
+    {
+        public double RoundTrip, Loss, Delay, Starved;
+        public ulong BytesReceived, BytesSent, FramesReceived, PacketsRejected;
+        public uint Connections;
+    }
+
+    public struct ClientInfo
+    {
+        public ConnectionState State;
+        public Status CloseCode;
+        public string CloseReason;
+        public double Time;
+        public long NewestTick;
+        public int TickRate;
+    }
+
+    public struct CharacterState
+    {
+        public string Name, Rig;
+        public double Time;
+        public WorldTransform Root;
+        public Vec3 RootMotion;
+        public int JointCount, PropertyCount;
+        public bool Owned, Starved;
+    }
+
+    public struct JointInfo
+    {
+        public string Name;
+        public int Parent;
+        public LocalTransform Rest, C0, C1;
+        public bool HasBox;
+        public Vec3 BoxSize;
+        public LocalTransform BoxOffset;
+        public float BoxRed, BoxGreen, BoxBlue, BoxAlpha;
+    }
+
+    public struct PropertyValue
+    {
+        public string Target, Name;
+        public float Value;
+    }
+
+    public struct TrackState
+    {
+        public string Track, Clip;
+        public double Time, Duration, Speed;
+        public float Weight;
+        public Priority Priority;
+        public bool Looped, Additive, Playing;
+    }
+
+    public struct RoomEvent
+    {
+        public EventKind Kind;
+        public double Time;
+        public string Character, Track, Name, Value;
+    }
+
+    public struct Reply
+    {
+        public ulong Command;
+        public long Tick;
+        public Status Status;
+        public bool Hit;
+        public string Reason, HitCharacter, HitJoint;
+        public double HitDistance;
+    }
+
+    public struct JointPose
+    {
+        public string Joint;
+        public Vec3? Position;
+        public Quat? Rotation;
+    }
+
+    public struct HitShape
+    {
+        public string Joint;
+        public Vec3 Center;
+        public Quat? Rotation;
+        public Vec3 Size;
+        public float Radius;
+    }
+}

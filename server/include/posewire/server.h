@@ -1,0 +1,138 @@
+// One room inside a game's own server. docs/embedding.md is the guide.
+//
+// A Server belongs to one thread at a time, and starts none. Different ones share nothing. Text
+// that it lends is valid until its next apply() or tick(). Nothing here waits for the network.
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/events.h>
+#include <posewire/result.h>
+#include <posewire/room_options.h>
+#include <posewire/token.h>
+#include <posewire/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace posewire {
+
+// The game's own number for the other end of one of its connections.
+using PeerId = std::uint64_t;
+
+// With neither `listen` nor `send` there are no viewers, and no socket. With both, viewers may come
+// either way.
+struct ServerOptions {
+  RoomOptions room;
+
+  // HOST:PORT for a UDP socket of its own. Port 0 takes any free one.
+  std::string listen;
+  // Carries a datagram of at most 1,225 bytes to a peer, whose own come in through receive(). It
+  // must not call the Server, and what it uses must outlive the Server.
+  std::function<void(PeerId peer, std::span<const std::uint8_t> datagram)> send;
+
+  // What tokens must name. The defaults serve a game that gets them all from issue_token().
+  std::optional<Key> key;  // A random one by default.
+  std::string room_name = "default";
+  std::string address;  // IP:PORT; the socket's by default, so needed if that is a wildcard.
+};
+
+// A moment in the room's history, and whose version of it.
+struct Rewind {
+  std::optional<double> time;  // Clamped to the history; the last tick by default.
+  std::string_view viewer;     // As this viewer drew it; the truth by default.
+};
+
+// One character at one moment.
+struct Snapshot {
+  struct Joint {
+    std::string_view name;
+    int parent = -1;  // The index of an earlier joint, or -1.
+    Transform local;  // Relative to its parent, or a top joint to the root.
+    WorldTransform world;
+  };
+  struct Property {
+    std::string_view target;
+    std::string_view name;
+    float value = 0;
+  };
+
+  double time = 0;  // After clamping.
+  WorldTransform root;
+  std::vector<Joint> joints;
+  std::vector<Property> properties;
+  std::vector<TrackState> tracks;  // In play order.
+
+  const Joint* find_joint(std::string_view name) const;  // Null if there is none.
+};
+
+struct ViewerInfo {
+  std::string name;
+  Role role = Role::kViewer;
+  double round_trip = 0;  // Seconds.
+};
+
+class Server {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  static Result<Server> create(ServerOptions options = {});
+
+  Server(Server&& other) noexcept;
+  Server& operator=(Server&& other) noexcept;
+  ~Server();  // Tells its viewers.
+
+  // Applies a command whole, or refuses it and changes nothing. It shows from the next tick. A Load
+  // may name a file, and is done when this returns.
+  Status apply(const Command& command);
+  // Keeps a batch for its tick. That tick calls `done` as its last act, so `done` may call anything
+  // here but tick(). Files are read at once; if one fails, so does this, and nothing is kept.
+  Status submit(Batch batch, std::function<void(const BatchResult&)> done = nullptr);
+
+  // Runs one tick: reads the socket, applies what is due, evaluates, and sends. Call it
+  // RoomOptions::tick_rate times a second. `now` only paces the network, and must not go backwards.
+  void tick(Clock::time_point now = Clock::now());
+  std::int64_t next_tick() const;  // From 0.
+  double time() const;             // Of the last tick, in seconds on the room's clock.
+
+  // These are of the last tick.
+  std::span<const Event> events() const;
+  // How far root-motion tracks carried the character in it, in the character's own space.
+  Result<Vec3> root_motion(std::string_view character) const;
+
+  // A character can be asked about once it has been through a tick.
+  Result<Snapshot> snapshot(std::string_view character, const Rewind& rewind = {}) const;
+  // The same, reusing the memory of `out`.
+  Status snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) const;
+  // Gives a hit, a refusal, or for a miss neither.
+  Outcome raycast(const Raycast& ray) const;
+
+  std::vector<std::string_view> characters() const;  // In spawn order.
+  // The commands that rebuild this room in an empty one.
+  std::vector<Command> saved_state() const;
+
+  // A token that opens one connection to this room, within 30 seconds.
+  Result<Token> issue_token(std::string_view viewer, Role role = Role::kViewer) const;
+  const std::string& address() const;  // The one that tokens name.
+  std::vector<ViewerInfo> viewers() const;
+
+  // With ServerOptions::send, takes a datagram from a peer.
+  void receive(PeerId peer, std::span<const std::uint8_t> datagram,
+               Clock::time_point now = Clock::now());
+  // Reads the socket. Calling it between ticks makes handshakes quicker and round trips truer.
+  void poll(Clock::time_point now = Clock::now());
+
+ private:
+  class Impl;
+  explicit Server(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace posewire

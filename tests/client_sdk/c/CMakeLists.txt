@@ -1,0 +1,33 @@
+posewire_test(c_api
+  SOURCES
+    ../../common/net/allocations.cpp
+    bad_input_test.cpp
+    client_test.cpp
+    match.cpp
+  LINK posewire::c posewire::server)
+
+add_test(NAME c_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:posewire_c>
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+posewire_program(one_visit_server SOURCES one_visit_server.cpp LINK posewire::server)
+target_compile_options(one_visit_server PRIVATE -O0)
+
+# posewire_visit(NAME ROLE PATTERN command...) is a test that runs visit.sh.
+function(posewire_visit name role pattern)
+  add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/visit.sh $<TARGET_FILE:one_visit_server> ${role} ${pattern}
+            ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:posewire_c>)
+endfunction()
+
+posewire_visit(example_c_client owner " is at " $<TARGET_FILE:example_c_client>)
+
+# Mono cannot load a library that needs a sanitizer's runtime.
+if(NOT POSEWIRE_SANITIZERS)
+  foreach(program IN ITEMS examples/csharp/ConsoleClient.cs tests/client_sdk/c/BindingTest.cs)
+    cmake_path(GET program STEM name)
+    posewire_visit(csharp_${name} controller " is at " ${CMAKE_CURRENT_SOURCE_DIR}/csharp.sh
+                   ${program} ${CMAKE_CURRENT_BINARY_DIR}/${name}.exe)
+  endforeach()
+endif()

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# usage: csharp.sh SOURCE OUTPUT [ARGUMENT...]
+# Compiles a program with the binding, in a version of C# that every supported Unity has, and runs it.
+set -euo pipefail
+
+mcs -langversion:7 -unsafe -warnaserror -out:"$2" examples/csharp/Posewire/*.cs "$1" >&2
+exec mono "${@:2}"
