@@ -47,4 +47,4 @@ c++ -o "$scratch/validate_shot" "$scratch"/built/CMakeFiles/validate_shot.dir/*.
 "$scratch/validate_shot" "$hero"
 
 cd "$scratch"
-"$prefix/bin/posewire" bots --clients 2 --characters 2 --seconds 1 --timeout 30 --max-error 10
+"$prefix/bin/posewire" bots --clients 2 --characters 2 --seconds 1 --timeout 20 --max-error 10
