@@ -21,11 +21,8 @@ Result<anim::Bundle> load_with(const std::filesystem::path& file,
   return std::move(imported->bundle);
 }
 
-Result<std::shared_ptr<const anim::Rig>> best_rig(const anim::Bundle& bundle,
-                                                  std::span<const anim::Bundle::NamedClip> clips) {
-  if (bundle.rigs.empty()) {
-    return invalid("{} holds no rig; name a file that does with --rig", quote(bundle.name));
-  }
+std::shared_ptr<const anim::Rig> best_rig(const anim::Bundle& bundle,
+                                          std::span<const anim::Bundle::NamedClip> clips) {
   const auto fit = [clips](const anim::Bundle::NamedRig& candidate) {
     std::size_t bound = 0;
     for (const auto& named : clips) bound += formats::match(*named.clip, *candidate.rig).bound;
@@ -57,7 +54,8 @@ std::vector<cli::Option> AssetFlags::after(std::vector<cli::Option> own) {
   return own;
 }
 
-Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) const {
+Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) {
+  loaded_file_ = file;
   return load_with(file, options_);
 }
 
@@ -70,8 +68,14 @@ std::vector<cli::Option> RigFlags::after(std::vector<cli::Option> own) {
 Result<std::shared_ptr<const anim::Rig>> RigFlags::load(
     const AssetFlags& assets, const anim::Bundle& bundle,
     std::span<const anim::Bundle::NamedClip> clips) const {
-  const auto choose_in = [&](const anim::Bundle& holder) {
-    return name_ ? find_rig(holder, *name_) : best_rig(holder, clips);
+  const auto choose_in =
+      [&](const anim::Bundle& holder) -> Result<std::shared_ptr<const anim::Rig>> {
+    const std::string file = printable(file_.value_or(assets.loaded_file()).string());
+    if (holder.rigs.empty()) {
+      return invalid("{}: it holds no rig; name a file that does with --rig", file);
+    }
+    if (!name_) return best_rig(holder, clips);
+    return find_rig(holder, *name_);
   };
   if (!file_) return choose_in(bundle);
   const double scale = assets.options().scale;

@@ -22,10 +22,12 @@ class AssetFlags {
   const formats::ImportOptions& options() const { return options_; }
 
   // Imports a file, and prints its warnings.
-  Result<anim::Bundle> load(const std::filesystem::path& file) const;
+  Result<anim::Bundle> load(const std::filesystem::path& file);
+  const std::filesystem::path& loaded_file() const { return loaded_file_; }
 
  private:
   formats::ImportOptions options_;
+  std::filesystem::path loaded_file_;
 };
 
 // --rig and --rig-name.

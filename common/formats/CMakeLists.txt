@@ -48,6 +48,7 @@ posewire_library(formats
     roblox/rigs.cpp
     roblox/roblox.cpp
     roblox/standard_rigs.cpp
+    roblox/strays.cpp
     roblox/xml_reader.cpp
     text.cpp
     unique_names.cpp

@@ -26,14 +26,21 @@ bool has_asset_extension(std::string_view name) {
       });
 }
 
+bool holds_word(std::string_view text, std::string_view word) {
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (starts_with_word(text, word)) return true;
+  }
+  return false;
+}
+
 bool starts_like_an_asset(const fs::path& file) {
   const Bytes start = read_start(file, std::size_t{64} << 10);
   if (gltf::is_glb(start) || wire::is_bundle(start) || is_roblox_binary(start)) return true;
   const std::string decoded = decode_text(start);
   const std::string_view text = trim(decoded);
   const auto holds_any = [text](std::initializer_list<std::string_view> marks) {
-    return std::ranges::any_of(
-        marks, [text](std::string_view mark) { return text.find(mark) != std::string_view::npos; });
+    return std::ranges::any_of(marks,
+                               [text](std::string_view mark) { return holds_word(text, mark); });
   };
   if (text.starts_with('<')) return holds_any({"<mc3", "<actions", "<action ", "<roblox"});
   if (text.starts_with('{')) return holds_any({"\"asset\"", "\"accessors\""});

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/anim/rig.h"
+#include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/property_names.h"
 
@@ -14,27 +15,6 @@ namespace posewire::formats::meshcraft {
 namespace {
 
 using anim::Ease;
-
-constexpr double kSlowest = 0.001;
-
-std::vector<Keyable> all_keyables() {
-  using Kind = Keyable::Kind;
-  using Names = std::array<std::string_view, 3>;
-  std::vector<Keyable> all{{anim::kVisible, Kind::kVisible}};
-  const auto add = [&all](Kind kind, std::span<const std::string_view> names) {
-    std::uint8_t axis = 0;
-    for (const std::string_view name : names) all.push_back({name, kind, axis++});
-  };
-  add(Kind::kPosition, Names{"position.x", "position.y", "position.z"});
-  add(Kind::kRotation, Names{"rotation.x", "rotation.y", "rotation.z"});
-  add(Kind::kScale, Names{"scale.x", "scale.y", "scale.z"});
-  add(Kind::kDeform, property_names::kDeform);
-  add(Kind::kBaseColor, property_names::kBaseColor);
-  add(Kind::kEmissive, property_names::kEmissive);
-  add(Kind::kRoughness, property_names::kRoughness);
-  add(Kind::kMetallic, property_names::kMetallic);
-  return all;
-}
 
 Result<Keyable> find_keyable(std::string_view name) {
   static const std::vector<Keyable> kAll = all_keyables();
@@ -126,6 +106,22 @@ std::optional<Channel> read_channel(const Element& channel, Warnings& warnings) 
   return Channel{std::string(target), *keyed, read_curve(channel, warnings), channel.place()};
 }
 
+double read_clamped(const Element& element, std::string_view attribute, double absent, double least,
+                    double most, Warnings& warnings) {
+  const double written = element.exact_number(attribute, absent);
+  const double used = std::clamp(written, least, most);
+  if (used != written) {
+    warnings.add(element.place(), "the {} {} is out of range, and is read as {}", attribute,
+                 written, used);
+  }
+  return used;
+}
+
+double read_speed(const Element& element, std::string_view attribute, Warnings& warnings) {
+  constexpr double kSlowest = 0.001;
+  return read_clamped(element, attribute, 1, kSlowest, limits::kMagnitude, warnings);
+}
+
 Range read_range(const Element& clip, const Range& whole, Warnings& warnings) {
   clip.warn_of_attributes_but(
       {"name", "start", "end", "playback_rate", "loop", "reverse", "transition"}, warnings);
@@ -133,9 +129,9 @@ Range read_range(const Element& clip, const Range& whole, Warnings& warnings) {
     warnings.add(clip.place(), "a clip's transition is not carried; play it with that fade");
   }
   Range range{.name = fmt::format("{}::{}", whole.name, clip.text("name")),
-              .start = std::clamp(clip.exact_number("start", 0), 0.0, whole.end),
-              .end = std::clamp(clip.exact_number("end", whole.end), 0.0, whole.end),
-              .speed = whole.speed * std::max(clip.exact_number("playback_rate", 1), kSlowest),
+              .start = read_clamped(clip, "start", 0, 0, whole.end, warnings),
+              .end = read_clamped(clip, "end", whole.end, 0, whole.end, warnings),
+              .speed = whole.speed * read_speed(clip, "playback_rate", warnings),
               .looped = clip.flag("loop", false),
               .reversed = clip.flag("reverse", false),
               .place = clip.place()};
@@ -149,7 +145,7 @@ Action read_action(const Element& element, Warnings& warnings) {
   element.warn_of_attributes_but({"name", "duration", "loop", "autoplay", "time_scale"}, warnings);
   Action action{.whole = {.name = std::string(element.text("name")),
                           .end = element.exact_number("duration", 1),
-                          .speed = std::max(element.exact_number("time_scale", 1), kSlowest),
+                          .speed = read_speed(element, "time_scale", warnings),
                           .looped = element.flag("loop", false),
                           .place = element.place()}};
   require(check_name("action", action.whole.name), element.place());
@@ -179,6 +175,25 @@ void reverse(anim::ScalarCurve& curve) {
 }
 
 }  // namespace
+
+std::vector<Keyable> all_keyables() {
+  using Kind = Keyable::Kind;
+  using Names = std::array<std::string_view, 3>;
+  std::vector<Keyable> all{{anim::kVisible, Kind::kVisible}};
+  const auto add = [&all](Kind kind, std::span<const std::string_view> names) {
+    std::uint8_t axis = 0;
+    for (const std::string_view name : names) all.push_back({name, kind, axis++});
+  };
+  add(Kind::kPosition, Names{"position.x", "position.y", "position.z"});
+  add(Kind::kRotation, Names{"rotation.x", "rotation.y", "rotation.z"});
+  add(Kind::kScale, Names{"scale.x", "scale.y", "scale.z"});
+  add(Kind::kDeform, property_names::kDeform);
+  add(Kind::kBaseColor, property_names::kBaseColor);
+  add(Kind::kEmissive, property_names::kEmissive);
+  add(Kind::kRoughness, property_names::kRoughness);
+  add(Kind::kMetallic, property_names::kMetallic);
+  return all;
+}
 
 std::vector<Action> read_actions(const std::vector<Element>& elements, Warnings& warnings) {
   std::vector<Action> actions;

@@ -30,6 +30,8 @@ struct Keyable {
   std::uint8_t axis = 0;
 };
 
+std::vector<Keyable> all_keyables();
+
 struct Channel {
   std::string target;
   Keyable keyed;

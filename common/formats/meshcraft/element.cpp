@@ -117,7 +117,8 @@ void Element::warn_of_attributes_but(std::initializer_list<std::string_view> kno
                                      Warnings& warnings) const {
   for (const pugi::xml_attribute attribute : node_.attributes()) {
     const std::string_view name = attribute.name();
-    if (is_one_of(name, known) || name.starts_with("xml")) continue;
+    const bool is_foreign = name.starts_with("xml") || name.find(':') != std::string_view::npos;
+    if (is_foreign || is_one_of(name, known)) continue;
     warnings.add(place(), "the unknown attribute {} of {} is ignored", quote(name), quote(tag()));
   }
 }

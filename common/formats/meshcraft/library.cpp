@@ -22,16 +22,44 @@ std::unique_ptr<XmlDocument> parse_included(ByteView bytes, std::string_view fil
   }
 }
 
+void warn_about_root(const Element& root, Warnings& warnings) {
+  if (root.is("action")) return;  // It is checked with the other actions.
+  root.warn_of_attributes_but({"version", "model", "unit", "coordinate_system", "rotation_units",
+                               "euler_order", "default_camera"},
+                              warnings);
+  if (root.is("actions")) return;
+  for (const Element& child : root.children()) {
+    if (!child.is_any_of({"include", "metadata", "meta", "environment", "lights", "cameras",
+                          "textures", "materials", "embeds", "scripts", "sounds", "music",
+                          "triggers", "states", "definitions", "objects", "actions"})) {
+      child.warn_unknown(warnings);
+    }
+  }
+}
+
+void warn_about_material(const Element& material, Warnings& warnings) {
+  material.warn_of_attributes_but({"id", "roughness", "metallic", "alpha_mode", "alpha_cutoff",
+                                   "double_sided", "normal_scale", "occlusion_strength"},
+                                  warnings);
+  for (const Element& child : material.children()) {
+    if (!child.is_any_of({"base_color", "emissive_color"}) && !child.tag().ends_with("_texture")) {
+      child.warn_unknown(warnings);
+    }
+  }
+}
+
 class LibraryReader {
  public:
   explicit LibraryReader(ImportContext& context) : context_(context) {}
 
   // `subfolder` is where the document lies, relative to the asset's folder.
   void merge(const Element& root, const fs::path& subfolder) {
+    warn_about_root(root, context_.warnings);
     for (const Element& element : root.children()) {
       if (element.is("include")) include(element, subfolder);
     }
     for (const Element& material : root.section("materials")) {
+      warn_about_material(material, context_.warnings);
       library_.materials[std::string(material.text("id"))] = read_material(material);
     }
     for (const Element& definition : root.section("definitions")) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/key_budget.h"
 #include "common/formats/meshcraft/actions.h"
@@ -34,6 +35,44 @@ std::optional<float> rest_value(const Part& part, const Keyable& keyed) {
   if (part.material == nullptr) return std::nullopt;
   return keyed.kind == Kind::kEmissive ? material.emissive[keyed.axis]
                                        : material.base_color[keyed.axis];
+}
+
+// A scene without actions is meant for other files' clips, which may key anything.
+void declare_all_properties(std::span<Part> parts, Warnings& warnings) {
+  std::vector<Keyable> optional = all_keyables();
+  // The transform and `visible` can always be keyed.
+  std::erase_if(optional, [](const Keyable& one) { return one.kind <= Kind::kVisible; });
+  std::size_t declared = parts.size();  // Each has `visible`.
+  for (Part& part : parts) {
+    if (part.object->name.empty()) continue;
+    for (const Keyable& keyable : optional) {
+      if (const auto rest = rest_value(part, keyable)) part.properties[keyable.name] = *rest;
+    }
+    declared += part.properties.size();
+    if (declared > limits::kProperties) {
+      part.properties.clear();
+      warnings.add(part.object->place,
+                   "{} and later objects have no material or deform properties, as a rig has at "
+                   "most {}",
+                   quote(part.name), limits::kProperties);
+      return;
+    }
+  }
+}
+
+// A clip holds a whole rotation, and without the objects their own angles are not known.
+void warn_of_partial_rotations(const Action& action, Warnings& warnings) {
+  std::map<std::string_view, std::set<std::uint8_t>> axes;
+  for (const Channel& channel : action.channels) {
+    if (channel.keyed.kind == Kind::kRotation) axes[channel.target].insert(channel.keyed.axis);
+  }
+  for (const auto& [target, keyed] : axes) {
+    if (keyed.size() == 3) continue;
+    warnings.add(action.whole.place,
+                 "only some rotation axes of {} are keyed; with no objects in the file, the others "
+                 "are 0 on any rig",
+                 quote(target));
+  }
 }
 
 // Ties actions to the parts of a scene, which makes them clips.
@@ -169,6 +208,10 @@ Draft read_meshcraft(const XmlDocument& xml, ImportContext& context) {
   const std::vector<Object> objects = read_objects(root.section("objects"), warnings);
   const std::vector<Action> actions = read_actions(action_elements(root), warnings);
   Scene scene = objects.empty() ? Scene(targets_of(actions)) : Scene(objects, library, warnings);
+  if (actions.empty()) declare_all_properties(scene.parts(), warnings);
+  if (objects.empty()) {
+    for (const Action& action : actions) warn_of_partial_rotations(action, warnings);
+  }
 
   KeyBudget budget;
   budget.earn(xml.size());

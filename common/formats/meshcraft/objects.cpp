@@ -56,7 +56,42 @@ void make_hollow(Object& object) {
   for (Object& child : object.children) make_hollow(child);
 }
 
+void warn_of_unknown_attributes(const Element& object, Warnings& warnings) {
+  object.warn_of_attributes_but({"id",
+                                 "name",
+                                 "position",
+                                 "rotation",
+                                 "scale",
+                                 "pivot",
+                                 "material",
+                                 "visible",
+                                 "collision",
+                                 "tags",
+                                 "layer",
+                                 "role",
+                                 "size",
+                                 "radius",
+                                 "height",
+                                 "axis",
+                                 "segments",
+                                 "major_radius",
+                                 "minor_radius",
+                                 "inner_radius",
+                                 "subdivisions_x",
+                                 "subdivisions_z",
+                                 "src",
+                                 "twist",
+                                 "smooth",
+                                 "caps",
+                                 "definition",
+                                 "material_override",
+                                 "variants"},
+                                warnings);
+  object.child("deform").warn_of_attributes_but({"scale"}, warnings);
+}
+
 Object read_object(const Element& element, Warnings& warnings) {
+  warn_of_unknown_attributes(element, warnings);
   Object object{.name = std::string(element.text("name")),
                 .position = element.vector("position", glm::vec3(0)),
                 .angles = element.vector("rotation", glm::vec3(0)),

@@ -21,7 +21,7 @@ struct Part {
   const Object* object = nullptr;
   const Material* material = nullptr;
   bool keyed = false;
-  std::map<std::string_view, float> properties;  // The keyed ones, at rest.
+  std::map<std::string_view, float> properties;  // Those that the rig declares, at rest.
 };
 
 // The objects with their instances expanded, and the rig that they make.
@@ -32,6 +32,7 @@ class Scene {
   // For actions that come without objects: a root for each target.
   explicit Scene(const std::vector<std::string>& targets);
 
+  std::span<Part> parts() { return parts_; }
   // Every part that was given this name.
   std::vector<Part*> parts_named(std::string_view name);
   Error unknown_target(std::string_view name) const;

@@ -43,6 +43,7 @@ class JointGraph {
       if (tree_[id].kind() == Kind::kBone) add_bone(id);
       if (is_joint(tree_[id].kind())) add_joint(id);
     }
+    for (const auto& [root, link] : backwards_) turn_round(root, link);
     std::vector<Assembly> assemblies;
     for (const Id root : possible_roots(order)) {
       if (node(root).placed) continue;
@@ -92,6 +93,8 @@ class JointGraph {
       if (!can_move(joint.kind())) return;
       warnings_.add(joint.place(), "skipped the joint {}, as one of its ends is not in the file",
                     quote(joint.name()));
+    } else if (can_move(joint.kind()) && is_root_part(end1)) {
+      backwards_.emplace_back(end1, Link{id, end0, true});
     } else if (can_move(joint.kind())) {
       add_drive(id, end0, end1);
     } else {
@@ -114,6 +117,20 @@ class JointGraph {
     }
     node(child).driven_from = parent;
     node(parent).drives.push_back({joint, child});
+  }
+
+  // Nothing drives a root part. Call this once all the other joints are known.
+  void turn_round(Id root, const Link& link) {
+    const Instance& joint = tree_[link.joint];
+    if (node(link.other).driven_from != Id::kNone || is_root_part(link.other)) {
+      warnings_.add(joint.place(), "skipped the joint {}, as it drives {}", quote(joint.name()),
+                    kRootPart);
+      return;
+    }
+    warnings_.add(joint.place(), "the joint {} drives {}, so it is turned round to drive {}",
+                  quote(joint.name()), kRootPart, quote(tree_[link.other].name()));
+    node(link.other).driven_from = root;
+    node(root).drives.push_back(link);
   }
 
   void mark_carried(std::span<const Id> order) {
@@ -197,7 +214,8 @@ class JointGraph {
 
   const Tree& tree_;
   Warnings& warnings_;
-  std::vector<Node> nodes_;  // One for each instance.
+  std::vector<Node> nodes_;                     // One for each instance.
+  std::vector<std::pair<Id, Link>> backwards_;  // Root parts, and the joints that would drive them.
 };
 
 }  // namespace

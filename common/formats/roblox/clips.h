@@ -34,7 +34,8 @@ class PoseTrees {
     std::string_view parent;  // Empty at the top.
   };
 
-  PoseTrees(const Tree& tree, const RigNames& rigs) : tree_(tree), rigs_(rigs) {}
+  PoseTrees(const Tree& tree, const RigNames& rigs, Warnings& warnings)
+      : tree_(tree), rigs_(rigs), warnings_(warnings) {}
 
   // Everything of kind `kind` below `holder`, with the face controls that hang from them.
   struct Found {
@@ -50,12 +51,24 @@ class PoseTrees {
   NameSet part_names() const;
 
  private:
+  // How the clip uses one name.
+  struct Usage {
+    // The depth and the parent of the pose that keeps the name unqualified.
+    std::pair<std::size_t, std::string_view> first;
+    bool repeats = false;  // Within one tree, so it stands for several parts.
+    bool is_held = false;  // By a pose of another name.
+    bool holds_poses = false;
+  };
+
   void descend(const Instance& holder, Kind kind, std::size_t depth, Found& found);
+  void note_usage(const Pose& pose, std::size_t depth);
+  bool is_root(std::string_view name) const;
 
   const Tree& tree_;
   const RigNames& rigs_;
-  // For each name, the depth and the parent of the pose that keeps it unqualified.
-  std::map<std::string_view, std::pair<std::size_t, std::string_view>> first_of_name_;
+  Warnings& warnings_;
+  std::map<std::string_view, Usage> usage_;
+  std::set<std::string_view> outermost_;  // The names that no other pose holds.
   NameSet joints_;
 };
 
@@ -69,7 +82,11 @@ struct NamedClip {
   NameSet parts;  // All that it mentions, which tells what body it was made for.
 };
 
-NamedClip read_clip(const Tree& tree, const Instance& source, const RigNames& rigs);
+NamedClip read_clip(const Tree& tree, const Instance& source, const RigNames& rigs,
+                    Warnings& warnings);
+
+// Warns of the poses, curves and unknown instances in a clip that its reader passes over.
+void warn_of_strays(const Tree& tree, const Instance& clip, Warnings& warnings);
 
 // An enumeration property, which must be a whole number below `count`.
 std::size_t read_enum(const Instance& instance, Field field, std::string_view what,

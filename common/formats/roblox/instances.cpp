@@ -54,6 +54,20 @@ constexpr auto kClasses = std::to_array<Class>({
     {"Glue", kWeld},
     {"WeldConstraint", kWeldConstraint},
     {"RigidConstraint", kRigidConstraint},
+    // Editors and games keep these inside clips, so they are no cause for a warning there.
+    {"AnimationRigData", kOther},
+    {"Animation", kOther},
+    {"Configuration", kOther},
+    {"Script", kOther},
+    {"LocalScript", kOther},
+    {"BoolValue", kOther},
+    {"CFrameValue", kOther},
+    {"Color3Value", kOther},
+    {"IntValue", kOther},
+    {"NumberValue", kOther},
+    {"ObjectValue", kOther},
+    {"StringValue", kOther},
+    {"Vector3Value", kOther},
 });
 
 template <typename... Kinds>

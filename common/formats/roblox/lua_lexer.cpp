@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 #include "common/base/text.h"
 #include "common/formats/numbers.h"
@@ -25,8 +26,8 @@ bool continues_utf8(char byte) {
 
 std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
   std::uint64_t value = 0;
-  const char* const last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value, base);
+  const char* const last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, value, base);
   if (end != last || error != std::errc()) return std::nullopt;
   return value;
 }

@@ -97,29 +97,6 @@ anim::JointDrive drive_of(const Instance& constraint, double scale) {
   return drive;
 }
 
-std::vector<anim::Property> face_controls() {
-  static constexpr auto kCentred = std::to_array<std::string_view>(
-      {"ChinRaiser",    "ChinRaiserUpperLip", "Corrugator", "EyesLookDown", "EyesLookLeft",
-       "EyesLookRight", "EyesLookUp",         "FlatPucker", "Funneler",     "JawDrop",
-       "JawLeft",       "JawRight",           "LipPresser", "LipsTogether", "LowerLipSuck",
-       "MouthLeft",     "MouthRight",         "Pucker",     "TongueDown",   "TongueOut",
-       "TongueUp",      "UpperLipSuck"});
-  static constexpr auto kPaired = std::to_array<std::string_view>(
-      {"BrowLowerer", "CheekPuff", "CheekRaiser", "Dimpler", "EyeClosed", "EyeUpperLidRaiser",
-       "InnerBrowRaiser", "LipCornerDown", "LipCornerPuller", "LipStretcher", "LowerLipDepressor",
-       "NoseWrinkler", "OuterBrowRaiser", "UpperLipRaiser"});
-  std::vector<anim::Property> controls;
-  const auto add = [&](std::string_view side, std::span<const std::string_view> names) {
-    for (const std::string_view name : names) {
-      controls.push_back({std::string(kFaceTarget), std::string(side).append(name)});
-    }
-  };
-  add("", kCentred);
-  add("Left", kPaired);
-  add("Right", kPaired);
-  return controls;
-}
-
 bool has_face_controls(const Tree& tree, const Instance& part) {
   return std::ranges::any_of(part.children(),
                              [&](Id id) { return tree[id].kind() == Kind::kFaceControls; });
@@ -182,6 +159,29 @@ anim::Box part_box(const glm::vec3& size, const glm::vec3& srgb, float opacity, 
           .color = {linear_from_srgb(srgb.r), linear_from_srgb(srgb.g), linear_from_srgb(srgb.b),
                     opacity},
           .density = static_cast<float>(kMassPerCubicStud / (scale * scale * scale))};
+}
+
+std::vector<anim::Property> face_controls() {
+  static constexpr auto kCentred = std::to_array<std::string_view>(
+      {"ChinRaiser",    "ChinRaiserUpperLip", "Corrugator", "EyesLookDown", "EyesLookLeft",
+       "EyesLookRight", "EyesLookUp",         "FlatPucker", "Funneler",     "JawDrop",
+       "JawLeft",       "JawRight",           "LipPresser", "LipsTogether", "LowerLipSuck",
+       "MouthLeft",     "MouthRight",         "Pucker",     "TongueDown",   "TongueOut",
+       "TongueUp",      "UpperLipSuck"});
+  static constexpr auto kPaired = std::to_array<std::string_view>(
+      {"BrowLowerer", "CheekPuff", "CheekRaiser", "Dimpler", "EyeClosed", "EyeUpperLidRaiser",
+       "InnerBrowRaiser", "LipCornerDown", "LipCornerPuller", "LipStretcher", "LowerLipDepressor",
+       "NoseWrinkler", "OuterBrowRaiser", "UpperLipRaiser"});
+  std::vector<anim::Property> controls;
+  const auto add = [&](std::string_view side, std::span<const std::string_view> names) {
+    for (const std::string_view name : names) {
+      controls.push_back({std::string(kFaceTarget), std::string(side).append(name)});
+    }
+  };
+  add("", kCentred);
+  add("Left", kPaired);
+  add("Right", kPaired);
+  return controls;
 }
 
 std::string qualified_name(std::string_view parent, std::string_view part) {

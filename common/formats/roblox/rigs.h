@@ -22,6 +22,9 @@ std::vector<Draft::Rig> find_rigs(const Tree& tree, std::span<const Id> order,
 // A part's solid, whose mass will be the same once its lengths are multiplied by `scale`.
 anim::Box part_box(const glm::vec3& size, const glm::vec3& srgb, float opacity, double scale);
 
+// The 50 standard ones, as properties of the head.
+std::vector<anim::Property> face_controls();
+
 // Roblox tells parts of one name apart by their parents. Of such parts, the one nearest the root
 // keeps the plain name, with ties going by the parent's name, and the others get this one.
 std::string qualified_name(std::string_view parent, std::string_view part);

@@ -44,10 +44,11 @@ std::optional<NamedClip> read_script_clip(const Instance& script, const RigNames
   try {
     Warnings skipped;
     const Tree module = read_module_tree(source, script.name(), context.options, skipped);
+    NamedClip clip = read_clip(module, module[module.in_order().front()], rigs, skipped);
     for (const std::string& line : skipped.lines(quote(script.name()))) {
       context.warnings.add(script.place(), "in {}", line);
     }
-    return read_clip(module, module[module.in_order().front()], rigs);
+    return clip;
   } catch (const ImportFailure& failure) {
     context.warnings.add(script.place(), "skipped {}",
                          describe(quote(script.name()), failure.place, failure.error.message));
@@ -73,7 +74,7 @@ std::vector<NamedClip> read_clips(const Tree& tree, std::span<const Id> order, c
     const Instance& source = tree[id];
     std::optional<NamedClip> clip;
     if (source.kind() == Kind::kKeyframeSequence || source.kind() == Kind::kCurveAnimation) {
-      clip = read_clip(tree, source, rigs);
+      clip = read_clip(tree, source, rigs, context.warnings);
     } else if (source.kind() == Kind::kModuleScript) {
       clip = read_script_clip(source, rigs, context);
     }

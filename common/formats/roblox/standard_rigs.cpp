@@ -77,7 +77,9 @@ Draft::Rig make_rig(std::string_view name, std::span<const Part> parts, double s
 }  // namespace
 
 std::vector<Draft::Rig> standard_rigs(double scale) {
-  return {make_rig("r6", kR6, scale), make_rig("r15", kR15, scale)};
+  std::vector<Draft::Rig> rigs{make_rig("r6", kR6, scale), make_rig("r15", kR15, scale)};
+  rigs.back().properties = face_controls();
+  return rigs;
 }
 
 }  // namespace posewire::formats::roblox

@@ -163,6 +163,14 @@ TEST(Import, AFolderListsOnlyItsAnimationFilesInOrder) {
   EXPECT_FALSE(formats::list_asset_files(folder.path() / "missing"));
 }
 
+TEST(Import, AFolderIsSniffedInAnyLetterCase) {
+  const ScratchFolder folder;
+  const fs::path scene = folder.write("a.xml", "<MC3><Objects><Box/></Objects></MC3>");
+  const fs::path model = folder.write("b.xml", "<Roblox/>");
+  const fs::path module = folder.write("c.txt", "return {keyframes = {}}");
+  EXPECT_THAT(*formats::list_asset_files(folder.path()), ElementsAre(scene, model, module));
+}
+
 TEST(Bvh, RotationsMultiplyInEachJointsOwnOrderAndPositionsReplaceTheOffset) {
   const Asset arm(seed("bvh/arm.bvh"));
   EXPECT_THAT(arm.joint_names(), ElementsAre("Hips", "Upper Arm", "Hand"));

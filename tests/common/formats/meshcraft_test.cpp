@@ -162,6 +162,31 @@ TEST(MeshCraft, AFragmentGetsOneRootForEachTarget) {
   EXPECT_TRUE(near(fragment.position("Hop", 0.75, "Ball"), {0, 0.625, 0}));
 }
 
+TEST(MeshCraft, AFragmentWarnsOfARotationThatItKeysInPart) {
+  const auto turning = [](std::string_view axis) {
+    return channel("B", fmt::format("rotation.{}", axis), key(0, 9));
+  };
+  EXPECT_THAT(Asset(scene("", turning("x") + turning("y") + turning("y"))).warnings(),
+              ElementsAre(HasSubstr("only some rotation axes of 'B'")));
+  EXPECT_TRUE(Asset(scene("", turning("x") + turning("y") + turning("z"))).warnings().empty());
+  EXPECT_TRUE(Asset(scene(R"(<box name="B"/>)", turning("x"))).warnings().empty());
+}
+
+TEST(MeshCraft, ASceneWithoutActionsDeclaresWhatOtherFilesMayKey) {
+  const auto still = [](const std::string& objects) {
+    return Asset(R"(<mc3><materials><material id="m" roughness="0.25"/></materials><objects>)" +
+                 objects + "</objects></mc3>");
+  };
+  const Asset few = still(R"(<box name="B" material="m"/><box name="Bare"/><box/>)");
+  EXPECT_EQ(few.rig().properties().size(), 13 + 6 + 1);
+  EXPECT_THAT(few.rig().properties(),
+              testing::Contains(anim::Property{"B", "material.roughness", 0.25}));
+
+  const Asset many = still(repeated(R"(<box name="B" material="m"/>)", 1000));
+  EXPECT_EQ(many.rig().properties().size(), 1000 + 258 * 12);
+  EXPECT_THAT(many.warnings(), ElementsAre(HasSubstr("'B#258' and later objects")));
+}
+
 TEST(MeshCraft, ASharedNameMovesEveryObjectThatHasIt) {
   const Asset twins(scene(R"(<box name="B" position="-1 0 0"/><box name="B" position="1 0 0"/>)",
                           channel("B", "position.y", key(0, 2))));
@@ -198,6 +223,18 @@ TEST(MeshCraft, WarnsOfWhateverItSkipsOrGuesses) {
   EXPECT_THAT(warning(R"( material="paint")", ""), HasSubstr("'Jib' has no material"));
   EXPECT_THAT(warning(R"( name="Swing")", ""), HasSubstr("an action with no name"));
   EXPECT_THAT(warning("ZXY", "ZZY"), HasSubstr("is read as XYZ"));
+  EXPECT_THAT(warning(" unit=", " units="), HasSubstr("unknown attribute 'units' of 'mc3'"));
+  EXPECT_THAT(warning(" position=", " postion="), HasSubstr("unknown attribute 'postion'"));
+  EXPECT_THAT(warning(" metallic=", " metalic="), HasSubstr("unknown attribute 'metalic'"));
+  EXPECT_THAT(warning("<actions>", "<action/><actions>"), HasSubstr("unknown element 'action'"));
+}
+
+TEST(MeshCraft, WarnsOfATimeOrASpeedThatItClamps) {
+  const std::string ranges = R"(<clip start="-1" end="5"/><clip end="0" playback_rate="0"/>)";
+  EXPECT_THAT(Asset(replaced(scene("<box/>", ranges), "duration", R"(time_scale="-1" duration)"))
+                  .warnings(),
+              ElementsAre("a:1: the time_scale -1 is out of range, and is read as 0.001",
+                          HasSubstr("start -1"), HasSubstr("end 5"), HasSubstr("playback_rate 0")));
 }
 
 TEST(MeshCraft, NeverReadsABadValueAsADefault) {
@@ -273,6 +310,15 @@ float degrees_of(const Asset& asset, std::string_view clip, std::string_view joi
 
 Asset from_corpus(const std::string& stem) {
   return Asset(formats::import_file(corpus_folder() / "meshcraft" / (stem + ".mc3.xml")));
+}
+
+TEST(Corpus, MeshCraftSamplesHoldNothingUnknown) {
+  SKIP_WITHOUT_CORPUS();
+  const auto files = formats::list_asset_files(corpus_folder() / "meshcraft");
+  for (const std::filesystem::path& file : *files) {
+    EXPECT_THAT(Asset(formats::import_file(file)).warnings(),
+                testing::Each(testing::Not(HasSubstr("the unknown"))));
+  }
 }
 
 TEST(Corpus, MeshCraftSamplesMatchTheirWorkedValues) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "common/formats/binary_reader.h"
@@ -85,6 +86,16 @@ TEST(RobloxCorpus, PosesMatchOnTheSavedRigsAndOnTheBuiltInOnes) {
     ++checked;
   }
   EXPECT_GE(checked, 654);
+}
+
+TEST(RobloxCorpus, RealClipsHoldNoStrays) {
+  SKIP_WITHOUT_CORPUS();
+  std::set<std::string> files;
+  for (Record& row : read_table("roblox/EXPECTED.tsv", '\t')) files.insert(row["file"]);
+  for (const std::string& file : files) {
+    EXPECT_THAT(load(content_of(file)).warnings,
+                testing::Each(testing::Not(testing::ContainsRegex("no meaning|class|outermost"))));
+  }
 }
 
 std::size_t count_scalar_keys(const anim::JointCurves& curves) {

@@ -71,13 +71,13 @@ TEST(RobloxSequence, EasesFollowTheTable) {
 TEST(RobloxSequence, EachJointRunsBetweenItsOwnKeysInTimeOrder) {
   const auto arm_alone = [](float time, float x) {
     return keyframe(time,
-                    {pose("Body", {kY * 9.0F}, {pose("Arm", {kX * x})}).with("Weight", 0.0F)});
+                    {pose("Torso", {kY * 9.0F}, {pose("Arm", {kX * x})}).with("Weight", 0.0F)});
   };
   const anim::Clip clip =
-      clip_of(sequence({keyframe(4, {pose("Body", {kX * 10.0F})}), arm_alone(3, 7), arm_alone(1, 5),
-                        keyframe(-1, {pose("Body").with("Weight", 0.25F)})}));
+      clip_of(sequence({keyframe(4, {pose("Torso", {kX * 10.0F})}), arm_alone(3, 7),
+                        arm_alone(1, 5), keyframe(-1, {pose("Torso").with("Weight", 0.25F)})}));
   EXPECT_EQ(clip.duration, 4);
-  EXPECT_CLOSE(transform_at(clip, "Body", 1).translation, 4, 0, 0);
+  EXPECT_CLOSE(transform_at(clip, "Torso", 1).translation, 4, 0, 0);
   EXPECT_CLOSE(transform_at(clip, "Arm", 0.9F).translation, 0, 0, 0) << "unkeyed before its first";
   EXPECT_CLOSE(transform_at(clip, "Arm", 2).translation, 6, 0, 0);
   EXPECT_CLOSE(transform_at(clip, "Arm", 4).translation, 7, 0, 0);
@@ -94,6 +94,57 @@ TEST(RobloxSequence, TheRootsPoseMovesNothing) {
                            sequence({keyframe(0, {pose("Base", {kX}, {pose("Lid", {kY})})})})});
   EXPECT_CLOSE(place_of(*chest.bundle.rigs[0].rig, "Lid", *chest.bundle.clips[0].clip).position,
                kY);
+}
+
+std::vector<std::string> keyed_joints(const anim::Clip& clip) {
+  std::vector<std::string> names;
+  names.reserve(clip.joints.size());
+  for (const anim::JointCurves& curves : clip.joints) names.push_back(curves.joint);
+  return names;
+}
+
+TEST(RobloxSequence, WithoutItsRigThePoseThatHoldsAllOthersIsTheRoot) {
+  const auto keyed = [](Items first, Items second = {}) {
+    return keyed_joints(
+        clip_of(sequence({keyframe(0, std::move(first)), keyframe(1, std::move(second))})));
+  };
+  const Item base = pose("Base", {kX}, {pose("Lid")});
+  EXPECT_THAT(keyed({base}, {pose("Lid")}), ElementsAre("Lid"));
+  EXPECT_THAT(keyed({pose("Part", {}, {pose("Part")})}), ElementsAre("Part/Part"));
+  EXPECT_THAT(keyed({base, pose("Key")}), ElementsAre("Base", "Key", "Lid"));
+  EXPECT_THAT(keyed({pose("Lid")}), ElementsAre("Lid"));
+  EXPECT_THAT(keyed({pose("Torso", {}, {pose("Tail")})}), ElementsAre("Tail", "Torso"));
+  EXPECT_THAT(load({sequence({keyframe(0, {base})})}).warnings,
+              ElementsAre(HasSubstr("'Base' is taken for the rig's root")));
+  EXPECT_THAT(load({sequence({keyframe(0, {pose("Base", {}, {pose("Lid")})})})}).warnings,
+              IsEmpty());
+}
+
+TEST(RobloxSequence, APoseKeepsItsJointWhenItsParentChanges) {
+  const auto rooted = [](float time, const Item& child) {
+    return keyframe(time, {pose("HumanoidRootPart", {}, {child})});
+  };
+  const anim::Clip clip =
+      clip_of(sequence({rooted(0, pose("Torso", {}, {pose("Head")})),
+                        rooted(1, pose("Torso", {}, {pose("Head")})), rooted(2, pose("Head"))}));
+  EXPECT_THAT(keyed_joints(clip), ElementsAre("Head", "Torso"));
+  EXPECT_THAT(curves_of(clip, "Head").translation[0].times, ElementsAre(0, 1, 2));
+}
+
+TEST(RobloxSequence, WhatNothingReadsWarnsUnlessItIsKnownToBeForeign) {
+  const auto warnings = [](Items contents) {
+    return load({sequence({keyframe(0, std::move(contents))})}).warnings;
+  };
+  EXPECT_THAT(warnings({Item("Pse", "Torso")}), ElementsAre(HasSubstr("an unknown class")));
+  EXPECT_THAT(warnings({Item("Folder", "Upper", {pose("Head")})}),
+              ElementsAre(HasSubstr("the Pose 'Head', which has no meaning in the Folder")));
+  EXPECT_THAT(warnings({pose("Head", {}, {Item("KeyframeMarker", "Nod")})}),
+              ElementsAre(HasSubstr("the KeyframeMarker 'Nod'")));
+  EXPECT_THAT(warnings({Item("Folder", "FaceControls", {Item("FloatCurve", "Pucker")})}),
+              ElementsAre(HasSubstr("the FloatCurve 'Pucker'")));
+  EXPECT_THAT(warnings({Item("AnimationRigData", "Rig"), Item("IntValue", "Id"),
+                        Item("Folder", "Notes", {Item("Sound", "Step")})}),
+              IsEmpty());
 }
 
 TEST(RobloxSequence, MarkersAndNamedKeyframesAreMarkers) {
@@ -128,9 +179,10 @@ TEST(RobloxSequence, NumberPosesArePropertiesOfTheHead) {
   const anim::Bundle bundle =
       load({sequence({face(0, 0, 1), face(1, 0.9, 0), face(2, 3, 1)})}).bundle;
   const anim::Rig& rig = *bundle.rigs.at(0).rig;
-  EXPECT_THAT(rig.properties(), ElementsAre(anim::Property{"Head", "JawDrop", 0}));
-  EXPECT_EQ(anim::sample(*bundle.clips[0].clip, rig, 1).properties()[0], 0.125F);
-  EXPECT_EQ(anim::sample(*bundle.clips[0].clip, rig, 2).properties()[0], 1) << "clamped";
+  const auto jaw = rig.find_property("Head", "JawDrop");
+  ASSERT_TRUE(jaw);
+  EXPECT_EQ(anim::sample(*bundle.clips[0].clip, rig, 1).properties()[*jaw], 0.125F);
+  EXPECT_EQ(anim::sample(*bundle.clips[0].clip, rig, 2).properties()[*jaw], 1) << "clamped";
 }
 
 TEST(RobloxSequence, ClipsAreFoundAtAnyDepthAndGetDistinctNames) {
@@ -173,6 +225,17 @@ TEST(RobloxCurves, AKeyedJointHoldsItsEmptyChannelsAtZero) {
   EXPECT_EQ(clip.duration, 0.5);
   EXPECT_EQ(anim::sample(clip.joints[0], 0.5F, {{7, 7, 7}, turn(30, kX).rotation}),
             (Trs{{5, 0, 0}}));
+}
+
+TEST(RobloxCurves, CurvesThatNothingReadsWarn) {
+  const Item x = float_curve("X", 1, 0, 1);
+  const auto warnings = [](const std::string& name, Items axes) {
+    return load({curve_animation({Item("Vector3Curve", name, std::move(axes))})}).warnings;
+  };
+  EXPECT_THAT(warnings("position", {x}), IsEmpty());
+  EXPECT_THAT(warnings("Translation", {x}), ElementsAre(HasSubstr("Vector3Curve 'Translation'")));
+  EXPECT_THAT(warnings("Position", {x, float_curve("W", 1, 0, 1), x}),
+              ElementsAre(HasSubstr("FloatCurve 'W'"), HasSubstr("FloatCurve 'X'")));
 }
 
 TEST(RobloxCurves, RotationOrderSpellsTheMatrixProduct) {
@@ -313,6 +376,22 @@ TEST(RobloxRig, DisabledJointsAreLeftOutAndBrokenOnesWarn) {
                                              HasSubstr("one of its ends is not in the file")));
 }
 
+TEST(RobloxRig, NoJointDrivesTheRootPart) {
+  const std::string root = "HumanoidRootPart";
+  Items items{part(root), part("Torso"), part("Head"), joint("Motor6D", "Torso", root, {kY}, {kX}),
+              joint("Motor6D", "Torso", "Head")};
+  const auto turned = load(items);
+  EXPECT_THAT(outline(*turned.bundle.rigs.at(0).rig),
+              ElementsAre(root, root + ">Torso", "Torso>Head"));
+  EXPECT_CLOSE(place_of(*turned.bundle.rigs[0].rig, "Torso").position, 1, -1, 0);
+  EXPECT_THAT(turned.warnings, ElementsAre(HasSubstr("turned round to drive 'Torso'")));
+
+  items.push_back(joint("Motor6D", root, "Torso", {kZ}));
+  const auto doubled = load(items);
+  EXPECT_CLOSE(place_of(*doubled.bundle.rigs.at(0).rig, "Torso").position, kZ);
+  EXPECT_THAT(doubled.warnings, ElementsAre(HasSubstr("as it drives HumanoidRootPart")));
+}
+
 TEST(RobloxRig, PartsOfOneNameAreToldApartByTheirParents) {
   const anim::Bundle bundle =
       load({part("Body"), part("Rear"), part("Front"), part("W0").with("Name", "Wheel"s),
@@ -379,6 +458,13 @@ TEST(RobloxBuiltInRigs, AreChosenByTheNamesInAClip) {
   expect_rig(mixed.rigs.at(0), "r15");
   EXPECT_EQ(mixed.rigs.at(1).name, "r6");
   EXPECT_THAT(load({sequence({keyframe(0, {pose("Propeller")})})}).bundle.rigs, IsEmpty());
+}
+
+TEST(RobloxBuiltInRigs, R15HasAFaceAndSuitsAClipOfNothingElse) {
+  EXPECT_EQ(formats::built_in_rig("r15")->rigs.at(0).rig->properties().size(), 50);
+  const anim::Rig rig = rig_of({sequence({keyframe(0, {Item("NumberPose", "Wink")})})});
+  EXPECT_TRUE(rig.find_joint("UpperTorso"));
+  EXPECT_TRUE(rig.find_property("Head", "Wink"));
 }
 
 TEST(RobloxBuiltInRigs, StandThreeStudsBelowTheirRoots) {
