@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "common/base/text.h"
@@ -121,9 +122,15 @@ std::vector<PropertyGroup> property_groups(const anim::Rig& rig,
   std::vector<PropertyGroup> groups;
   std::map<std::pair<std::string, std::string>, std::size_t> index_of;
   std::map<std::string, std::string> left_out;
+  std::set<PropertyKey> keyed;
+  for (const auto& [name, clip] : clips) {
+    for (const anim::PropertyCurve& one : clip->properties) keyed.emplace(one.target, one.property);
+  }
   for (const anim::Property& property : rig.properties()) {
     const std::optional<PropertyGroup> wanted = group_around(property, rig);
     if (!wanted) {
+      // Nothing is lost with a property that stays at 0, such as an unused face control.
+      if (property.rest == 0 && !keyed.contains({property.target, property.name})) continue;
       std::string& names = left_out[property.target];
       names.append(names.empty() ? "" : ", ").append(quote(property.name));
       continue;

@@ -25,6 +25,14 @@ using NamedClip = anim::Bundle::NamedClip;
 constexpr int kVertexBuffer = 34962;
 constexpr int kIndexBuffer = 34963;
 
+bool is_ever_translucent(const PropertyGroup& group) {
+  if (group.material != &kBaseColorValue) return false;
+  const auto translucent = [](const glm::vec4& color) { return color.a < 1; };
+  return translucent(group.rest) || std::ranges::any_of(group.keys, [&](const auto& keys) {
+           return keys && std::ranges::any_of(keys->values, translucent);
+         });
+}
+
 Value numbers(const glm::vec4& value, std::size_t width) {
   if (width == 1) return value.x;
   Value array = Value::array();
@@ -178,8 +186,7 @@ class Writer {
     const std::size_t slash = path.find('/');
     Value& owner = slash == std::string_view::npos ? material : material[path.substr(0, slash)];
     owner[path.substr(slash + 1)] = numbers(group.rest, group.names.size());
-    if (rig_.find_property(group.target, property_names::kBaseColor[3]))
-      material["alphaMode"] = "BLEND";
+    if (is_ever_translucent(group)) material["alphaMode"] = "BLEND";
     if (group.strength > 1) {
       use_extension(kEmissiveStrength);
       material["extensions"][kEmissiveStrength]["emissiveStrength"] = group.strength;

@@ -138,6 +138,20 @@ TEST(Export, NamesWhatItCannotCarry) {
               Contains(HasSubstr("is clamped")));
 }
 
+TEST(Export, PropertiesThatNothingKeysCostNoWarningAndNoBlending) {
+  const anim::Rig rig = *anim::Rig::create(
+      {{.name = "Head"}}, {{"Head", "JawDrop"}, {"Head", "material.baseColor.a", 1}});
+  const auto written = [&](const std::vector<NamedClip>& clips) {
+    const formats::Exported exported = *formats::export_gltf(rig, clips, formats::Container::kGltf);
+    EXPECT_THAT(exported.warnings, testing::IsEmpty());
+    return std::string(text_of(exported.bytes));
+  };
+  const auto fade = std::make_shared<anim::Clip>(anim::Clip{
+      .duration = 1, .properties = {{"Head", "material.baseColor.a", {{0, 1}, {1, 0}}}}});
+  EXPECT_THAT(written({}), testing::Not(HasSubstr("BLEND")));
+  EXPECT_THAT(written({{"fade", fade}}), HasSubstr("BLEND"));
+}
+
 TEST(Export, ReplacesAFileWholeOrNotAtAll) {
   const ScratchFolder folder;
   const Asset arm(seed("bvh/arm.bvh"));
