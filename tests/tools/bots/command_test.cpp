@@ -19,7 +19,7 @@ constexpr const char* kPrelude = R"(
   trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
   set -e
   await() { timeout 120 sh -c 'until grep -qs -- "$1" "$0"; do sleep 0.05; done' "$@"; }
-  few='--clients 2 --characters 3 --max-error 100'
+  few='--clients 2 --characters 3 --max-error 100 --timeout 25'
 )";
 
 class BotsCommand : public testing::Test {
