@@ -53,7 +53,7 @@ bool PoseBuilder::is_starved(const Sources& sources, RoomTime time) {
 // The server moves a root in straight lines between ticks, so a curve would only add error.
 Placement PoseBuilder::root_at(const Sources& sources, RoomTime time) {
   const auto [before, from, to, after] = frames_at(sources, time);
-  const auto continues = [&from = from](const TimedFrame& other) {
+  const auto continues = [&](const TimedFrame& other) {
     return other.stored != nullptr && other.stored->frame.teleports == from.stored->frame.teleports;
   };
   const Placement root = root_of(*from.stored);
