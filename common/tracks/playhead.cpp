@@ -18,6 +18,8 @@ float Ramp::at(RoomTime time) const {
 ClipPlace Playhead::place_at(RoomTime now, double duration) const {
   // Rounding to nanoseconds must not leave a track that has run out just short of its last marker.
   if (now >= runs_out_at(duration)) return {0, speed > 0 ? duration : 0};
+  // So a loop that is started from its very edge wraps after that, with its events.
+  if (now == anchor && time >= 0 && time <= duration) return {0, time};
   const double reached = time + speed * to_seconds(now - anchor);
   if (!looped || speed == 0 || duration == 0) return {0, std::clamp(reached, 0.0, duration)};
   double within = std::fmod(reached, duration);

@@ -49,10 +49,11 @@ Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const T
       if (track.name == name) leader = &track;
     });
   }
-  bool cycle = name == follower.name;
-  for (const Track* link = leader; link != nullptr; link = leader_of(timeline, *link, now)) {
-    cycle = cycle || (link->name == follower.name && link->is_playing_at(now));
-  }
+  const bool cycle =
+      name == follower.name ||
+      (leader != nullptr && any_in_chain(timeline, *leader, now, [&](const Track& link) {
+         return link.name == follower.name && link.is_playing_at(now);
+       }));
   if (cycle)
     return invalid("sync_to {} would make {} follow itself", quote(name), quote(follower.name));
   if (leader == nullptr) return located("sync_to", not_playing(timeline, now, name));
@@ -117,15 +118,15 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play, c
                      const PlayInputs& inputs) {
   Result<Track> track = new_track(now, play, rig, inputs);
   if (!track) return track.error();
+  const Track* current = timeline.playing(track->name, now);
+  if (current != nullptr && current->name != track->name) current = nullptr;
+  if (current != nullptr && !play.restart) return Changes();
   if (!play.sync_to.empty()) {
     const Result<const Track*> leader = find_leader(timeline, now, *track, play.sync_to);
     if (!leader) return leader.error();
     track->leader = (*leader)->id;
     track->playhead = following(*track, **leader, now);
   }
-  const Track* current = timeline.playing(track->name, now);
-  if (current != nullptr && current->name != track->name) current = nullptr;
-  if (current != nullptr && !play.restart) return Changes();
 
   Changes changes;
   timeline.for_each_at(now, [&](const Track& other) {

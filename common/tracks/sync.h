@@ -9,6 +9,18 @@ namespace posewire::tracks {
 // The track that this one follows, or null if there is none or it has ended.
 const Track* leader_of(const Timeline& timeline, const Track& follower, RoomTime now);
 
+// Whether `test` holds for a track, its leader, or any leader further up.
+template <typename Test>
+bool any_in_chain(const Timeline& timeline, const Track& track, RoomTime now, Test test) {
+  const Track* link = &track;
+  // Counted, because a viewer's timeline is only as sound as its server.
+  for (std::size_t length = 0; link != nullptr && length < limits::kTracks; ++length) {
+    if (test(*link)) return true;
+    link = leader_of(timeline, *link, now);
+  }
+  return false;
+}
+
 // The playhead that keeps `follower` at `leader`'s phase from `now` on.
 Playhead following(const Track& follower, const Track& leader, RoomTime now);
 

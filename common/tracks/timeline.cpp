@@ -6,6 +6,10 @@
 namespace posewire::tracks {
 namespace {
 
+PlayId id_of(const PlayHistory& play) {
+  return play.front().id;
+}
+
 void add_layer(const Track& track, const Playable& clip, const Playable& base, double time,
                float weight, std::vector<anim::Layer>& out) {
   if (weight <= 0 || !clip.binding->bound || (base && !base.binding->bound)) return;
@@ -63,8 +67,7 @@ const Track* version_at(const PlayHistory& play, RoomTime time) {
 }
 
 void Timeline::record(Track change) {
-  const auto found =
-      std::ranges::find(plays_, change.id, [](const PlayHistory& play) { return play.front().id; });
+  const auto found = std::ranges::find(plays_, change.id, id_of);
   PlayHistory& play = found != plays_.end() ? *found : plays_.emplace_back();
   while (!play.empty() && play.back().since >= change.since) {
     // A change with two authors confirms the prediction of neither.
@@ -72,6 +75,11 @@ void Timeline::record(Track change) {
     play.pop_back();
   }
   play.push_back(std::move(change));
+}
+
+void Timeline::move_to_end(PlayId id) {
+  const auto found = std::ranges::find(plays_, id, id_of);
+  if (found != plays_.end()) std::ranges::rotate(found, found + 1, plays_.end());
 }
 
 void Timeline::forget_before(RoomTime time) {
@@ -83,8 +91,7 @@ void Timeline::forget_before(RoomTime time) {
 }
 
 const PlayHistory* Timeline::find(PlayId id) const {
-  const auto found =
-      std::ranges::find(plays_, id, [](const PlayHistory& play) { return play.front().id; });
+  const auto found = std::ranges::find(plays_, id, id_of);
   return found == plays_.end() ? nullptr : &*found;
 }
 
@@ -97,6 +104,15 @@ const Track* Timeline::playing(std::string_view name, RoomTime time) const {
     if (track.name == track.clip.info->name && track.clip.info->answers_to(name)) aliased = &track;
   });
   return named != nullptr ? named : aliased;
+}
+
+bool Timeline::has_curves_at(RoomTime time) const {
+  bool all = true;
+  for_each_at(time, [&](const Track& track) {
+    for_each_clip(track,
+                  [&](const Playable& clip) { all = all && clip.binding->bound != nullptr; });
+  });
+  return all;
 }
 
 void Timeline::layers_at(RoomTime time, std::vector<anim::Layer>& out) const {

@@ -24,6 +24,8 @@ class Timeline {
  public:
   // Adds a change, which replaces any to that play from the same moment on.
   void record(Track change);
+  // Ranks a play as if it were the latest.
+  void move_to_end(PlayId id);
   // Drops what no question about `time` or later needs.
   void forget_before(RoomTime time);
 
@@ -41,6 +43,8 @@ class Timeline {
       if (track != nullptr && !track->has_ended_at(time)) visit(*track);
     }
   }
+
+  bool has_curves_at(RoomTime time) const;
 
   // These replace the contents of `out`. A clip whose curves have not arrived gives no layer.
   void layers_at(RoomTime time, std::vector<anim::Layer>& out) const;

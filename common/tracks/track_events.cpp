@@ -80,7 +80,8 @@ void find_play_events(const PlayHistory& play, Window window, EventList& events)
   add_if_within(EventKind::kPlayed, latest->played_at);
   for_each_stretch(play, window.from, window.to,
                    [&](const Track& track, RoomTime begin, RoomTime end) {
-                     const bool starting = track.since == track.played_at && begin > window.from;
+                     const bool starting =
+                         track.since == track.played_at && !track.sought && begin > window.from;
                      Sweep(track, begin, end, events).run(starting);
                    });
   add_if_within(EventKind::kStopped, latest->stops_at());

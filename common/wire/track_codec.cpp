@@ -54,10 +54,11 @@ bool numbers_are_sane(const v1::Track& in) {
     return within(fade, 0, from_seconds(limits::kSeconds).count());
   };
   const auto is_weight = [&](float weight) { return within(weight, 0.0F, 1e4F); };
-  return within(in.since(), 0, kLatest) && in.play() != 0 && in.play() < tracks::kFirstLocalPlay &&
-         is_past(in.played_ago()) && is_past(in.stopped_ago()) && is_past(in.anchor_ago()) &&
-         is_past(in.fade_ago()) && is_past(in.replaced_ago()) && is_fade(in.fade()) &&
-         is_fade(in.end_fade()) && is_weight(in.weight_from()) && is_weight(in.weight_to()) &&
+  return within(in.since(), 0, kLatest) && in.leader() < in.play() &&
+         in.play() < tracks::kFirstLocalPlay && is_past(in.played_ago()) &&
+         is_past(in.stopped_ago()) && is_past(in.anchor_ago()) && is_past(in.fade_ago()) &&
+         is_past(in.replaced_ago()) && is_fade(in.fade()) && is_fade(in.end_fade()) &&
+         is_weight(in.weight_from()) && is_weight(in.weight_to()) &&
          v1::Priority_IsValid(in.priority()) &&
          in.replaced_size() <= static_cast<int>(Track::kMaxReplaced) &&
          std::ranges::all_of(
@@ -86,6 +87,8 @@ Bytes encode(const Track& track) {
   out.set_weight_from(track.weight.from);
   out.set_weight_to(track.weight.to);
   out.set_group(track.group);
+  out.set_leader(track.leader);
+  if (track.leader != 0) out.set_own_speed(track.own_speed);
   if (track.end_fade != kUsualEndFade) out.set_end_fade(track.end_fade.count());
   if (track.name != track.clip.info->name) out.set_name(track.name);
   out.set_additive_base(id_of(track.additive_base));
@@ -133,6 +136,7 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip) {
       .playhead = {before(in.anchor_ago()), in.time(), in.has_speed() ? in.speed() : 1,
                    flag(kLooped)},
       .weight = {before(in.fade_ago()), Duration(in.fade()), in.weight_from(), in.weight_to()},
+      .leader = in.leader(),
       .replaced_at = before(in.replaced_ago())};
   for (const v1::Track::Replaced& old : in.replaced()) {
     track.replaced.push_back({clip(old.clip()), base(old.additive_base()), old.share()});
@@ -140,11 +144,12 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip) {
   if (!found) return found.error();
 
   const tracks::Playhead& playhead = track.playhead;
+  track.own_speed = track.leader != 0 ? in.own_speed() : playhead.speed;
+  const double top_speed = track.clip.info->top_speed(playhead.looped);
   if (!(playhead.time >= 0 && playhead.time <= track.duration()) ||
-      !(std::abs(playhead.speed) <= track.clip.info->top_speed(playhead.looped))) {
+      !(std::abs(playhead.speed) <= top_speed && std::abs(track.own_speed) <= top_speed)) {
     return invalid("a track's time or speed is outside its clip's limits");
   }
-  track.own_speed = playhead.speed;
   if (track.name.empty()) track.name = track.clip.info->name;
   return track;
 }

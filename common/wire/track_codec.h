@@ -1,4 +1,4 @@
-// A version of a track as bytes. Its origin and what it follows stay on the server.
+// A version of a track as bytes. Its origin stays on the server.
 #pragma once
 
 #include <posewire/result.h>

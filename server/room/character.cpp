@@ -52,11 +52,10 @@ void Character::move(const Move& move) {
 }
 
 Status Character::set_pose(const SetPose& pose) {
-  const bool was_posed = !outside_.empty();
-  Status set = outside_.set(rig(), pose, now());
-  // A game that sets a pose every tick is drawing a motion; only its start and end are cuts.
-  if (set && pose.fade == 0 && (!was_posed || pose.weight == 0)) pose_cut_ = true;
-  return set;
+  const Result<bool> cut = outside_.set(rig(), pose, now());
+  if (!cut) return cut.error();
+  pose_cut_ = pose_cut_ || *cut;
+  return {};
 }
 
 void Character::stream_pose(RoomTime stamp, const anim::Pose& pose, const anim::JointSet& joints) {
@@ -93,7 +92,10 @@ void Character::wake_physics() {
 
 Status Character::drive(const Drive& drive) {
   wake_physics();
-  return articulation_->drive(drive);
+  Status driven = articulation_->drive(drive);
+  // It acts after this tick, so the joints snap back in the next.
+  if (driven && drive.kinematic == true && drive.fade == 0) next_pose_cut_ = true;
+  return driven;
 }
 
 Status Character::impulse(const Impulse& impulse) {
@@ -166,7 +168,7 @@ void Character::finish_tick(const physics::Environment& environment) {
     if (departed_[joint]) moment.departures.push_back({joint, pose_.joint(joint)});
   }
   teleported_ = false;
-  pose_cut_ = false;
+  pose_cut_ = std::exchange(next_pose_cut_, false);
 }
 
 void Character::open_next_tick() {

@@ -110,6 +110,7 @@ class Character {
   Placement root_;
   bool teleported_ = false;
   bool pose_cut_ = false;
+  bool next_pose_cut_ = false;
   OutsidePose outside_;
   std::unique_ptr<LivePose> live_;
   std::unique_ptr<physics::Articulation> articulation_;

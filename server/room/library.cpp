@@ -118,6 +118,11 @@ Result<std::shared_ptr<const ClipVersion>> Library::clip(std::string_view name) 
   return look_up(clips_by_name_, "clip", name);
 }
 
+const ClipVersion* Library::find_clip(std::string_view name) const {
+  const auto found = clips_by_name_.find(name);
+  return found == clips_by_name_.end() ? nullptr : found->second.get();
+}
+
 std::shared_ptr<const ClipVersion> Library::clip(tracks::AssetId id) const {
   const auto found = clips_by_id_.find(id);
   return found == clips_by_id_.end() ? nullptr : found->second.lock();

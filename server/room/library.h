@@ -46,6 +46,7 @@ class Library {
 
   Result<std::shared_ptr<const RigVersion>> rig(std::string_view name) const;
   Result<std::shared_ptr<const ClipVersion>> clip(std::string_view name) const;
+  const ClipVersion* find_clip(std::string_view name) const;
   // Null once it has been freed.
   std::shared_ptr<const ClipVersion> clip(tracks::AssetId id) const;
 

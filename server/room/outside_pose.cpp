@@ -34,25 +34,36 @@ void OutsidePose::Override::reweigh(float weight, RoomTime now, Duration fade) {
   reweigh_channel(rotation);
 }
 
-Status OutsidePose::set(const anim::Rig& rig, const SetPose& command, RoomTime now) {
+Result<bool> OutsidePose::set(const anim::Rig& rig, const SetPose& command, RoomTime now) {
   for (const JointPose& pose : command.joints) {
     if (const auto joint = rig.require_joint(pose.joint); !joint) return joint.error();
   }
   constexpr float kLeastWeight = 1e-6F;
   const float weight = command.weight < kLeastWeight ? 0 : std::min(command.weight, 1.0F);
   const Duration fade = from_seconds(command.fade);
+  bool cut = false;
+  const auto note_set = [&](Override& set) {
+    constexpr Duration kMoment = std::chrono::milliseconds(75);
+    const bool in_motion = set.set_at >= now - kMoment && weight > 0;
+    cut = cut || (fade == Duration(0) && !in_motion);
+    set.set_at = now;
+  };
   if (command.joints.empty()) {
-    for (auto& [joint, set] : joints_) set.reweigh(weight, now, fade);
+    for (auto& [joint, set] : joints_) {
+      note_set(set);
+      set.reweigh(weight, now, fade);
+    }
   }
   for (const JointPose& pose : command.joints) {
     Override& set = joints_[*rig.find_joint(pose.joint)];
+    note_set(set);
     if (!pose.position && !pose.rotation) set.reweigh(weight, now, fade);
     if (pose.position) set.position.retarget(to_glm(*pose.position), weight, now, fade);
     if (pose.rotation) {
       set.rotation.retarget(glm::normalize(to_glm(*pose.rotation)), weight, now, fade);
     }
   }
-  return {};
+  return cut;
 }
 
 void OutsidePose::release(RoomTime now, Duration fade) {

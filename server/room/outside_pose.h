@@ -15,7 +15,9 @@ namespace posewire::room {
 // commands.
 class OutsidePose {
  public:
-  Status set(const anim::Rig& rig, const SetPose& command, RoomTime now);
+  // Returns whether the pose is cut. A fade of 0 is a cut, except on joints that were set a moment
+  // ago: a game that sets a joint again and again is drawing a motion.
+  Result<bool> set(const anim::Rig& rig, const SetPose& command, RoomTime now);
   // Hands every joint back to the clips.
   void release(RoomTime now, Duration fade);
 
@@ -44,6 +46,7 @@ class OutsidePose {
   struct Override {
     Channel<glm::vec3> position;
     Channel<glm::quat> rotation;
+    RoomTime set_at = RoomTime::min();
 
     void reweigh(float weight, RoomTime now, Duration fade);
   };

@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/tracks/check_command.h"
+#include "common/tracks/sync.h"
 
 namespace posewire::room {
 namespace {
@@ -13,6 +14,41 @@ namespace {
 template <typename... Kinds>
 bool is_one_of(const Command& command) {
   return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+// The fastest that a change makes its track go, or any track that follows it.
+double top_speed_of(const tracks::Timeline& timeline, RoomTime now, const tracks::Track& change) {
+  double fastest = std::max(std::abs(change.own_speed), std::abs(change.playhead.speed));
+  const auto is_changed = [&](const tracks::Track& link) { return link.id == change.id; };
+  timeline.for_each_at(now, [&](const tracks::Track& track) {
+    if (track.leader == 0 || !any_in_chain(timeline, track, now, is_changed)) return;
+    fastest = std::max(fastest, std::abs(following(track, change, now).speed));
+  });
+  return fastest;
+}
+
+Status check_owner_limits(const tracks::Timeline& timeline, RoomTime now,
+                          const tracks::Track& change, const RoomOptions& options) {
+  const tracks::PlayHistory* history = timeline.find(change.id);
+  const tracks::Track* before = history != nullptr ? &history->back() : nullptr;
+  if (before == nullptr || before->own_speed != change.own_speed || change.sought) {
+    if (const double speed = top_speed_of(timeline, now, change); speed > options.owner_max_speed) {
+      return make_error(ErrorCode::kLimit, "speed {:g} is over an owner's limit of {:g}", speed,
+                        options.owner_max_speed);
+    }
+  }
+  if (change.additive_base &&
+      change.weight.to > std::max(1.0F, before != nullptr ? before->weight.to : 0)) {
+    return make_error(ErrorCode::kLimit, "an additive weight is over an owner's limit of 1");
+  }
+  // The rest are kept for the game, so that an owner cannot crowd out, say, a stun.
+  constexpr std::size_t kOwnerTracks = limits::kTracks * 3 / 4;
+  std::size_t playing = 0;
+  timeline.for_each_at(
+      now, [&](const tracks::Track& track) { playing += track.is_playing_at(now) ? 1 : 0; });
+  if (before != nullptr || playing < kOwnerTracks) return {};
+  return make_error(ErrorCode::kLimit, "the character is at an owner's limit of {} tracks",
+                    kOwnerTracks);
 }
 
 }  // namespace
@@ -49,20 +85,18 @@ Status authorize_clip(const Sender& sender, const Character& character, std::str
                     quote(clip), quote(character.name()));
 }
 
-Status authorize_changes(const Sender& sender, const Character& character,
-                         const tracks::Changes& changes, const RoomOptions& options) {
+Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,
+                         tracks::Changes& changes, const RoomOptions& options) {
   if (sender.is_controller()) return {};
-  for (const tracks::Track& change : changes) {
-    if (Status allowed = authorize_clip(sender, character, change.clip.info->name); !allowed) {
-      return allowed;
-    }
+  std::erase_if(changes, [&](const tracks::Track& change) {
     const tracks::PlayHistory* before = character.timeline().find(change.id);
-    const bool speed_is_new = before == nullptr || before->back().own_speed != change.own_speed;
-    const double speed = std::max(std::abs(change.own_speed), std::abs(change.playhead.speed));
-    if (speed_is_new && speed > options.owner_max_speed) {
-      return make_error(ErrorCode::kLimit, "speed {:g} is over an owner's limit of {:g}", speed,
-                        options.owner_max_speed);
-    }
+    return before != nullptr && !before->back().is_playing_at(now) &&
+           !is_allowed_clip(character, change.clip.info->name);
+  });
+  for (const tracks::Track& change : changes) {
+    Status allowed = authorize_clip(sender, character, change.clip.info->name);
+    if (allowed) allowed = check_owner_limits(character.timeline(), now, change, options);
+    if (!allowed) return allowed;
   }
   return {};
 }

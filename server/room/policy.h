@@ -31,8 +31,9 @@ bool is_allowed_clip(const Character& character, std::string_view clip);
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
 
 // An owner may not start, stop or change, even through a group, a track whose clip is not allowed.
-Status authorize_changes(const Sender& sender, const Character& character,
-                         const tracks::Changes& changes, const RoomOptions& options);
+// One of those that is fading out already is dropped from `changes`, and left to its own fade.
+Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,
+                         tracks::Changes& changes, const RoomOptions& options);
 
 Status authorize_joint(const Sender& sender, const Character& character, std::size_t joint,
                        const std::optional<glm::vec3>& position, const RoomOptions& options);

@@ -127,7 +127,7 @@ Status Room::act(Character& character, const Despawn& /*despawn*/, const Sender&
 Status Room::record(Character& character, Result<tracks::Changes> changes,
                     const Sender& sender) const {
   if (!changes) return changes.error();
-  if (Status allowed = authorize_changes(sender, character, *changes, options_); !allowed) {
+  if (Status allowed = authorize_changes(sender, character, time(), *changes, options_); !allowed) {
     return allowed;
   }
   if (!changes->empty()) character.record(*std::move(changes), sender.origin);
@@ -144,6 +144,11 @@ Status Room::act(Character& character, const Play& play, const Sender& sender) {
   };
   const Result<tracks::Playable> clip = find_clip(play.clip);
   if (!clip) return clip.error();
+  // Or the game's own play of that clip would find its track playing, and do nothing.
+  const ClipVersion* namesake = sender.is_controller() ? nullptr : library_.find_clip(play.track);
+  if (namesake != nullptr && namesake->info.id != clip->info->id) {
+    return make_error(ErrorCode::kForbidden, "an owner may not name a track after another clip");
+  }
   tracks::PlayInputs inputs{character.next_play_id(), *clip};
   if (play.additive) {
     const auto base = play.additive_base.empty() ? clip : find_clip(play.additive_base);

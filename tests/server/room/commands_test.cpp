@@ -137,6 +137,31 @@ TEST_F(Policy, KeepsAnOwnerFromEndingATrackThatItCouldNotPlay) {
   EXPECT_NEAR(stage.x_at(0.5), 40, 0.01);
 }
 
+TEST_F(Policy, KeepsAnOwnerFromBlockingTheGamesOwnPlays) {
+  EXPECT_TRUE(
+      fails_with(by_owner(Play{.clip = "t/ten", .track = "t/forty"}), "after another clip"));
+  for (int track = 0; track < 48; ++track) {
+    EXPECT_TRUE(succeeds(by_owner(Play{.clip = "t/ten", .track = std::to_string(track)})));
+  }
+  EXPECT_TRUE(fails_with(by_owner(Play{.clip = "t/ten"}), "owner's limit of 48 tracks"));
+  stage.apply(Play{.clip = "t/forty"});
+}
+
+TEST_F(Policy, HoldsAnOwnerToItsLimitsThroughFollowersAndAdditiveWeights) {
+  EXPECT_TRUE(succeeds(by_owner(Play{.clip = "t/ten"})));
+  stage.apply(Play{.clip = "t/long", .sync_to = "t/ten"});
+  EXPECT_TRUE(fails_with(by_owner(Adjust{.track = "t/ten", .speed = 3}), "speed 6 is over"));
+  EXPECT_TRUE(fails_with(by_owner(Play{.clip = "t/ramp", .weight = 9, .additive = true}),
+                         "additive weight"));
+}
+
+TEST_F(Policy, LetsAnOwnerTakeOverAGroupFromATrackThatIsFadingOut) {
+  stage.apply(Play{.clip = "t/forty", .fade = 0, .group = "legs"});
+  stage.apply(Stop{.track = "t/forty", .fade = 0.5});
+  EXPECT_TRUE(succeeds(by_owner(Play{.clip = "t/ten", .fade = 9, .group = "legs"})));
+  EXPECT_THAT(stage.events_until(1), testing::Contains("0.50 ended t/forty"));
+}
+
 TEST_F(Policy, LetsAViewerMoveItsFocusUnlessAControllerHasSetIt) {
   EXPECT_TRUE(succeeds(by_owner(Focus{.position = Position{1, 0, 0}})));
   EXPECT_TRUE(fails_with(by_owner(Focus{.viewer = "bob"}), "only a controller"));

@@ -313,5 +313,37 @@ TEST(Time, IsAsExactAfterThirtyDays) {
               testing::IsSupersetOf({"0.27 marker m step left", "1.00 looped m"}));
 }
 
+TEST(Play, MayBeRepeatedAfterTheTrackThatItSyncedToHasEnded) {
+  Stage stage;
+  stage.apply(Play{.clip = "t/ten", .group = "legs"});
+  for (int tick = 0; tick < 10; ++tick) {
+    stage.apply(Play{.clip = "t/long", .group = "legs", .sync_to = "t/ten"});
+    stage.run_to((tick + 1) / 20.0);
+  }
+  EXPECT_NEAR(stage.x_at(0.5), 0.2 + 0.4, kClose);
+}
+
+TEST(Markers, FireWhenAHeldTrackIsMadeToLoopAndNotForASeekBesideThePlay) {
+  Stage stage;
+  stage.apply(Play{.clip = "t/marked", .track = "m", .hold = true});
+  stage.apply(Adjust{.track = "m", .time = 0.25});
+  EXPECT_THAT(stage.events_until(0.95), ElementsAre("0.00 played m", "0.75 marker m end"));
+  stage.apply(Adjust{.track = "m", .looped = true});
+  EXPECT_THAT(stage.events_until(1.1), ElementsAre("1.00 looped m", "1.00 marker m start"));
+}
+
+TEST(Pose, WithNoFadeIsACutThatPhysicsFollowsOnlyAfterItsTick) {
+  Stage stage(30);
+  stage.apply(SetPose{.joints = {{"hand", Vec3{0, 1, 0}}}});
+  stage.apply(Drive{
+      .joints = {"hand"}, .kinematic = false, .linear_strength = 1 / 60.0F, .max_force = 1e9});
+  stage.run_to(0.5);
+  stage.apply(SetPose{.joints = {{"hand", Vec3{0, 2, 0}}}});
+  const float sag = stage.pose_at(0.5 - 1 / 30.0).joint(kHand).translation.y;
+  EXPECT_NEAR(stage.pose_at(0.5).joint(kHand).translation.y, sag, 0.02);
+  // Critically damped at 1 Hz: 1 - (1 + pi) exp(-pi) of the step after half a second, less its sag.
+  EXPECT_NEAR(stage.pose_at(1).joint(kHand).translation.y, 1 + 0.821 - 0.245, 0.02);
+}
+
 }  // namespace
 }  // namespace posewire::test
