@@ -12,6 +12,8 @@ namespace posewire::sdk {
 namespace {
 
 constexpr std::size_t kMostAssets = 1 << 18;
+// A clip of a few kilobytes can bake to hundreds of megabytes.
+constexpr std::size_t kMostBakedBytes = 4 * limits::kFileBytes;
 
 Error too_many_assets() {
   return make_error(ErrorCode::kLimit, "the server is over the limit of {} assets", kMostAssets);
@@ -138,13 +140,23 @@ Status AssetStore::install_clip(Clip& clip, ByteView bytes) {
   return {};
 }
 
+std::size_t AssetStore::baked_bytes() const {
+  std::size_t total = 0;
+  for (const auto& [id, clip] : clips_) {
+    for (const Use& use : clip.uses)
+      total += use.binding->bound ? use.binding->bound->baked_bytes() : 0;
+  }
+  return total;
+}
+
 void AssetStore::bake(Clip& clip) {
   std::erase_if(clip.uses, [](const Use& use) { return use.rig.expired(); });
   for (Use& use : clip.uses) {
     const std::shared_ptr<RemoteRig> rig = use.rig.lock();
     if (use.baked || !clip.curves || !rig->arrived()) continue;
     use.baked = true;
-    // A clip that does not fit the rig stays unbound, and moves nothing.
+    // A clip that does not fit the rig, or the limit, stays unbound and moves nothing.
+    if (baked_bytes() > kMostBakedBytes) continue;
     if (Result<tracks::Binding> binding =
             tracks::bind_clip(rig->rig(), clip.curves, use.in_place)) {
       *use.binding = *std::move(binding);

@@ -63,6 +63,7 @@ class AssetStore {
   Status install_clip(Clip& clip, ByteView bytes);
   void fetch(Clip& clip);
   void bake(Clip& clip);
+  std::size_t baked_bytes() const;
 
   std::string cache_folder_;
   std::vector<wire::ClientRecord>* outgoing_;

@@ -200,7 +200,7 @@ Commander Connection::commander() {
 
 Status Connection::stream_pose(std::string_view character, std::span<const JointPose> joints) {
   const RemoteCharacter* target = replica() != nullptr ? replica_->find_shown(character) : nullptr;
-  if (target == nullptr || target->has_left()) {
+  if (target == nullptr || target->left_at()) {
     return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(character));
   }
   if (!target->entry().owned && welcome_->role != Role::kController) {

@@ -129,6 +129,15 @@ FrameBuffer::Bracket FrameBuffer::around(Tick tick) const {
   return bracket;
 }
 
+bool FrameBuffer::is_streaming() const {
+  const auto [before, last, to, after] = around(newest()->tick);
+  const codec::Frame& frame = last->frame;
+  if (codec::Lattice::is_complete(frame)) return true;
+  if (last->still || before == nullptr) return false;
+  return frame.position != before->frame.position || frame.rotation != before->frame.rotation ||
+         frame.cells != before->frame.cells;
+}
+
 Tick FrameBuffer::usual_gap() const {
   if (interval_ <= 1) return std::ranges::min(gaps_);
   // At a low rate, waiting for so many gaps would leave it starved for seconds.

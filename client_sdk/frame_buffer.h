@@ -44,6 +44,8 @@ class FrameBuffer {
   const StoredFrame* newest() const;
   // The frames around a tick, or the first ones if it is earlier. There must be something to show.
   Bracket around(Tick tick) const;
+  // Whether it is drawn from frames that change, and not only from its clips.
+  bool is_streaming() const;
   // The ticks that lately pass between frames at best, which loss does not change but rate does.
   Tick usual_gap() const;
 

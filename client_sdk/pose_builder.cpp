@@ -45,7 +45,13 @@ PoseBuilder::TimedFrames PoseBuilder::frames_at(const Sources& sources, RoomTime
   return frames;
 }
 
+bool PoseBuilder::can_build(const Sources& sources, RoomTime time) {
+  return is_complete(sources.frames.around(sources.rate.at_or_before(time)).from) ||
+         sources.timeline.has_curves_at(time);
+}
+
 bool PoseBuilder::is_starved(const Sources& sources, RoomTime time) {
+  if (!can_build(sources, time)) return true;
   const StoredFrame& newest = *sources.frames.newest();
   return !newest.is_at_rest() && time > sources.rate.time_of(newest.tick);
 }
@@ -98,22 +104,19 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
 void PoseBuilder::build(const Sources& sources, RoomTime time, Figure& out) {
   TimedFrames frames = frames_at(sources, time);
   const StoredFrame* from = frames[1].stored;
-  // A frame of the root alone does not count the pose's cuts.
-  const StoredFrame* counted =
-      has_joints(from) || frames[2].stored == nullptr ? from : frames[2].stored;
   for (TimedFrame& frame : frames) {
-    if (has_joints(frame.stored) && frame.stored->frame.jumps != counted->frame.jumps) frame = {};
+    if (frame.stored == nullptr || frame.stored == from) continue;
+    const bool known = is_complete(frame.stored) || sources.timeline.has_curves_at(frame.time);
+    if (!known || frame.stored->frame.jumps != from->frame.jumps) frame = {};
   }
   const StoredFrame* to = frames[2].stored;
   if (to == nullptr) frames[3] = {};
-  const bool cut_ahead =
-      !has_joints(from) && has_joints(to) && sources.timeline.jumps(frames[1].time, frames[2].time);
 
   out.root = root_at(sources, time);
   out.teleports = from->frame.teleports;
   out.jumps = from->frame.jumps;
   if (out.pose.joint_count() == 0) out.pose = sources.rig.rest_pose();
-  if (cut_ahead || (!has_joints(from) && !has_joints(to))) return evaluate(sources, time, out.pose);
+  if (!has_joints(from) && !has_joints(to)) return evaluate(sources, time, out.pose);
 
   const playout::Knots knots{decode(sources, frames, 0), decode(sources, frames, 1),
                              decode(sources, frames, 2), decode(sources, frames, 3)};

@@ -32,6 +32,8 @@ class PoseBuilder {
 
   // Costs little: no pose is decoded.
   static Placement root_at(const Sources& sources, RoomTime time);
+  // False while a track's clip is still on its way, and so are the joints that stand in for it.
+  static bool can_build(const Sources& sources, RoomTime time);
   static bool is_starved(const Sources& sources, RoomTime time);
 
   void build(const Sources& sources, RoomTime time, Figure& out);

@@ -72,13 +72,29 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
   return found == plays_.end() ? nullptr : &*found;
 }
 
-bool Predictor::take_change(Change change, RoomTime now) {
-  Play* play = find_counterpart(change);
-  if (play == nullptr) {
-    const bool late = change.track.since <= time_;
-    shown_.record(std::move(change.track));
-    return late;
+bool Predictor::show_as_sent(Track change, bool follows_prediction, RoomTime now) {
+  const bool late = change.since <= time_;
+  const bool is_new = shown_.find(change.id) == nullptr;
+  const Track* leader = follows_prediction ? tracks::leader_of(shown_, change, now) : nullptr;
+  if (leader != nullptr) {
+    change.since = now;
+    change.playhead = tracks::following(change, *leader, now);
   }
+  shown_.record(std::move(change));
+  // Plays that the server has yet to start will come after this one there.
+  for (const Play& play : plays_) {
+    if (is_new && !play.on_server && !play.awaited.empty()) shown_.move_to_end(play.shown_id);
+  }
+  return late;
+}
+
+bool Predictor::take_change(Change change, RoomTime now) {
+  const auto leader = std::ranges::find_if(plays_, [&](const Play& play) {
+    return play.on_server && play.on_server->id == change.track.leader;
+  });
+  if (leader != plays_.end()) change.track.leader = leader->shown_id;
+  Play* play = find_counterpart(change);
+  if (play == nullptr) return show_as_sent(std::move(change.track), leader != plays_.end(), now);
   if (std::ranges::find(play->awaited, change.cause, &Awaited::command) != play->awaited.end()) {
     std::erase_if(play->awaited,
                   [&](const Awaited& awaited) { return awaited.command <= change.cause; });
@@ -152,7 +168,7 @@ bool Predictor::reconcile(Play& play, RoomTime now) {
 
   Track next = server.changed_at(now);
   next.id = shown.id;
-  next.played_at = shown.played_at;
+  next.played_at = stopped_early ? now : shown.played_at;  // The game was told that it stopped.
   next.weight = {now, Correction::kLength, shown.weight_at(now), server.weight.to};
   if (!wrong_playhead) next.playhead = shown.playhead;
   shown_.record(std::move(next));

@@ -65,6 +65,7 @@ class Predictor {
   using News = std::variant<Change, CommandId>;
 
   Play* find_counterpart(const Change& change);
+  bool show_as_sent(tracks::Track change, bool follows_prediction, RoomTime now);
   bool take_change(Change change, RoomTime now);
   void carry_across(const Play& play, const tracks::Track& change, RoomTime now);
   bool take_answer(CommandId last, RoomTime now);

@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration kLongestLag = 2s;
 constexpr int kLagSlew = 4;  // Its time runs a quarter fast or slow while its lag changes.
+constexpr Duration kUsualFrame = 16ms;
+constexpr Duration kLongestCatchUp = 200ms;
 // A pose drawn longer ago than this is not on screen, so there is no jump from it to hide.
 constexpr Duration kRecently = 250ms;
 constexpr std::size_t kMostPlays = 1 << 15;
@@ -77,14 +79,13 @@ void RemoteCharacter::forget_drawing() {
 
 void RemoteCharacter::move_time(RoomTime display) {
   // One that its clips alone move can be drawn for any time, and an owner must see its own at once.
-  const StoredFrame& newest = *frames_.newest();
-  const bool complete = codec::Lattice::is_complete(newest.frame);
-  const bool needs_lag =
-      !enter_.owned && (complete || (!newest.still && &newest != frames_.oldest()));
+  const Duration gap = std::min((frames_.usual_gap() - 1) * rate_.interval(), kLongestLag);
   const Duration wanted =
-      needs_lag ? std::min((frames_.usual_gap() - 1) * rate_.interval(), kLongestLag) : Duration(0);
+      gap > Duration(0) && !enter_.owned && frames_.is_streaming() ? gap : Duration(0);
   const Duration step = (display - display_) / kLagSlew;
-  lag_ = shown_ ? std::clamp(wanted, lag_ - step, lag_ + step) : wanted;
+  const bool leaps = lag_ - wanted > kLongestCatchUp;
+  broken_off_ = broken_off_ || leaps;
+  lag_ = shown_ && !leaps ? std::clamp(wanted, lag_ - step, lag_ + step) : wanted;
 
   const RoomTime time = std::max(display - lag_, rate_.time_of(frames_.oldest()->tick));
   previous_time_ = shown_ ? time_ : time;
@@ -128,7 +129,9 @@ void RemoteCharacter::release_events(Tick tick, tracks::EventBuffer& events) {
 }
 
 void RemoteCharacter::absorb_revision() {
-  if (!std::exchange(revised_, false) || !drawn_at_ || time_ - *drawn_at_ > kRecently) return;
+  if (!std::exchange(revised_, false) || broken_off_ || !drawn_at_ ||
+      time_ - *drawn_at_ > kRecently)
+    return;
   revised_figure.pose = figure_.pose;
   builder_.build(sources(), *drawn_at_, revised_figure);
   correction_.absorb(figure_, revised_figure, *drawn_at_);
@@ -142,13 +145,33 @@ Placement RemoteCharacter::root() {
   return root;
 }
 
+// Blends from whatever is on screen to where the character now is.
+void RemoteCharacter::absorb_break() {
+  revised_figure.pose = figure_.pose;
+  builder_.build(sources(), time_, revised_figure);
+  correction_.absorb(figure_, revised_figure, time_ - kUsualFrame);
+  revised_ = false;
+}
+
 const Figure& RemoteCharacter::figure() {
-  if (std::exchange(has_figure_, true)) return figure_;
-  absorb_revision();
-  builder_.build(sources(), time_, figure_);
-  correction_.apply(time_, figure_.root);
-  correction_.apply(time_, figure_.pose);
+  if (has_figure_) return figure_;
+  const bool on_screen = drawn_at_ && display_ - drawn_for_ <= kRecently;
+  const bool held = on_screen && !PoseBuilder::can_build(sources(), time_);
+  if (held) {
+    // The tracks that it has clips for would fade to the rest pose, so it keeps the last one.
+    revised_ = false;
+    figure_.root = root();
+  } else {
+    if (broken_off_ && on_screen) absorb_break();
+    absorb_revision();
+    builder_.build(sources(), time_, figure_);
+    correction_.apply(time_, figure_.root);
+    correction_.apply(time_, figure_.pose);
+  }
+  broken_off_ = held;
+  has_figure_ = true;
   drawn_at_ = time_;
+  drawn_for_ = display_;
   drawn_blind_ = time_ > rate_.time_of(frames_.newest()->tick);
   return figure_;
 }

@@ -29,7 +29,7 @@ class RemoteCharacter {
   const wire::Enter& entry() const { return enter_; }
   const std::shared_ptr<RemoteRig>& rig() const { return rig_; }
   const tracks::Timeline& server_timeline() const { return timeline_; }
-  bool has_left() const { return left_.has_value(); }
+  std::optional<Tick> left_at() const { return left_; }
 
   // From the server.
   Status change_track(tracks::Track change, CommandId cause);
@@ -69,6 +69,7 @@ class RemoteCharacter {
   void move_time(RoomTime display);
   void note_revision();
   void absorb_revision();
+  void absorb_break();
   void forget_drawing();
   // A copy that lasts until the next advance().
   std::string_view lend(std::string_view name);
@@ -95,8 +96,11 @@ class RemoteCharacter {
   Correction correction_;
   Figure figure_;  // As last drawn, which was at `drawn_at_`.
   std::optional<RoomTime> drawn_at_;
+  RoomTime drawn_for_;        // The display time then.
   bool drawn_blind_ = false;  // No later frame had arrived by then.
   bool revised_ = false;      // News since then may have changed that moment.
+
+  bool broken_off_ = false;  // It has since been held still, or its time has leapt.
 
   // What has been worked out since the last change.
   bool has_figure_ = false;

@@ -19,7 +19,7 @@ constexpr Tick kTicksPerUpdate = 1024;
 Status Replica::enter(wire::Enter enter) {
   std::shared_ptr<RemoteRig> rig = assets_->rig(enter.rig);
   const RemoteCharacter* occupant = at_slot(enter.slot);
-  if (!rig || (occupant != nullptr && !occupant->has_left()) ||
+  if (!rig || (occupant != nullptr && !occupant->left_at()) ||
       !wire::is_plausible(enter.tick, rate_)) {
     return invalid("a character entered with an unknown rig, a slot in use or an impossible tick");
   }
@@ -39,7 +39,7 @@ Status Replica::enter(wire::Enter enter) {
 
 Status Replica::leave(const wire::Leave& leave) {
   RemoteCharacter* character = at_slot(leave.slot);
-  if (character == nullptr || character->has_left() || !wire::is_plausible(leave.tick, rate_)) {
+  if (character == nullptr || character->left_at() || !wire::is_plausible(leave.tick, rate_)) {
     return invalid("a character left that was not there, or at an impossible tick");
   }
   character->leave(leave.tick);
@@ -104,6 +104,17 @@ void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
       std::exchange(asset_revision_, assets_->revision()) != assets_->revision();
   shown_.clear();
   starved_ = 0;
+  const Tick due = complete_through ? std::min(*complete_through, rate_.at_or_before(display)) : -1;
+  for (const auto& character : characters_) {
+    // A game that knows characters by name must hear of the old one's going before the new one.
+    const bool replaced = character->is_shown() && character->is_gone_at(display) &&
+                          by_name_.count(character->entry().character) > 1;
+    if (!replaced) continue;
+    const Tick left = *character->left_at();
+    release_events(std::min(due, left - 1), events);
+    if (released_ == left - 1) character->release_events(left, events);
+    character->advance(display, events);
+  }
   // Comings are reported before a character's track events, and goings after them.
   const auto advance_those = [&](bool leaving) {
     for (const auto& character : characters_) {
@@ -116,8 +127,7 @@ void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
     }
   };
   advance_those(false);
-  if (complete_through)
-    release_events(std::min(*complete_through, rate_.at_or_before(display)), events);
+  release_events(due, events);
   advance_those(true);
   drop_finished();
 }
@@ -131,7 +141,7 @@ RemoteCharacter* Replica::find_shown(std::string_view name) const {
 
 RemoteCharacter* Replica::find_latest(std::string_view name) const {
   for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
-    if (!entry->second->has_left()) return entry->second;
+    if (!entry->second->left_at()) return entry->second;
   }
   return nullptr;
 }

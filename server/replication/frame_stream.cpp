@@ -7,10 +7,9 @@ namespace posewire::replication {
 
 FrameStream::Inputs FrameStream::read_inputs(const room::Character& character, Tick tick) const {
   const room::Moment& moment = character.history().at(tick);
-  Inputs inputs{.root = moment.root, .teleports = moment.teleports};
+  Inputs inputs{.root = moment.root, .teleports = moment.teleports, .jumps = moment.jumps};
   if (content_ == Content::kEverything || !moment.departures.empty()) {
     inputs.pose_revision = character.pose_revision();
-    inputs.jumps = moment.jumps;
     return inputs;
   }
   // Only the root is sent, so the clips are never evaluated; but a turn must be exact enough for
@@ -19,7 +18,6 @@ FrameStream::Inputs FrameStream::read_inputs(const room::Character& character, T
   for (const tracks::PlayHistory& play : character.timeline().plays()) {
     inputs.reach = std::max(inputs.reach, play.back().clip.binding->reach);
   }
-  inputs.jumps = inputs_.jumps;
   return inputs;
 }
 

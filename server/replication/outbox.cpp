@@ -1,6 +1,7 @@
 #include "server/replication/outbox.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/error.h"
 
@@ -9,7 +10,9 @@ namespace {
 
 using net::Stream;
 
-constexpr std::size_t kPieceBytes = 4096;
+constexpr std::size_t kPieceBytes = 2048;
+constexpr std::size_t kSmallestPiece = 64;
+constexpr std::size_t kLargestClipWindow = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -96,13 +99,34 @@ StreamMark Outbox::acknowledged() const {
   return {channel_->progress(Stream::kRecords).acked, channel_->progress(Stream::kAssets).acked};
 }
 
+// It starts small, grows by half with each round trip, and shrinks while the link has a queue.
+void Outbox::resize_clip_window() {
+  const net::PathStats& path = channel_->path();
+  const std::uint64_t arrived = acknowledged().assets;
+  const std::uint64_t newly_arrived = arrived - std::exchange(assets_acknowledged_, arrived);
+  const bool queueing =
+      path.recent_rtt > path.min_rtt + 2 * path.jitter + std::chrono::milliseconds(15);
+  if (waiting_.empty() || queueing) {
+    clip_window_ -= clip_window_ / 8;
+  } else if (queued().assets - arrived + newly_arrived >= clip_window_ / 2) {
+    clip_window_ += newly_arrived / 2;
+  }
+  clip_window_ = std::clamp(clip_window_, kPieceBytes, kLargestClipWindow);
+}
+
 void Outbox::feed_clips(std::size_t bytes_per_tick) {
+  resize_clip_window();
   while (!arriving_.empty() && arriving_.front().first <= acknowledged().assets)
     arriving_.pop_front();
-  while (!waiting_.empty() && status_ && queued().assets - sent().assets < bytes_per_tick) {
+  // A window sent all at once would make a queue of its own, so it is spread over a few ticks.
+  const std::uint64_t most =
+      std::min({queued().assets + clip_window_ / 4, assets_acknowledged_ + clip_window_,
+                sent().assets + bytes_per_tick});
+  while (!waiting_.empty() && status_ && queued().assets + kSmallestPiece <= most) {
     Transfer& transfer = waiting_.front();
     const ByteView rest = transfer.clip->asset->bytes().subspan(transfer.queued);
-    const ByteView piece = rest.first(std::min(kPieceBytes, rest.size()));
+    const ByteView piece =
+        rest.first(std::min<std::uint64_t>({kPieceBytes, rest.size(), most - queued().assets}));
     send_piece(transfer.clip->info.id, piece);
     transfer.queued += piece.size();
     if (piece.size() == rest.size()) {

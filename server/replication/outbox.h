@@ -63,6 +63,7 @@ class Outbox {
     std::size_t queued = 0;
   };
 
+  void resize_clip_window();
   void send_piece(tracks::AssetId id, ByteView data);
   void send_whole(tracks::AssetId id, ByteView data);
 
@@ -71,6 +72,10 @@ class Outbox {
   std::map<tracks::AssetId, Offered> offered_;
   std::uint64_t rigs_end_ = 0;
   std::deque<Transfer> waiting_;
+  // Clips could take the whole budget, which may be far more than the link can carry, and poses
+  // would wait in its queue behind them. So only this many bytes of them are unacknowledged.
+  std::size_t clip_window_ = 0;
+  std::uint64_t assets_acknowledged_ = 0;
   // An asset is held until it has arrived, so that no piece of it can follow the word to forget it.
   std::deque<std::pair<std::uint64_t, std::shared_ptr<const void>>> arriving_;
 };

@@ -127,15 +127,21 @@ ViewerTraffic Viewer::send_tick(const room::Room& room, Feeds& feeds, Instant no
   for (wire::Reply& reply : replies_) outbox_.send(std::move(reply));
   replies_.clear();
   if (!outbox_.status()) return {};
-  const ViewerTraffic sent = send_packets(room.tick(), now, send);
+  const ViewerTraffic sent = send_packets(room.tick(), room.rate().interval(), now, send);
   traffic_ += sent;
   return sent;
 }
 
-ViewerTraffic Viewer::send_packets(Tick tick, Instant now, const SendPayload& send) {
+ViewerTraffic Viewer::send_packets(Tick tick, Duration interval, Instant now,
+                                   const SendPayload& send) {
   channel_.update(now);
   const std::size_t allowance = budget_.allowance(now, channel_.path());
   outbox_.feed_clips(allowance);
+  // Their share is saved up too, or a small budget would give them nothing but slivers.
+  const auto per_tick =
+      static_cast<std::size_t>(static_cast<double>(budget_.rate()) * to_seconds(interval));
+  asset_credit_ = std::min(asset_credit_ + per_tick / (outbox_.is_sending_rig() ? 2 : 4),
+                           per_tick + net::kMaxPayloadBytes);
   PacketFlow flow(channel_, log_, send, now, tick, allowance);
 
   // A pose too large for one tick's allowance goes once enough has been saved up.
@@ -147,7 +153,8 @@ ViewerTraffic Viewer::send_packets(Tick tick, Instant now, const SendPayload& se
     // Each kind is sure of a share, so none can stall another; what poses leave goes to the rest.
     const std::size_t shared = allowance - std::min(allowance, blocked + (blocked != 0 ? 128 : 0));
     flow.add_stream(Stream::kRecords, shared / 2);
-    flow.add_stream(Stream::kAssets, outbox_.is_sending_rig() ? shared / 2 : shared / 8);
+    flow.add_stream(Stream::kAssets, std::min(asset_credit_, allowance / 2));
+    asset_credit_ -= std::min(asset_credit_, allowance / 2);
     frames = scheduler_.send(sight_, outbox_, tick, flow);
     if (scheduler_.blocked_bytes() == 0) {
       flow.add_stream(Stream::kRecords, allowance);

@@ -66,7 +66,7 @@ class Viewer {
   void prefer(wire::Preferences preferences, const room::Room& room);
   void act_on(wire::ClientRecord record, const room::Room& room);
   bool collect_uploads();
-  ViewerTraffic send_packets(Tick tick, Instant now, const SendPayload& send);
+  ViewerTraffic send_packets(Tick tick, Duration interval, Instant now, const SendPayload& send);
 
   std::string name_;
   room::Sender sender_;
@@ -81,6 +81,7 @@ class Viewer {
   Status status_;
   std::optional<wire::Request> arriving_;
   std::vector<wire::Reply> replies_;
+  std::size_t asset_credit_ = 0;
   Instant last_sent_;
   ViewerTraffic traffic_;
 };

@@ -100,6 +100,7 @@ TEST_P(Owner, ARefusedPlayBlendsOutWithItsReasonAndWhatItStoppedComesBack) {
               HasSubstr("over an owner's limit of 4"));
   ASSERT_EQ(character().tracks().size(), 1);
   EXPECT_EQ(character().tracks()[0].track, "t/ten");
+  EXPECT_EQ(std::ranges::count(kinds(me.events), "played t/ten"), 2);
 }
 
 TEST_P(Owner, APlayEveryFrameIsSentOnceForEachTimeThatTheTrackPlays) {
@@ -126,6 +127,26 @@ TEST_P(Owner, WhatAControllerDoesToAPredictedTrackIsCarriedAcrossWithoutAJump) {
   apply(Stop{"c", "t/long", 1.5});
   run_to(6);
   EXPECT_THAT(kinds(me.events), ElementsAre("played t/long", "stopped t/long", "ended t/long"));
+}
+
+TEST_P(Owner, APredictedPlayRanksWhereTheServerPutsIt) {
+  send(Play{"c", "t/ten"});
+  run_to(2.03);
+  apply(Play{"c", "t/twenty"});  // It gets there first.
+  run_to(3);
+  EXPECT_NEAR(other.x(), 10, 0.002);
+  EXPECT_NEAR(me.x(), 10, 0.002);
+}
+
+TEST_P(Owner, AFollowerThatTheServerStartedKeepsPhaseWithAPredictedLeader) {
+  apply(Play{.character = "c", .clip = "t/ten"});
+  apply(Play{.character = "c", .clip = "t/long", .sync_to = "t/ten"});
+  run_to(2.5);
+  send(Adjust{.character = "c", .track = "t/ten", .speed = 1.7});
+  me.on_frame = [&] {
+    EXPECT_NEAR(character().tracks()[1].time, 2 * character().tracks()[0].time, 1e-6);
+  };
+  run_to(4);
 }
 
 TEST_P(Owner, ALocalTrackIsSeenByNobodyElse) {

@@ -67,6 +67,7 @@ void Report::pose(std::string_view who, RoomTime time, const PoseLine& pose) con
               .raw("joints", joints.str())
               .raw("properties", properties_text(pose))
               .raw("tracks", tracks.str())
+              .number("lag", rounded(pose.lag))
               .str());
 }
 

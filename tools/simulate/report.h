@@ -26,6 +26,7 @@ class Report {
     std::vector<PropertyInfo> property_names;
     std::span<const float> properties;
     std::span<const TrackState> tracks;
+    double lag = 0;  // How much earlier than the display time the character is shown.
   };
 
   struct Summary {

@@ -18,13 +18,14 @@ constexpr std::string_view kServer = "server";
 // For viewers whose link never comes back. Longer than a connection takes to time out.
 constexpr Duration kLongestOverrun = 15s;
 
-Report::PoseLine describe(const Character& character) {
+Report::PoseLine describe(const Character& character, RoomTime display) {
   Report::PoseLine line{
       .character = character.name(),
       .joints = character.world_pose(),
       .property_names = {character.properties().begin(), character.properties().end()},
       .properties = character.property_values(),
-      .tracks = character.tracks()};
+      .tracks = character.tracks(),
+      .lag = to_seconds(display) - character.time()};
   for (const JointInfo& joint : character.joints()) line.joint_names.push_back(joint.name);
   return line;
 }
@@ -219,10 +220,14 @@ class Run {
         }
         return;
       }
-      // The clock started after this one, or jumped over it, and so never read its time.
-      if (left < -TickRate::kSlack) continue;
+      if (left < -TickRate::kSlack) {
+        hooks_.warn(
+            fmt::format("viewer {} has no pose at {:g} s: its clock started later, or jumped",
+                        quote(watcher.peer->name), to_seconds(asked - scenario_.world.start)));
+        continue;
+      }
       for (const Character& character : watcher.peer->client->characters())
-        report_.pose(watcher.peer->name, asked, describe(character));
+        report_.pose(watcher.peer->name, asked, describe(character, display));
     }
   }
 

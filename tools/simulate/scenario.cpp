@@ -114,6 +114,7 @@ class Reader {
 
   void read_viewer(const Message::Viewer& in, const std::string& place) {
     require(place, check_name("viewer", in.name()));
+    if (in.name() == "server") require(place, invalid("the name 'server' is taken, in the output"));
     if (!viewer_names_.insert(in.name()).second)
       require(place, invalid("two viewers are named {}", quote(in.name())));
     if (!Message::Viewer::Role_IsValid(in.role()) || !Message::Viewer::Mode_IsValid(in.mode())) {

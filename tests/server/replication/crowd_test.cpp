@@ -210,14 +210,19 @@ TEST(Budget, BacksOffOnANarrowLinkInsteadOfFillingItsQueue) {
   EXPECT_LT(viewer.delay.mean(), 0.5);  // A full queue would hold 3 s.
 }
 
-TEST(Budget, ALargeClipSharesItWithoutStallingPoses) {
-  Session session;
+anim::Clip large_clip() {
   anim::Clip large = slide(0, 0, 100, {"body"});
   anim::ScalarCurve& curve = large.joints[0].translation[0] = {};
   for (int key = 0; key <= 12'000; ++key) {
     curve.times.push_back(static_cast<float>(key) / 120);
     curve.values.push_back(std::sin(static_cast<float>(key) / 120));
   }
+  return large;
+}
+
+TEST(Budget, ALargeClipSharesItWithoutStallingPoses) {
+  Session session;
+  const anim::Clip large = large_clip();
   session.apply(Load{.name = "t", .data = wire::encode(with_clip(test_bundle(), "long", large))});
   session.apply(Spawn{.character = "c", .rig = "t"});
   session.apply(Play{"c", "t/long"});
@@ -231,6 +236,56 @@ TEST(Budget, ALargeClipSharesItWithoutStallingPoses) {
   EXPECT_EQ(frames_in_a_second(session, viewer), 0);
   EXPECT_EQ(viewer.display.starved(), 0);
   EXPECT_LT(viewer.display.error().max(), 0.0015);
+}
+
+TEST(Budget, ALargeClipDoesNotFloodALinkThatIsNarrowerThanTheBudget) {
+  Session session;
+  session.apply(
+      Load{.name = "t", .data = wire::encode(with_clip(test_bundle(), "long", large_clip()))});
+  session.apply(Spawn{.character = "c", .rig = "t"});
+  session.apply(Play{"c", "t/long"});
+  Viewer& viewer = session.join({.name = "v",
+                                 .client = {.mode = Mode::kHybrid},
+                                 .link = {.delay = from_seconds(0.05), .bandwidth = 20'000}});
+  session.run_to(12);
+  EXPECT_EQ(frames_in_a_second(session, viewer), 0);
+  EXPECT_LT(viewer.display.starved(), 0.02);
+  EXPECT_LT(viewer.delay.mean(), 0.27);
+}
+
+TEST(Hybrid, NeverShowsTheRestPoseWhileAClipIsOnItsWay) {
+  Session session;
+  for (int index = 0; index < 60; ++index) {
+    session.apply(Spawn{std::to_string(index), "t"});
+    session.apply(
+        Play{.character = std::to_string(index), .clip = "t/ten", .fade = 0, .group = "g"});
+  }
+  Viewer& viewer = session.join({.name = "v",
+                                 .client = {.mode = Mode::kHybrid, .budget = 12'000},
+                                 .link = {.delay = from_seconds(0.2), .loss = 0.2, .burst = 3}});
+  session.run_to(8);
+  for (int index = 0; index < 60; ++index)
+    session.apply(Play{.character = std::to_string(index), .clip = "t/twenty", .group = "g"});
+  float least = 10;
+  viewer.on_frame = [&] {
+    for (const Character& character : viewer.client().characters())
+      least = std::min(least, character.local_pose()[0].translation.x);
+  };
+  session.run_to(14);
+  EXPECT_GT(least, 9);
+  EXPECT_LT(session.error_of(viewer, "59"), 0.001);
+}
+
+TEST(Interest, ACharacterThatComesNearIsShownOnTimeWithinHalfASecond) {
+  Session session;
+  add_hero(session, "c", {50, 0, 0});
+  session.apply(Focus{"v", Position{}});
+  Viewer& viewer = session.join({.name = "v", .link = link_with_rtt(0.1)});
+  session.run_to(3);
+  session.apply(Focus{.viewer = "v", .character = "c"});
+  session.show(viewer, 3.5);
+  EXPECT_NEAR(viewer.client().find("c")->time(), 3.5, 1e-6);
+  EXPECT_LT(session.error_of(viewer), 0.001);
 }
 
 TEST(Hybrid, FetchesAClipOnceWithACacheAndAgainIfThatIsDamaged) {

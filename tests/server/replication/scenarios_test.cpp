@@ -306,6 +306,11 @@ TEST_P(Scenario, ChangingARigWithOldPacketsInFlightIsAtomic) {
   }
   run_to(6);
   EXPECT_THAT(joint_counts, ElementsAre(3, 7, 3, 7, 3));
+  ASSERT_EQ(viewer.comings_and_goings.size(), 9);
+  for (std::size_t index = 0; index < 9; ++index) {
+    EXPECT_THAT(viewer.comings_and_goings[index],
+                testing::HasSubstr(index % 2 == 0 ? "entered" : "left"));
+  }
   EXPECT_EQ(viewer.client().stats().packets_rejected, rejected);
 }
 
@@ -325,6 +330,20 @@ TEST_P(Scenario, ATeleportAndAVisibilityChangeCutInsteadOfSliding) {
   EXPECT_LT(error_of(viewer), 0.001);
   EXPECT_EQ(viewer.client().find("c")->property_values()[0], 0);
   EXPECT_NEAR(viewer.client().find("c")->property_values()[1], 1.6, 0.002);
+}
+
+TEST_P(Scenario, APoseWithNoFadeCutsInAndOut) {
+  Viewer& viewer = watch("v");
+  run_to(1);
+  viewer.on_frame = [&] {
+    EXPECT_THAT(viewer.x(), testing::AnyOf(0, testing::FloatNear(1, 0.001F)));
+  };
+  apply(SetPose{.character = "c", .joints = {{"body", Vec3{1, 1, 0}}}});
+  run_to(2);
+  EXPECT_NEAR(viewer.x(), 1, 0.001);
+  apply(SetPose{.character = "c", .weight = 0});
+  run_to(3);
+  EXPECT_EQ(viewer.x(), 0);
 }
 
 TEST_P(Scenario, AHiddenCharacterIsNeverSent) {

@@ -66,7 +66,7 @@ TEST(Simulate, PrintsPosesEventsRefusalsHitsAndASummaryInTimeAfterTheStart) {
         Contains(
             R"({"type":"pose","who":")" + who +
             R"(","time":1.25,"character":"say \"hi\"","joints":{"Door":[0.75,0,0,0,0,0,1]},)"
-            R"("properties":{"Door":{"visible":0}},"tracks":[{"track":"door/Open","time":0.75,"weight":1}]})"));
+            R"("properties":{"Door":{"visible":0}},"tracks":[{"track":"door/Open","time":0.75,"weight":1}],"lag":0})"));
     EXPECT_THAT(
         having(lines, R"("event","who":")" + who),
         ElementsAre(
@@ -131,6 +131,7 @@ TEST(Simulate, RefusesABadFileWithThePlaceAndTheCause) {
        "viewers[1]: two viewers are named 'a'"},
       {R"({"duration": 1, "viewers": [{"name": "a", "link": {"loss": 2}}]})", "viewers[0].link: "},
       {R"({"duration": 1, "viewers": [{"name": "a", "mode": 7}]})", "viewers[0]: its role or mode"},
+      {R"({"duration": 1, "viewers": [{"name": "server"}]})", "viewers[0]: the name 'server'"},
       {R"({"duration": 1, "assets": [{"path": "none.glb"}]})", "none.glb: "}};
   for (const auto& [json, cause] : cases) {
     EXPECT_THAT(simulate(json),
