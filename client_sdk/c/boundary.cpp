@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <exception>
 #include <new>
 
@@ -16,18 +17,21 @@ bool continues_a_character(char byte) {
 
 }  // namespace
 
-pw_status fail_with(pw_status status, fmt::string_view format, fmt::format_args args) noexcept {
-  std::size_t size = fmt::vformat_to_n(last_error.data(), last_error.size(), format, args).size;
-  if (size >= last_error.size()) {
-    size = last_error.size() - 1;
-    while (size > 0 && continues_a_character(last_error[size])) --size;
-  }
-  last_error[size] = '\0';
+pw_status fail(pw_status status, std::string_view message) noexcept {
+  std::size_t size = std::min(message.size(), last_error.size() - 1);
+  while (size > 0 && size < message.size() && continues_a_character(message[size])) --size;
+  *std::copy_n(message.begin(), size, last_error.begin()) = '\0';
   return status;
 }
 
+pw_status short_buffer(std::size_t capacity, std::size_t size) noexcept {
+  std::snprintf(last_error.data(), last_error.size(),
+                "the buffer has room for %zu, and there are %zu", capacity, size);
+  return PW_SHORT_BUFFER;
+}
+
 pw_status fail(const Error& error) noexcept {
-  return fail(static_cast<pw_status>(error.code), "{}", error.message);
+  return fail(static_cast<pw_status>(error.code), error.message);
 }
 
 pw_status null_argument(std::string_view name) noexcept {

@@ -9,15 +9,22 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace posewire::c {
 
-// These set the thread's last error and return its status. They do not allocate, as a game may meet
-// some failures in every frame.
-pw_status fail_with(pw_status status, fmt::string_view format, fmt::format_args args) noexcept;
+// These set the thread's last error and return its status. The first two do not allocate, and so
+// serve the failures that a game may meet in every frame.
+pw_status fail(pw_status status, std::string_view message) noexcept;
+pw_status short_buffer(std::size_t capacity, std::size_t size) noexcept;
 template <typename... Args>
+  requires(sizeof...(Args) > 0)
 pw_status fail(pw_status status, fmt::format_string<Args...> format, Args&&... args) noexcept {
-  return fail_with(status, format, fmt::make_format_args(args...));
+  try {
+    return fail(status, fmt::format(format, std::forward<Args>(args)...));
+  } catch (...) {
+    return fail(status, "there is no memory left to say why");
+  }
 }
 pw_status fail(const Error& error) noexcept;
 pw_status null_argument(std::string_view name) noexcept;
@@ -73,9 +80,7 @@ struct Buffer {
     if (count == nullptr) return null_argument("count");
     if (out == nullptr && capacity > 0) return null_argument("out");
     *count = static_cast<std::uint32_t>(size);
-    if (size > capacity) {
-      return fail(PW_SHORT_BUFFER, "the buffer has room for {}, and there are {}", capacity, size);
-    }
+    if (size > capacity) return short_buffer(capacity, size);
     for (std::size_t index = 0; index < size; ++index) out[index] = make(index);
     return PW_OK;
   }

@@ -246,7 +246,7 @@ Batch CommandReader::batch(const pw_batch* batch) {
        array("commands", batch->commands, batch->command_count, kLongestList)) {
     result.commands.push_back(command(each));
     if (status_ == PW_OK) continue;
-    fail(status_, "commands[{}]: {}", result.commands.size() - 1, std::string(pw_last_error()));
+    fail(status_, "commands[{}]: {}", result.commands.size() - 1, pw_last_error());
     break;
   }
   return result;

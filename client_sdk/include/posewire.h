@@ -6,7 +6,7 @@
 //          answers a second with PW_BUSY. Different ones share nothing. The library starts no
 //          thread, and never waits for the network.
 // Text.    UTF-8, ended by a zero byte. Text passed in is copied, and null means empty. Text given
-//          out is never null, and lasts until the client's next update.
+//          out is never null, and lasts until the client is next updated or closed.
 // Arrays.  A call that fills `out` sets `*count` to the number that there are. If that is over
 //          `capacity` it writes nothing else and returns PW_SHORT_BUFFER.
 // Structs. One that has an init function must go through it, with the caller's sizeof; that and the

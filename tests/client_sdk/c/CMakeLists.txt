@@ -23,8 +23,10 @@ endfunction()
 
 posewire_visit(example_c_client owner " is at " $<TARGET_FILE:example_c_client>)
 
-# Mono cannot load a library that needs a sanitizer's runtime.
-if(NOT POSEWIRE_SANITIZERS)
+if(POSEWIRE_SANITIZERS)
+  # The library then needs the sanitizers' C++ runtime from its host, which Mono cannot give it.
+  set_target_properties(example_c_client PROPERTIES LINKER_LANGUAGE CXX)
+else()
   foreach(program IN ITEMS examples/csharp/ConsoleClient.cs tests/client_sdk/c/BindingTest.cs)
     cmake_path(GET program STEM name)
     posewire_visit(csharp_${name} controller " is at " ${CMAKE_CURRENT_SOURCE_DIR}/csharp.sh
