@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "common/wire/assets.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double kBeat = 2;
 constexpr double kFade = 0.25;
+constexpr double kLayerFade = 0.4;
 constexpr double kLayerStarts = 0.3;  // Into a beat.
 constexpr double kLayerStops = 1.8;
 
@@ -49,7 +51,10 @@ std::vector<std::size_t> casting_order(const std::vector<Part>& parts) {
 }  // namespace
 
 Director::Director(const Settings& settings, std::vector<Part> parts)
-    : settings_(&settings), parts_(std::move(parts)), random_(settings.seed) {
+    : settings_(&settings),
+      parts_(std::move(parts)),
+      decks_(parts_.size()),
+      random_(settings.seed) {
   const std::vector<std::size_t> order = casting_order(parts_);
   std::vector<Stunt> stunts;
   if (settings.physics || parts_.front().does_stunts) stunts = {Stunt::kFalls, Stunt::kShoved};
@@ -67,6 +72,18 @@ Director::Director(const Settings& settings, std::vector<Part> parts)
 
 std::string Director::name_of(const Actor& actor) const {
   return fmt::format("{}{}", prefix_, actor.number);
+}
+
+// In random order, but each as often as any other, so that no figure hangs on the luck of the draw.
+std::size_t Director::deal(std::vector<std::size_t>& deck, std::size_t count) {
+  if (deck.empty()) {
+    deck.resize(count);
+    std::iota(deck.begin(), deck.end(), 0);
+  }
+  std::swap(deck[pick(deck.size())], deck.back());
+  const std::size_t dealt = deck.back();
+  deck.pop_back();
+  return dealt;
 }
 
 bool Director::is_down(const Actor& actor) {
@@ -143,8 +160,9 @@ std::vector<Command> Director::open(std::vector<Part> parts, std::string owner,
 
 void Director::choose_gait(Actor& actor) {
   const std::vector<Act>& gaits = parts_[actor.part].gaits;
-  const std::size_t others = std::max<std::size_t>(gaits.size() - 1, 1);
-  actor.gait = is_down(actor) ? 0 : (actor.gait + 1 + pick(others)) % gaits.size();
+  const std::size_t dealt = deal(decks_[actor.part].gaits, gaits.size());
+  const std::size_t other = dealt == actor.gait ? (dealt + 1) % gaits.size() : dealt;
+  actor.gait = is_down(actor) ? 0 : other;
   // A long take starts anywhere, or all but its first seconds would go untried.
   const double spare = std::max(gaits[actor.gait].clip->duration - kBeat, 0.0);
   actor.clip_time = spare * static_cast<double>(pick(100)) / 100;
@@ -186,19 +204,19 @@ void Director::act(Actor& actor, double seconds, std::vector<Command>& out) {
     out.emplace_back(gait_of(actor));
   }
   if (passed(actor.clock, seconds, kBeat, kLayerStarts) && !is_down(actor) && pick(2) == 0) {
-    const Act& layer = part.layers[pick(part.layers.size())];
+    const Act& layer = part.layers[deal(decks_[actor.part].layers, part.layers.size())];
     out.emplace_back(Play{.character = name_of(actor),
                           .clip = layer.name,
                           .track = "layer",
-                          .fade = kFade,
+                          .fade = kLayerFade,
                           .looped = false,
                           .priority = Priority::kAction,
                           .mask = layer.mask,
                           .restart = true,
-                          .end_fade = kFade});
+                          .end_fade = kLayerFade});
   }
   if (passed(actor.clock, seconds, kBeat, kLayerStops)) {
-    out.emplace_back(Stop{name_of(actor), "layer", kFade});
+    out.emplace_back(Stop{name_of(actor), "layer", kLayerFade});
   }
   do_stunt(actor, seconds, out);
 

@@ -43,8 +43,15 @@ class Director {
     double angle = 0;
   };
 
+  // The clips of a part that have yet to have their turn.
+  struct Decks {
+    std::vector<std::size_t> gaits;
+    std::vector<std::size_t> layers;
+  };
+
   std::string name_of(const Actor& actor) const;
   std::size_t pick(std::size_t count) { return random_() % count; }
+  std::size_t deal(std::vector<std::size_t>& deck, std::size_t count);
   static bool is_down(const Actor& actor);
   Move placement(const Actor& actor) const;
   Play gait_of(const Actor& actor) const;
@@ -58,6 +65,7 @@ class Director {
 
   const Settings* settings_;
   std::vector<Part> parts_;
+  std::vector<Decks> decks_;  // One for each part.
   std::vector<Actor> actors_;
   std::string owner_;
   std::string prefix_;
