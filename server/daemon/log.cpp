@@ -62,6 +62,9 @@ class Log::Impl {
                          spdlog::pattern_time_type::utc);
   }
 
+  // The writer finishes its queue before anything that it uses is destroyed.
+  ~Impl() { writer_.reset(); }
+
   void write(LogLevel level, std::string_view message, std::span<const LogField> fields) {
     constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                  spdlog::level::err};
