@@ -2,7 +2,6 @@
 // Until something is forged, messages, ticks and acknowledgements must all be true.
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <deque>
 #include <numeric>
 #include <set>
@@ -10,15 +9,14 @@
 
 #include "common/net/byte_io.h"
 #include "common/net/channel.h"
+#include "tests/fuzz/script.h"
 
 namespace {
 
 using namespace posewire;
 using namespace posewire::net;
 
-void require(bool holds) {
-  if (!holds) std::abort();
-}
+using posewire::test::require;
 
 struct End {
   struct Sent {

@@ -1,18 +1,16 @@
 // Reads the input as entropy tables, as a stream of coded frames, and as the numbers of a pose.
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <utility>
 
 #include "common/codec/codec.h"
+#include "tests/fuzz/script.h"
 
 namespace posewire::codec {
 namespace {
 
-void require(bool condition) {
-  if (!condition) std::abort();
-}
+using posewire::test::require;
 
 Lattice make_lattice() {
   std::vector<anim::Joint> joints(75);  // Enough for two cells of flags.

@@ -1,12 +1,12 @@
 // A client and a server of the secure layer, with the input in charge of the network between them.
 // It may also seal packets of its own, as a peer that holds the connection's keys could.
-#include <cstdlib>
 #include <set>
 #include <vector>
 
 #include "common/net/byte_io.h"
 #include "common/net/secure_client.h"
 #include "common/net/secure_server.h"
+#include "tests/fuzz/script.h"
 
 namespace {
 
@@ -16,9 +16,7 @@ using namespace posewire::net;
 constexpr Key kKey{1};
 const Address kServer = Address::ipv4({192, 0, 2, 1}, 1);
 
-void require(bool holds) {
-  if (!holds) std::abort();
-}
+using posewire::test::require;
 
 const Token& token() {
   static const Token token =

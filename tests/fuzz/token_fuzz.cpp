@@ -3,10 +3,10 @@
 #include <sodium.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "common/net/connect_token.h"
 #include "common/net/secure_client.h"
+#include "tests/fuzz/script.h"
 
 namespace {
 
@@ -15,9 +15,7 @@ using namespace posewire::net;
 
 constexpr Key kKey{1};
 
-void require(bool holds) {
-  if (!holds) std::abort();
-}
+using posewire::test::require;
 
 void overlay(ByteView input, std::span<std::uint8_t> target) {
   std::ranges::copy(input.first(std::min(input.size(), target.size())), target.begin());
