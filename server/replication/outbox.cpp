@@ -106,9 +106,12 @@ void Outbox::resize_clip_window() {
   const std::uint64_t newly_arrived = arrived - std::exchange(assets_acknowledged_, arrived);
   const bool queueing =
       path.recent_rtt > path.min_rtt + 2 * path.jitter + std::chrono::milliseconds(15);
+  // A tick sends a quarter of it, so a short round trip never has half of it in flight.
+  const std::size_t well_used =
+      clip_window_ / (path.min_rtt < std::chrono::milliseconds(70) ? 5 : 2);
   if (waiting_.empty() || queueing) {
     clip_window_ -= clip_window_ / 8;
-  } else if (queued().assets - arrived + newly_arrived >= clip_window_ / 2) {
+  } else if (queued().assets - arrived + newly_arrived >= well_used) {
     clip_window_ += newly_arrived / 2;
   }
   clip_window_ = std::clamp(clip_window_, kPieceBytes, kLargestClipWindow);

@@ -238,6 +238,21 @@ TEST(Budget, ALargeClipSharesItWithoutStallingPoses) {
   EXPECT_LT(viewer.display.error().max(), 0.0015);
 }
 
+TEST(Budget, ALargeClipComesQuicklyWhenTheRoundTripIsShort) {
+  Session session;
+  session.apply(
+      Load{.name = "t", .data = wire::encode(with_clip(test_bundle(), "long", large_clip()))});
+  session.apply(Spawn{.character = "c", .rig = "t"});
+  session.apply(Play{"c", "t/long"});
+  for (const double rtt : {0.0, 0.04}) {
+    Viewer& viewer = session.join({.name = std::to_string(rtt),
+                                   .client = {.mode = Mode::kHybrid},
+                                   .link = link_with_rtt(rtt)});
+    session.run_to(session.now() + 2);
+    EXPECT_EQ(frames_in_a_second(session, viewer), 0) << rtt;
+  }
+}
+
 TEST(Budget, ALargeClipDoesNotFloodALinkThatIsNarrowerThanTheBudget) {
   Session session;
   session.apply(
