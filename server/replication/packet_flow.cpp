@@ -93,6 +93,7 @@ bool PacketFlow::add_entry(const wire::PoseEntry& entry) {
   return open() && entries.add(entry, channel_->room());
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the open packet.
 void PacketFlow::note_frame(wire::Slot slot, Tick frame_tick) {
   frames.push_back({slot, static_cast<std::uint32_t>(tick_ - frame_tick)});
 }
