@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using net::Stream;
 
 constexpr std::size_t kUploadBytesPerSecond = std::size_t{4} << 20;
-constexpr Duration kUsualFrame = 16ms;
+constexpr Duration kUsualUpdateInterval = 16ms;
 // A game at hundreds of frames a second need not send in each of them.
 constexpr Duration kAckSpacing = 12ms;
 constexpr Duration kLivePoseSpacing = 8ms;
@@ -27,7 +27,7 @@ Connection::Connection(const Setup& setup, Inbox& inbox)
       inbox_(&inbox),
       channel_(
           {.record_bytes = wire::kLargestRecord, .record_queue_bytes = 2 * wire::kLargestRecord}),
-      budget_(kUploadBytesPerSecond, kUsualFrame),
+      budget_(kUploadBytesPerSecond, kUsualUpdateInterval),
       assets_(setup.cache_folder, outgoing_),
       commands_(setup.last_command) {
   channel_.set_receive_limit(Stream::kAssets, kLargestPiece);

@@ -19,7 +19,10 @@ function(posewire_target_defaults target)
   if(NOT MSVC)
     # Designated initialisers leave fields at their defaults on purpose.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
-                           -Wno-missing-field-initializers -fno-math-errno)
+                           -Wno-missing-field-initializers -fno-math-errno
+                           -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+    # In a unity build, GCC takes every source for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 

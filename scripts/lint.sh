@@ -17,6 +17,6 @@ matching() {
 status=0
 matching '\.(c|cpp|h)$' | xargs -0r clang-format-19 --dry-run --Werror || status=1
 matching '(\.sh|^dev|^\.ci/run)$' | xargs -0r shellcheck --external-sources || status=1
-matching '\.(c|cpp)$' | xargs -0r -n 1 -P "$jobs" scripts/tidy.sh || status=1
+matching '\.(c|cpp)$' | xargs -0r scripts/tidy.sh "$jobs" || status=1
 ((status != 0)) || echo "lint: clean"
 exit "$status"

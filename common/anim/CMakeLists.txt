@@ -17,3 +17,6 @@ posewire_library(anim
     rig.cpp
     root_motion.cpp
   LINK posewire_base hwy::hwy)
+
+# Highway has these include themselves, once for each instruction set.
+set_source_files_properties(blend.cpp model_pose_simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -14,7 +14,6 @@ namespace posewire::anim {
 namespace {
 
 constexpr std::size_t kLanes = Pose::kLanes;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 // In tolerances. Exporters leave this much rounding on channels that are meant to be at rest.
 constexpr double kNegligible = 0.01;

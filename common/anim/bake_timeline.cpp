@@ -9,8 +9,6 @@
 namespace posewire::anim {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
 // Every corner of a bounce is at a multiple of 1/22, which also splits each swing of an elastic.
 constexpr int kEaseParts = 22;
 

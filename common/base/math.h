@@ -6,9 +6,11 @@
 #include <glm/ext/matrix_float3x3.hpp>
 #include <glm/ext/vector_double3.hpp>
 #include <glm/gtc/quaternion.hpp>
+#include <limits>
 
 namespace posewire {
 
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr glm::quat kNoRotation{1, 0, 0, 0};  // glm constructs w first.
 
 // A rotation, then a translation.

@@ -11,7 +11,6 @@ namespace posewire::wire {
 namespace {
 
 using Floats = google::protobuf::RepeatedField<float>;
-using Message = v1::RigAsset;
 
 template <typename Vector>
 void write(const Vector& value, const Vector& unwritten, Floats& out) {
@@ -29,35 +28,35 @@ bool read(const Floats& list, Vector& out) {
   return true;
 }
 
-void write(const Trs& transform, Message::Transform& out) {
+void write(const Trs& transform, v1::RigAsset::Transform& out) {
   const Trs identity;
   write(transform.translation, identity.translation, *out.mutable_translation());
   write(transform.rotation, identity.rotation, *out.mutable_rotation());
   write(transform.scale, identity.scale, *out.mutable_scale());
 }
 
-bool read(const Message::Transform& message, Rigid& out) {
+bool read(const v1::RigAsset::Transform& message, Rigid& out) {
   return read(message.translation(), out.translation) && read(message.rotation(), out.rotation);
 }
 
-bool read(const Message::Transform& message, Trs& out) {
+bool read(const v1::RigAsset::Transform& message, Trs& out) {
   return read(message.translation(), out.translation) && read(message.rotation(), out.rotation) &&
          read(message.scale(), out.scale);
 }
 
-void write(const anim::Box& box, Message::Box& out) {
+void write(const anim::Box& box, v1::RigAsset::Box& out) {
   write({box.offset.translation, box.offset.rotation, box.size}, *out.mutable_shape());
   write(box.color, anim::Box().color, *out.mutable_color());
   out.set_density(box.density);
 }
 
-bool read(const Message::Box& message, anim::Box& out) {
+bool read(const v1::RigAsset::Box& message, anim::Box& out) {
   out.density = message.density();
   return read(message.shape(), out.offset) && read(message.shape().scale(), out.size) &&
          read(message.color(), out.color);
 }
 
-void write(const anim::JointDrive& drive, Message::Drive& out) {
+void write(const anim::JointDrive& drive, v1::RigAsset::Drive& out) {
   out.set_kinematic(drive.kinematic);
   out.set_linear_strength(drive.linear_strength);
   out.set_linear_damping(drive.linear_damping);
@@ -67,7 +66,7 @@ void write(const anim::JointDrive& drive, Message::Drive& out) {
   out.set_max_torque(drive.max_torque);
 }
 
-anim::JointDrive drive_of(const Message::Drive& message) {
+anim::JointDrive drive_of(const v1::RigAsset::Drive& message) {
   return {.kinematic = message.kinematic(),
           .linear_strength = message.linear_strength(),
           .linear_damping = message.linear_damping(),
@@ -77,7 +76,7 @@ anim::JointDrive drive_of(const Message::Drive& message) {
           .max_torque = message.max_torque()};
 }
 
-void write(const anim::Joint& joint, Message::Joint& out) {
+void write(const anim::Joint& joint, v1::RigAsset::Joint& out) {
   out.set_name(joint.name);
   out.set_parent(static_cast<std::uint32_t>(joint.parent + 1));
   if (joint.rest != Trs()) write(joint.rest, *out.mutable_rest());
@@ -89,7 +88,7 @@ void write(const anim::Joint& joint, Message::Joint& out) {
   if (joint.drive != anim::JointDrive()) write(joint.drive, *out.mutable_drive());
 }
 
-bool read(const Message::Joint& message, anim::Joint& out) {
+bool read(const v1::RigAsset::Joint& message, anim::Joint& out) {
   out.name = message.name();
   out.parent = static_cast<int>(std::min<std::size_t>(message.parent(), limits::kJoints + 1)) - 1;
   if (message.has_drive()) out.drive = drive_of(message.drive());
@@ -101,11 +100,11 @@ bool read(const Message::Joint& message, anim::Joint& out) {
 }  // namespace
 
 Bytes encode(const anim::Rig& rig) {
-  Message message;
+  v1::RigAsset message;
   message.set_version(kAssetVersion);
   for (const anim::Joint& joint : rig.joints()) write(joint, *message.add_joints());
   for (const anim::Property& property : rig.properties()) {
-    Message::Property& out = *message.add_properties();
+    v1::RigAsset::Property& out = *message.add_properties();
     out.set_target(property.target);
     out.set_name(property.name);
     out.set_rest(property.rest);
@@ -114,22 +113,22 @@ Bytes encode(const anim::Rig& rig) {
 }
 
 Result<anim::Rig> decode_rig(ByteView bytes) {
-  Message message;
+  v1::RigAsset message;
   const Status parsed =
       parse_asset(bytes,
-                  {{Message::kJointsFieldNumber, "joints", limits::kJoints},
-                   {Message::kPropertiesFieldNumber, "properties", limits::kProperties}},
+                  {{v1::RigAsset::kJointsFieldNumber, "joints", limits::kJoints},
+                   {v1::RigAsset::kPropertiesFieldNumber, "properties", limits::kProperties}},
                   "rig", message);
   if (!parsed) return parsed.error();
 
   std::vector<anim::Joint> joints;
-  for (const Message::Joint& joint : message.joints()) {
+  for (const v1::RigAsset::Joint& joint : message.joints()) {
     if (!read(joint, joints.emplace_back())) {
       return invalid("joint {}: a vector has the wrong length", quote(joint.name()));
     }
   }
   std::vector<anim::Property> properties;
-  for (const Message::Property& property : message.properties()) {
+  for (const v1::RigAsset::Property& property : message.properties()) {
     properties.push_back({property.target(), property.name(), property.rest()});
   }
   return anim::Rig::create(std::move(joints), std::move(properties));

@@ -5,38 +5,42 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
-posewire_library(daemon
+# What every tick and packet goes through.
+posewire_library(daemon_rooms
   SOURCES
-    admin_api.cpp
-    agones.cpp
-    asset_catalog.cpp
-    asset_reloader.cpp
     connection.cpp
-    daemon.cpp
-    document.cpp
-    document_json.cpp
-    document_toml.cpp
-    http.cpp
     listener.cpp
     log.cpp
     metrics.cpp
     room_loop.cpp
     room_thread.cpp
     rooms.cpp
-    secrets.cpp
-    settings.cpp
     timed_socket.cpp
   LINK posewire_host posewire_json posewire_udp)
+target_link_libraries(posewire_daemon_rooms PRIVATE prometheus-cpp::core spdlog::spdlog)
+
+posewire_library(daemon
+  SOURCES
+    admin_api.cpp
+    agones.cpp
+    asset_catalog.cpp
+    asset_reloader.cpp
+    daemon.cpp
+    document.cpp
+    document_json.cpp
+    document_toml.cpp
+    http.cpp
+    secrets.cpp
+    settings.cpp
+  LINK posewire_daemon_rooms)
 target_link_libraries(posewire_daemon PRIVATE
-  nlohmann_json::nlohmann_json PkgConfig::httplib PkgConfig::toml prometheus-cpp::core spdlog::spdlog)
+  nlohmann_json::nlohmann_json PkgConfig::httplib PkgConfig::toml)
 
 posewire_program(posewired SOURCES main.cpp LINK posewire_cli posewire_daemon)
 
 # These are slow to optimise, and no tick waits for them.
-set_source_files_properties(
-  agones.cpp asset_catalog.cpp asset_reloader.cpp daemon.cpp document.cpp document_json.cpp
-  document_toml.cpp http.cpp log.cpp main.cpp secrets.cpp settings.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(posewire_daemon PRIVATE -O0)
+target_compile_options(posewired PRIVATE -O0)
 
 install(TARGETS posewired)
 if(PROJECT_IS_TOP_LEVEL)

@@ -24,7 +24,7 @@ bool moved(const Rotation& from, const Rotation& to, double angle) {
   return moved(Vector(0), turn_between(from, to), angle);
 }
 
-bool is_finite(const Body& body) {
+bool has_finite_state(const Body& body) {
   return std::isfinite(glm::length(body.frame.position + body.motion.linear + body.motion.angular) +
                        body.frame.rotation.w);
 }
@@ -72,7 +72,7 @@ void Assembly::advance(const Environment& environment, const Placement& root,
   std::optional<double> ground = environment.ground;
   if (ground) *ground -= origin_.y;
   dynamics_.advance(environment.gravity, ground);
-  if (!std::ranges::all_of(dynamics_.bodies(), is_finite)) restart_from_aims();
+  if (!std::ranges::all_of(dynamics_.bodies(), has_finite_state)) restart_from_aims();
   read_bodies();
   if (bodies_moved()) {
     stay_awake();

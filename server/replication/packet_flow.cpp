@@ -9,11 +9,13 @@ namespace {
 constexpr std::size_t kMostPacketsLogged = 2048;
 constexpr std::size_t kUsualOverhead = net::kMaxSealBytes + 24;
 
-// The open packet's entries. Viewers are served one at a time, so they can share these.
-thread_local wire::EntryWriter entries;
-thread_local std::vector<PacketLog::Frame> frames;
-
 }  // namespace
+
+// Viewers are served one at a time, so those of a thread share this memory.
+struct PacketFlow::OpenPacket {
+  wire::EntryWriter entries;
+  std::vector<PacketLog::Frame> frames;
+};
 
 void PacketLog::add(net::Sequence sequence, Tick tick, std::vector<Frame>& carried) {
   if (count_ == kMostPacketsLogged) {
@@ -44,7 +46,10 @@ void PacketLog::forget_before(Tick tick) {
 
 PacketFlow::PacketFlow(net::Channel& channel, PacketLog& log, const SendPayload& send, Instant now,
                        Tick tick, std::size_t allowance)
-    : channel_(&channel), log_(&log), send_(&send), now_(now), tick_(tick), allowance_(allowance) {}
+    : channel_(&channel), log_(&log), send_(&send), now_(now), tick_(tick), allowance_(allowance) {
+  thread_local OpenPacket shared;
+  open_ = &shared;
+}
 
 bool PacketFlow::open() {
   if (limit_ != 0) return true;
@@ -52,20 +57,20 @@ bool PacketFlow::open() {
   limit_ = std::min(net::kMaxPayloadBytes, allowance_ - spent_ - net::kMaxSealBytes);
   has_records_ = false;
   has_assets_ = false;
-  entries.clear();
+  open_->entries.clear();
   channel_->begin_packet(now_, tick_, limit_);
   return true;
 }
 
 void PacketFlow::close() {
   if (limit_ == 0) return;
-  if (!frames.empty()) channel_->add_poses(entries.bytes());
+  if (!open_->frames.empty()) channel_->add_poses(open_->entries.bytes());
   const net::Channel::Outgoing packet = channel_->finish_packet();
   const std::size_t sent = (*send_)(packet.payload);
   spent_ += sent;
-  spent_on_poses_ += entries.bytes().size();
+  spent_on_poses_ += open_->entries.bytes().size();
   spent_on_assets_ += packet.asset_bytes == packet.payload.size() ? sent : packet.asset_bytes;
-  if (!frames.empty()) log_->add(packet.sequence, tick_, frames);
+  if (!open_->frames.empty()) log_->add(packet.sequence, tick_, open_->frames);
   limit_ = 0;
 }
 
@@ -73,7 +78,7 @@ void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
   const bool records = stream == net::Stream::kRecords;
   bool& added = records ? has_records_ : has_assets_;
   while (share > 0 && channel_->has_data(stream)) {
-    if (added || !frames.empty()) close();
+    if (added || !open_->frames.empty()) close();
     const bool fresh = limit_ == 0;
     if (!open()) return;
     const std::size_t used = records ? channel_->add_records(share) : channel_->add_assets(share);
@@ -85,17 +90,17 @@ void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
 }
 
 bool PacketFlow::add_entry(const wire::PoseEntry& entry) {
-  if (limit_ != 0 && entries.add(entry, channel_->room())) return true;
+  if (limit_ != 0 && open_->entries.add(entry, channel_->room())) return true;
   const std::size_t in_open_packet =
-      limit_ == 0 ? 0 : limit_ - channel_->room() + entries.bytes().size() + net::kMaxSealBytes;
+      limit_ == 0 ? 0
+                  : limit_ - channel_->room() + open_->entries.bytes().size() + net::kMaxSealBytes;
   if (spent_ + in_open_packet + kUsualOverhead + entry.bytes.size() > allowance_) return false;
   close();
-  return open() && entries.add(entry, channel_->room());
+  return open() && open_->entries.add(entry, channel_->room());
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes the open packet.
 void PacketFlow::note_frame(wire::Slot slot, Tick frame_tick) {
-  frames.push_back({slot, static_cast<std::uint32_t>(tick_ - frame_tick)});
+  open_->frames.push_back({slot, static_cast<std::uint32_t>(tick_ - frame_tick)});
 }
 
 std::size_t PacketFlow::room_for_entries() const {

@@ -64,6 +64,8 @@ class PacketFlow {
   std::size_t spent_on_assets() const { return spent_on_assets_; }
 
  private:
+  struct OpenPacket;
+
   bool open();
   void close();
 
@@ -77,7 +79,7 @@ class PacketFlow {
   std::size_t spent_on_poses_ = 0;
   std::size_t spent_on_assets_ = 0;
 
-  // The open packet.
+  OpenPacket* open_ = nullptr;
   std::size_t limit_ = 0;  // 0 when none is open.
   bool has_records_ = false;
   bool has_assets_ = false;

@@ -15,7 +15,7 @@ using Kind = PropertyGroup::Kind;
 using PropertyKey = std::pair<std::string_view, std::string_view>;
 using CurvesByProperty = std::map<PropertyKey, const anim::ScalarCurve*>;
 
-constexpr float kTolerance = 4e-4F;
+constexpr float kPropertyTolerance = 4e-4F;
 
 // The group that a property belongs to, with the rest values for numbers that the rig lacks.
 std::optional<PropertyGroup> group_around(const anim::Property& property, const anim::Rig& rig) {
@@ -54,7 +54,7 @@ glm::vec4 carried(const PropertyGroup& group, glm::vec4 value) {
 
 std::optional<Signal> signal_of(const PropertyGroup& group, const CurvesByProperty& keyed) {
   std::array<const anim::ScalarCurve*, 4> curves{};
-  Signal signal{.tolerance = kTolerance};
+  Signal signal{.tolerance = kPropertyTolerance};
   for (std::size_t part = 0; part < group.names.size(); ++part) {
     const auto found = keyed.find({group.target, group.names[part]});
     if (found == keyed.end()) continue;
@@ -102,7 +102,7 @@ void fit_to_unit_range(PropertyGroup& group, Warnings& warnings) {
   for (glm::vec4* value : values) {
     const glm::vec4 wanted = *value / group.strength;
     *value = glm::clamp(wanted, 0.0F, 1.0F);
-    cut |= glm::distance(wanted, *value) > kTolerance;
+    cut |= glm::distance(wanted, *value) > kPropertyTolerance;
   }
   if (cut) {
     warnings.add({}, "{} of {} leaves the range that glTF allows, and is clamped",

@@ -1,10 +1,9 @@
 posewire_test(c_api
   SOURCES
-    ../../common/net/allocations.cpp
     bad_input_test.cpp
     client_test.cpp
     match.cpp
-  LINK posewire::c posewire::server)
+  LINK posewire::c posewire::server posewire_test_allocations)
 
 add_test(NAME c_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:posewire_c>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -5,7 +5,7 @@
 
 #include "client_sdk/c/axes.h"
 #include "tests/client_sdk/c/match.h"
-#include "tests/common/net/allocations.h"
+#include "tests/support/allocations.h"
 
 namespace posewire::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tests/common/net/allocations.h"
+#include "tests/support/allocations.h"
 
 namespace posewire::test {
 

@@ -12,7 +12,7 @@
 namespace posewire::anim {
 namespace {
 
-ScalarCurve ramp(float from, float to) {
+ScalarCurve over_two_seconds(float from, float to) {
   return {.times = {0, 2}, .values = {from, to}};
 }
 
@@ -30,11 +30,13 @@ std::vector<ModelJoint> model_at(const Rig& rig, const Clip& clip, double time) 
 
 TEST(RootMotion, TakesTheTopmostTravelAndLeavesTheHeight) {
   const Rig rig = walker();
-  const Clip clip{.duration = 2,
-                  .markers = {{"step", 1}},
-                  .joints = {{"hand", {ramp(0, 9)}},
-                             {"hips", {ramp(1, 5), ramp(1, 2), ramp(0, -6)}},
-                             {"armature", {ramp(0, 0)}}}};
+  const Clip clip{
+      .duration = 2,
+      .markers = {{"step", 1}},
+      .joints = {
+          {"hand", {over_two_seconds(0, 9)}},
+          {"hips", {over_two_seconds(1, 5), over_two_seconds(1, 2), over_two_seconds(0, -6)}},
+          {"armature", {over_two_seconds(0, 0)}}}};
   const RootMotionSplit split = *split_root_motion(rig, clip);
   EXPECT_EQ(split.travel.at(0.5), glm::vec3(1, 0, -1.5F));
   EXPECT_EQ(split.travel.at(-1), glm::vec3(0));
@@ -48,7 +50,9 @@ TEST(RootMotion, IsHorizontalInModelSpace) {
   // A Z-up armature in centimetres: its z is the model's y, and its y the model's -z.
   const Rig rig = walker({.rotation = glm::angleAxis(glm::radians(-90.0F), glm::vec3(1, 0, 0)),
                           .scale = glm::vec3(0.01F)});
-  const Clip clip{.duration = 2, .joints = {{"hips", {ScalarCurve(), ramp(0, 300), ramp(0, 50)}}}};
+  const Clip clip{
+      .duration = 2,
+      .joints = {{"hips", {ScalarCurve(), over_two_seconds(0, 300), over_two_seconds(0, 50)}}}};
   const RootMotionSplit split = *split_root_motion(rig, clip);
   EXPECT_LT(glm::distance(split.travel.at(2), {0, 0, -3}), 1e-5);
   EXPECT_LT(glm::distance(model_at(rig, split.in_place, 2)[1].position, {0, 0.5F, 0}), 1e-5);
@@ -56,9 +60,9 @@ TEST(RootMotion, IsHorizontalInModelSpace) {
 }
 
 TEST(RootMotion, AClipWithNoTravelComesBackUnchanged) {
-  for (const JointCurves& curves : {JointCurves{"hips", {ScalarCurve(), ramp(1, 2)}},
-                                    JointCurves{.joint = "hips", .scale = {ramp(1, 2)}},
-                                    JointCurves{"stranger", {ramp(0, 5)}}}) {
+  for (const JointCurves& curves : {JointCurves{"hips", {ScalarCurve(), over_two_seconds(1, 2)}},
+                                    JointCurves{.joint = "hips", .scale = {over_two_seconds(1, 2)}},
+                                    JointCurves{"stranger", {over_two_seconds(0, 5)}}}) {
     const Clip clip{.duration = 2, .joints = {curves}};
     const RootMotionSplit split = *split_root_motion(walker(), clip);
     EXPECT_EQ(split.in_place, clip);
@@ -68,7 +72,7 @@ TEST(RootMotion, AClipWithNoTravelComesBackUnchanged) {
 }
 
 TEST(RootMotion, RefusesTravelThatCannotBeUndone) {
-  const Clip clip{.duration = 2, .joints = {{"hips", {ramp(0, 1)}}}};
+  const Clip clip{.duration = 2, .joints = {{"hips", {over_two_seconds(0, 1)}}}};
   const auto split = split_root_motion(walker({.scale = {1, 0, 1}}), clip);
   ASSERT_FALSE(split);
   EXPECT_THAT(split.error().message, ::testing::HasSubstr("a scale is 0"));

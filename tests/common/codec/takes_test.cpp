@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "tests/common/net/allocations.h"
+#include "tests/support/allocations.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {

@@ -1,8 +1,7 @@
 posewire_test(net
   SOURCES
-    allocations.cpp
     channel_test.cpp
     lossy_link_test.cpp
     secure_test.cpp
     token_test.cpp
-  LINK posewire_net posewire_sim_link posewire_udp)
+  LINK posewire_net posewire_sim_link posewire_test_allocations posewire_udp)

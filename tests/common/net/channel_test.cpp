@@ -10,7 +10,7 @@
 
 #include "common/net/counters.h"
 #include "common/net/range_set.h"
-#include "tests/common/net/allocations.h"
+#include "tests/support/allocations.h"
 
 namespace posewire::net {
 namespace {

@@ -9,7 +9,7 @@
 #include "common/net/secure_client.h"
 #include "common/net/secure_server.h"
 #include "common/net/udp_socket.h"
-#include "tests/common/net/allocations.h"
+#include "tests/support/allocations.h"
 
 namespace posewire::net {
 namespace {

@@ -281,7 +281,7 @@ TEST(Commands, ARigsOwnForceBasedJointsStartAtTheirTarget) {
 
 TEST(Commands, BadOnesAreRefusedWhole) {
   constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
   Stage stage(cube_rig());
   physics::Articulation& physics = stage.articulation();
   const auto reason = [](const Status& status) { return status ? "" : status.error().message; };

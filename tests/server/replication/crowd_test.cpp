@@ -143,12 +143,13 @@ TEST(Budget, IsSharedAmongAThousandHumanoids) {
 }
 
 TEST(Hybrid, TakesATenthOfTheBytesOrAFifthWhileCharactersWalkAbout) {
-  for (const auto& [walking, least_ratio] : {std::pair(false, 10), std::pair(true, 5)}) {
-    SKIP_WITHOUT_CORPUS();
+  SKIP_WITHOUT_CORPUS();
+  for (const bool walking : {false, true}) {
+    const int least_ratio = walking ? 5 : 10;
     Session session;
     ASSERT_TRUE(succeeds(session.room().load(humanoid())));
     for (int index = 0; index < 30; ++index) session.apply(Spawn{std::to_string(index), "man"});
-    session.world().before_tick = [walking = walking, loops = humanoid_loops()](room::Room& room) {
+    session.world().before_tick = [walking, loops = humanoid_loops()](room::Room& room) {
       for (const auto& character : room.characters()) {
         const std::uint64_t turn = static_cast<std::uint64_t>(room.tick()) + 2 * character->id();
         const std::string& clip = loops[(turn / 60 + character->id()) % loops.size()];

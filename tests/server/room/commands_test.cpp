@@ -15,7 +15,6 @@ namespace posewire::test {
 namespace {
 
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // As a client or an operator would get them: through their wire form.
 std::vector<Command> saved(const room::Room& room) {
