@@ -29,12 +29,12 @@ anim::Rig rig_of(const Items& items, double scale = 1) {
 }
 
 TEST(RobloxSequence, EasesFollowTheTable) {
-  struct Row {
+  struct Case {
     std::uint32_t style;
     std::uint32_t direction;
     std::array<float, 3> progress;  // At 0.2, 0.5 and 0.8.
   };
-  const std::vector<Row> table{
+  const std::vector<Case> table{
       {0, 0, {0.2, 0.5, 0.8}},
       {0, 1, {0.2, 0.5, 0.8}},
       {0, 2, {0.2, 0.5, 0.8}},
