@@ -36,4 +36,17 @@ Result<std::vector<std::string>> export_file(const std::filesystem::path& file,
                                              const anim::Rig& rig,
                                              std::span<const anim::Bundle::NamedClip> clips);
 
+// One character of a scene.
+struct Actor {
+  std::string name;
+  std::shared_ptr<const anim::Rig> rig;
+  std::shared_ptr<const anim::Clip> clip;  // As long as every other actor's.
+  anim::JointCurves root;                  // Moves the whole of it.
+};
+
+// As export_file, with one animation that moves all the actors. Each is a node of its name, above
+// its joints, which are named "ACTOR/JOINT".
+Result<std::vector<std::string>> export_scene(const std::filesystem::path& file,
+                                              std::span<const Actor> actors);
+
 }  // namespace posewire::formats

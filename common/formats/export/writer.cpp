@@ -71,24 +71,39 @@ Bytes glb_of(std::string_view json, ByteView binary) {
 
 class Writer {
  public:
-  Writer(const anim::Rig& rig, std::span<const NamedClip> clips, Warnings& warnings)
-      : rig_(rig),
-        clips_(clips),
-        warnings_(warnings),
-        groups_(property_groups(rig, clips, warnings)),
-        meshes_(box_meshes(rig, clips)),
-        pointers_(groups_.size()) {}
-
-  Bytes write(Container container) {
+  explicit Writer(Warnings& warnings) : warnings_(warnings) {
     root_["asset"]["version"] = "2.0";
     root_["asset"]["generator"] = "Posewire";
-    add_nodes();
-    for (std::size_t group = 0; group < groups_.size(); ++group) {
-      pointers_[group] = place_group(groups_[group]);
-    }
-    for (std::size_t joint = 0; joint < meshes_.size(); ++joint) add_mesh(joint);
-    for (std::size_t clip = 0; clip < clips_.size(); ++clip) add_animation(clip);
+    root_["scene"] = 0;
+  }
 
+  void add_clips(const anim::Rig& rig, std::span<const NamedClip> clips) {
+    add_rig(rig, clips, std::nullopt);
+    for (std::size_t index = 0; index < clips.size(); ++index) add_animation(clips[index], index);
+  }
+
+  void add_actors(std::span<const Actor> actors) {
+    Value animation;
+    for (const Actor& actor : actors) {
+      Value node;
+      node["name"] = node_names_.claim(actor.name, root_["nodes"].size());
+      const Trs start = anim::sample(actor.root, 0, {});
+      place(node, start);
+      prefix_ = node["name"].get<std::string>() + "/";
+      const std::size_t stand = add("nodes", std::move(node));
+      root_["scenes"][0]["nodes"].push_back(stand);
+
+      anim::Clip travel{.duration = actor.clip->duration, .joints = {actor.root}};
+      travel.joints[0].joint = "root";
+      add_joint_channels(animation, *anim::Rig::create({{"root"}}), travel, stand, true);
+      add_rig(*actor.rig, std::array{NamedClip{"", actor.clip}}, stand);
+      add_property_channels(animation, 0);
+      add_joint_channels(animation, *actor.rig, *actor.clip, first_node_, false);
+    }
+    add("animations", std::move(animation));
+  }
+
+  Bytes write(Container container) {
     if (!buffer_.empty()) {
       Value& buffer = root_["buffers"][0];
       buffer["byteLength"] = buffer_.size();
@@ -119,52 +134,72 @@ class Writer {
     if (std::find(used.begin(), used.end(), name) == used.end()) used.push_back(name);
   }
 
+  static void place(Value& node, const Trs& local) {
+    if (local.translation != glm::vec3(0)) node["translation"] = numbers(local.translation);
+    if (local.rotation != kNoRotation) {
+      node["rotation"] =
+          numbers(glm::clamp(glm::normalize(to_xyzw(local.rotation)), -1.0F, 1.0F), 4);
+    }
+    if (local.scale != glm::vec3(1)) node["scale"] = numbers(local.scale);
+  }
+
+  // The calls that follow are about this rig.
+  void add_rig(const anim::Rig& rig, std::span<const NamedClip> clips,
+               std::optional<std::size_t> parent_node) {
+    rig_ = &rig;
+    groups_ = property_groups(rig, clips, warnings_);
+    meshes_ = box_meshes(rig, clips);
+    pointers_.clear();
+    looks_.clear();
+    target_materials_.clear();
+    add_nodes(parent_node);
+    for (const PropertyGroup& group : groups_) pointers_.push_back(place_group(group));
+    for (std::size_t joint = 0; joint < meshes_.size(); ++joint) add_mesh(joint);
+  }
+
   // Each root gets a skin of its whole tree. That makes an armature of it in other programs, and
   // keeps the joints that no clip moves when it is imported again.
-  void add_nodes() {
+  void add_nodes(std::optional<std::size_t> parent_node) {
+    first_node_ = root_["nodes"].size();
     std::vector<std::size_t> skin_of;
-    for (const anim::Joint& joint : rig_.joints()) {
-      const Trs rest = anim::local_transform(joint, joint.rest);
+    for (const anim::Joint& joint : rig_->joints()) {
       Value node;
-      node["name"] = node_names_.claim(joint.name, 0);
-      if (rest.translation != glm::vec3(0)) node["translation"] = numbers(rest.translation);
-      if (rest.rotation != kNoRotation) {
-        node["rotation"] =
-            numbers(glm::clamp(glm::normalize(to_xyzw(rest.rotation)), -1.0F, 1.0F), 4);
-      }
-      if (rest.scale != glm::vec3(1)) node["scale"] = numbers(rest.scale);
+      node["name"] = node_names_.claim(prefix_ + joint.name, first_node_);
+      place(node, anim::local_transform(joint, joint.rest));
       const std::size_t index = add("nodes", std::move(node));
       looks_.push_back({index});
       const auto parent = static_cast<std::size_t>(joint.parent);
       if (joint.parent == anim::kNoParent) {
-        root_["scenes"][0]["nodes"].push_back(index);
+        Value& siblings =
+            parent_node ? root_["nodes"][*parent_node]["children"] : root_["scenes"][0]["nodes"];
+        siblings.push_back(index);
         skin_of.push_back(add("skins", Value::object()));
       } else {
-        root_["nodes"][parent]["children"].push_back(index);
+        root_["nodes"][first_node_ + parent]["children"].push_back(index);
         skin_of.push_back(skin_of[parent]);
       }
       root_["skins"][skin_of.back()]["joints"].push_back(index);
     }
-    root_["scene"] = 0;
   }
 
   // Writes the group's rest value, and returns the pointer to it.
   std::string place_group(const PropertyGroup& group) {
     if (group.kind == Kind::kMaterial) return place_material_value(group);
     const std::size_t joint = *group.joint;
+    const std::size_t joint_node = first_node_ + joint;
     if (group.kind == Kind::kVisible) {
       if (group.rest.x != 0 && !group.is_keyed()) return {};
       use_extension(kNodeVisibility);
-      root_["nodes"][joint]["extensions"][kNodeVisibility]["visible"] = group.rest.x != 0;
-      return fmt::format("/nodes/{}/extensions/{}/visible", joint, kNodeVisibility);
+      root_["nodes"][joint_node]["extensions"][kNodeVisibility]["visible"] = group.rest.x != 0;
+      return fmt::format("/nodes/{}/extensions/{}/visible", joint_node, kNodeVisibility);
     }
     if (group.kind == Kind::kDeform) {
       // Children do not inherit a deform, so the mesh needs a node of its own.
       Value node;
-      node["name"] = node_names_.claim(group.target + " shape", joint);
+      node["name"] = node_names_.claim(prefix_ + group.target + " shape", joint);
       node["scale"] = numbers(group.rest, 3);
       looks_[joint].node = add("nodes", std::move(node));
-      root_["nodes"][joint]["children"].push_back(looks_[joint].node);
+      root_["nodes"][joint_node]["children"].push_back(looks_[joint].node);
     } else {
       warnings_.add({}, "morph weights are carried, but not the shapes that they blend");
       looks_[joint].morph_names.push_back(
@@ -179,8 +214,8 @@ class Writer {
   std::string place_material_value(const PropertyGroup& group) {
     const auto [found, added] = target_materials_.try_emplace(group.target);
     if (added)
-      found->second =
-          add_material(group.target, (group.joint ? meshes_[*group.joint] : Mesh()).color);
+      found->second = add_material(prefix_ + group.target,
+                                   (group.joint ? meshes_[*group.joint] : Mesh()).color);
     Value& material = root_["materials"][found->second];
     const std::string_view path = group.material->pointer;
     const std::size_t slash = path.find('/');
@@ -207,7 +242,7 @@ class Writer {
   }
 
   std::size_t material_of(std::size_t joint) {
-    const auto own = target_materials_.find(rig_.joints()[joint].name);
+    const auto own = target_materials_.find(rig_->joints()[joint].name);
     if (own != target_materials_.end()) return own->second;
     const glm::vec4 color = meshes_[joint].color;
     const auto [found, added] = color_materials_.try_emplace({color.r, color.g, color.b, color.a});
@@ -334,21 +369,30 @@ class Writer {
     return target;
   }
 
-  void add_animation(std::size_t index) {
-    const auto& [name, clip] = clips_[index];
-    Value animation;
-    if (!name.empty()) animation["name"] = name;
+  void add_property_channels(Value& animation, std::size_t clip) {
     for (std::size_t item = 0; item < groups_.size(); ++item) {
       const PropertyGroup& group = groups_[item];
-      if (!group.keys[index]) continue;
-      add_channel(animation, target_of(group, pointers_[item]), *group.keys[index],
+      if (!group.keys[clip]) continue;
+      add_channel(animation, target_of(group, pointers_[item]), *group.keys[clip],
                   group.names.size(), group.kind == Kind::kVisible);
     }
-    // glTF needs a channel in every animation, and takes the duration from them.
-    for (const NodeChannel& channel :
-         joint_channels(rig_, *clip, !animation.contains("channels"))) {
-      add_channel(animation, node_target(channel.node, channel.path), channel.keys, channel.width);
+  }
+
+  void add_joint_channels(Value& animation, const anim::Rig& rig, const anim::Clip& clip,
+                          std::size_t first_node, bool even_if_still) {
+    for (const NodeChannel& channel : joint_channels(rig, clip, even_if_still)) {
+      add_channel(animation, node_target(first_node + channel.node, channel.path), channel.keys,
+                  channel.width);
     }
+  }
+
+  void add_animation(const NamedClip& named, std::size_t index) {
+    const auto& [name, clip] = named;
+    Value animation;
+    if (!name.empty()) animation["name"] = name;
+    add_property_channels(animation, index);
+    // glTF needs a channel in every animation, and takes the duration from them.
+    add_joint_channels(animation, *rig_, *clip, first_node_, !animation.contains("channels"));
     Value& extras = animation["extras"];
     extras["loop"] = clip->looped;
     extras["priority"] = anim::name_of(clip->priority);
@@ -359,9 +403,13 @@ class Writer {
     add("animations", std::move(animation));
   }
 
-  const anim::Rig& rig_;
-  std::span<const NamedClip> clips_;
   Warnings& warnings_;
+
+  // Of the latest rig.
+  const anim::Rig* rig_ = nullptr;
+  std::string prefix_;  // Of the names of its nodes and materials.
+  std::size_t first_node_ = 0;
+  std::map<std::string, std::size_t> target_materials_;
   std::vector<PropertyGroup> groups_;
   std::vector<Mesh> meshes_;           // By joint.
   std::vector<std::string> pointers_;  // By group.
@@ -371,7 +419,6 @@ class Writer {
   Bytes buffer_;
   UniqueNames node_names_;
   UniqueNames material_names_;
-  std::map<std::string, std::size_t> target_materials_;
   std::map<std::array<float, 4>, std::size_t> color_materials_;
   std::map<std::vector<float>, std::size_t> inputs_;
 };
@@ -380,7 +427,15 @@ class Writer {
 
 Bytes write_document(const anim::Rig& rig, std::span<const NamedClip> clips, Container container,
                      Warnings& warnings) {
-  return Writer(rig, clips, warnings).write(container);
+  Writer writer(warnings);
+  writer.add_clips(rig, clips);
+  return writer.write(container);
+}
+
+Bytes write_scene(std::span<const Actor> actors, Container container, Warnings& warnings) {
+  Writer writer(warnings);
+  writer.add_actors(actors);
+  return writer.write(container);
 }
 
 }  // namespace posewire::formats::gltf

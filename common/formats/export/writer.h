@@ -11,4 +11,6 @@ namespace posewire::formats::gltf {
 Bytes write_document(const anim::Rig& rig, std::span<const anim::Bundle::NamedClip> clips,
                      Container container, Warnings& warnings);
 
+Bytes write_scene(std::span<const Actor> actors, Container container, Warnings& warnings);
+
 }  // namespace posewire::formats::gltf
