@@ -1,5 +1,6 @@
 add_subdirectory(physics)
 add_subdirectory(room)
+add_subdirectory(recording)
 add_subdirectory(replication)
 add_subdirectory(host)
 add_subdirectory(embed)

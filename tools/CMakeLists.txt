@@ -12,6 +12,7 @@ posewire_program(posewire
     inspect.cpp
     keygen.cpp
     main.cpp
+    recordings.cpp
     sample.cpp
     simulate/simulate.cpp
     token.cpp
@@ -19,6 +20,7 @@ posewire_program(posewire
     nlohmann_json::nlohmann_json
     posewire_bots
     posewire_cli
+    posewire_recorder
     posewire_scenario
     posewire_udp
     posewire_formats)

@@ -1,8 +1,10 @@
 #include "common/base/error.h"
 #include "common/formats/export.h"
+#include "common/recording/replay.h"
 #include "tools/asset_flags.h"
 #include "tools/cli/output.h"
 #include "tools/commands.h"
+#include "tools/recordings.h"
 
 namespace posewire::tools {
 namespace {
@@ -18,18 +20,18 @@ class Convert : public cli::Command {
  public:
   cli::Usage usage() override {
     return {.name = "convert",
-            .summary = "Write a rig and its clips as glTF, with boxes to look at",
-            .options = assets_.after(rig_.after({
+            .summary = "Write a rig and its clips, or a recording, as glTF, with boxes to look at",
+            .options = excerpt_.after(assets_.after(rig_.after({
                 {.names = "FILE",
                  .target = &file_,
-                 .help = "A glTF, BVH, MeshCraft or Roblox file",
+                 .help = "A glTF, BVH, MeshCraft or Roblox file, or a recording",
                  .required = true},
                 {.names = "-o,--output",
                  .target = &output_,
                  .help = "The GLB to write, or JSON if it ends in .gltf",
                  .required = true},
                 {"--clip", &clip_names_, "Only this clip; may be repeated", "NAME|#INDEX"},
-            })),
+            }))),
             .footer = "Example:\n  posewire convert walk.rbxm --rig avatar.rbxm -o walk.glb"};
   }
 
@@ -38,6 +40,13 @@ class Convert : public cli::Command {
     if (same_file(output_, file_) || (rig_.file() && same_file(output_, *rig_.file()))) {
       return cli::wrong_call("the output would overwrite an input");
     }
+    if (recording::is_recording_file(file_)) {
+      if (!clip_names_.empty() || rig_.file() || assets_.options().scale != 1) {
+        return cli::wrong_call("--clip, --rig and --scale do not apply to a recording");
+      }
+      return excerpt_.convert(file_, output_);
+    }
+    if (excerpt_.any()) return cli::wrong_call("--from, --to and --character are for a recording");
     const Result<anim::Bundle> bundle = assets_.load(file_);
     if (!bundle) return bundle.error();
     const Result<std::vector<NamedClip>> clips = choose_clips(*bundle);
@@ -70,6 +79,7 @@ class Convert : public cli::Command {
   std::vector<std::string> clip_names_;
   RigFlags rig_;
   AssetFlags assets_;
+  ExcerptFlags excerpt_;
 };
 
 }  // namespace

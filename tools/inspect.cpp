@@ -2,9 +2,11 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/recording/replay.h"
 #include "tools/asset_flags.h"
 #include "tools/cli/output.h"
 #include "tools/commands.h"
+#include "tools/recordings.h"
 
 namespace posewire::tools {
 namespace {
@@ -97,17 +99,18 @@ class Inspect : public cli::Command {
  public:
   cli::Usage usage() override {
     return {.name = "inspect",
-            .summary = "List the rigs, clips and markers in an animation file",
+            .summary = "List what is in an animation file or a recording",
             .options = assets_.after({
                 {.names = "FILE",
                  .target = &file_,
-                 .help = "A glTF, BVH, MeshCraft or Roblox file",
+                 .help = "A glTF, BVH, MeshCraft or Roblox file, or a recording",
                  .required = true},
                 {"--json", &json_, "Print JSON instead of tables"},
             })};
   }
 
   cli::Outcome run() override {
+    if (recording::is_recording_file(file_)) return inspect_recording(file_, json_);
     const Result<anim::Bundle> bundle = assets_.load(file_);
     if (!bundle) return bundle.error();
     if (json_) {

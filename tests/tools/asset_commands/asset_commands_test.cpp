@@ -59,6 +59,43 @@ TEST_F(AssetCommands, InspectPrintsJsonOrTables) {
   EXPECT_THAT(tables, EndsWith("arm/packed  step    0.500  left\n"));
 }
 
+TEST_F(AssetCommands, ASimulationIsRecordedInspectedAndConverted) {
+  const std::string scenario = R"({"duration": 3, "assets": [{"path": "arm.bvh"}], "steps": [
+    {"at": 0, "spawn": {"character": "a", "rig": "arm"}},
+    {"at": 0, "play": {"character": "a", "clip": "arm"}},
+    {"at": 1, "spawn": {"character": "b", "rig": "r6", "position": [5, 0, 0]}},
+    {"at": 2.1, "despawn": {"character": "b"}}], "tick_rate": 10})";
+  folder.write("s.json", scenario);
+  EXPECT_THAT(run("simulate s.json --record s.json").err, HasSubstr("s.json: it exists already"));
+  EXPECT_EQ(read("s.json"), scenario);
+  const Ended full = run("simulate s.json --record /dev/full");
+  EXPECT_EQ(full.code, 1);
+  EXPECT_THAT(full.err, HasSubstr("No space left"));
+  EXPECT_EQ(run("simulate s.json --record take").out, full.out);
+  ASSERT_EQ(run("simulate s.json --record take").code, 0);
+
+  EXPECT_EQ(run("inspect take --json").out,
+            R"({"tick_rate":10,"from":0,"to":3,"complete":true,"characters":[)"
+            R"({"name":"a","rig":"arm","from":0,"to":3},{"name":"b","rig":"r6","from":1,"to":2}],)"
+            R"("clips":[{"name":"arm","duration":1}]})"
+            "\n");
+  ASSERT_EQ(run("convert take -o b.glb --character b --from 0.5").code, 0);
+  const std::string sampled = run("sample b.glb --time 1").out;
+  EXPECT_THAT(sampled, HasSubstr("1,b,5.000000,0.000000,0.000000"));
+  EXPECT_THAT(sampled, testing::Not(HasSubstr("Hips")));
+  EXPECT_THAT(run("convert take -o x.glb --character b --to 0.5").err,
+              HasSubstr("no character 'b' in that time"));
+  EXPECT_THAT(run("convert take -o x.glb --from 4").err, HasSubstr("from 0.000 to 3.000 s"));
+  EXPECT_EQ(run("convert take -o x.glb --clip arm").code, 2);
+  EXPECT_EQ(run("convert arm.bvh -o x.glb --from 1").code, 2);
+
+  const std::string whole = read("take");
+  folder.write("cut", whole.substr(0, whole.size() - 80));
+  const Ended cut = run("inspect cut");
+  EXPECT_THAT(cut.out, HasSubstr("Recording from 0.000 to 2.000 s"));
+  EXPECT_THAT(cut.err, HasSubstr("warning: cut: it is cut off"));
+}
+
 TEST_F(AssetCommands, SampleClampsTimesAndFindsClipsByAnyName) {
   EXPECT_EQ(run("sample fragment.mc3.xml --time -1,0.5,9 --scale 2").out,
             "time,joint,x,y,z,qx,qy,qz,qw\n"
