@@ -48,6 +48,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} still serves old assets. Its log has the reason."
+      - alert: PosewireRecordingFailed
+        expr: increase(posewire_recording_failures_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A recording on {{ $labels.instance }} failed. Check its disk."
       - alert: PosewireAgonesUnreachable
         expr: rate(posewire_agones_failures_total[2m]) > 0
         for: 5m

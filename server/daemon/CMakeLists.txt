@@ -13,10 +13,11 @@ posewire_library(daemon_rooms
     log.cpp
     metrics.cpp
     room_loop.cpp
+    room_recording.cpp
     room_thread.cpp
     rooms.cpp
     timed_socket.cpp
-  LINK posewire_host posewire_json posewire_udp)
+  LINK posewire_host posewire_json posewire_recorder posewire_udp)
 target_link_libraries(posewire_daemon_rooms PRIVATE prometheus-cpp::core spdlog::spdlog)
 
 posewire_library(daemon

@@ -129,6 +129,14 @@ JsonObject describe(const RoomThread& room) {
       .raw("settings", to_json(room.settings()));
 }
 
+JsonObject describe(const RoomRecording::Report& report) {
+  JsonObject object;
+  object.flag("recording", report.progress.recording);
+  if (!report.file.empty()) object.text("file", report.file).whole("bytes", report.progress.bytes);
+  if (report.progress.failure) object.text("error", report.progress.failure->message);
+  return object;
+}
+
 JsonObject describe(const Outcome& outcome) {
   JsonObject object;
   object.flag("ok", !outcome.refusal);
@@ -249,6 +257,7 @@ HttpResponse AdminApi::route_room(const HttpRequest& request, const std::string&
   if (part == "commands") return is_post ? run_commands(request, *room) : wrong_method("POST");
   if (part == "tokens") return is_post ? make_token(request, *room) : wrong_method("POST");
   if (part == "state") return is_get(request) ? save_room(*room) : wrong_method("GET");
+  if (part == "recording") return route_recording(request, room->recording());
   if (!part.empty()) return no_route(request);
   if (request.method == "DELETE") {
     room->close({ErrorCode::kUnavailable, "the room was closed"});
@@ -301,6 +310,25 @@ HttpResponse AdminApi::save_room(RoomThread& room) const {
                         {{"room", room.name()}, {"reason", small.error().message}});
   }
   return {.body = *std::move(text), .headers = {{"Posewire-Tick", std::to_string((*saved)->tick)}}};
+}
+
+HttpResponse AdminApi::route_recording(const HttpRequest& request, RoomRecording& recording) const {
+  int status = 200;
+  if (request.method == "PUT") {
+    const Result<Node> body = read_object(request);
+    if (!body) return refuse_body(body.error());
+    Status empty;
+    TableReader(*body, "", empty).finish();
+    if (!empty) return refuse(empty.error());
+    const Result<bool> started = recording.start();
+    if (!started) return refuse(started.error());
+    if (*started) status = 201;
+  } else if (request.method == "DELETE") {
+    if (!recording.stop(from_seconds(setup_.settings->admin_timeout))) status = 202;
+  } else if (!is_get(request)) {
+    return wrong_method("GET, PUT, DELETE");
+  }
+  return answer(describe(recording.report()), status);
 }
 
 HttpResponse AdminApi::make_token(const HttpRequest& request, const RoomThread& room) const {

@@ -41,6 +41,7 @@ class AdminApi {
   HttpResponse open_room(const HttpRequest& request, const std::string& name) const;
   HttpResponse run_commands(const HttpRequest& request, RoomThread& room) const;
   HttpResponse save_room(RoomThread& room) const;
+  HttpResponse route_recording(const HttpRequest& request, RoomRecording& recording) const;
   HttpResponse make_token(const HttpRequest& request, const RoomThread& room) const;
 
   Status check_ready() const;

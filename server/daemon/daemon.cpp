@@ -46,6 +46,9 @@ Result<Resources> Resources::gather(Settings settings) {
   Resources resources;
   if (const Status found = look_up_addresses(settings, resources); !found) return found.error();
   if (const Status read = read_secrets(settings, resources); !read) return read.error();
+  if (!settings.recordings.empty()) {
+    if (const Status fit = check_recordings_folder(settings.recordings); !fit) return fit.error();
+  }
   AssetCatalog::Update assets = resources.catalog.read_all(settings.assets);
   if (!assets.failures.empty()) return assets.failures.front();
   resources.packs = std::move(assets.packs);

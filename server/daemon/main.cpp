@@ -86,6 +86,7 @@ class Posewired final : public cli::Command {
         {"--bare-poses-are-placeholders", &import_.bare_poses_are_placeholders,
          "In a Lua module, poses that only hold their children key nothing"},
         {"--watch", &watch_, "Reload asset files when they change"},
+        {"--recordings", &recordings_, "The folder in which rooms may be recorded", "FOLDER"},
         {"--key-file", &key_file_, "From `posewire keygen` [default: a key for this run]", "FILE"},
         {"--listen", &listen_, "For viewers, over UDP [default: 127.0.0.1:40000]", "HOST:PORT"},
         {.names = "--advertise",
@@ -169,6 +170,7 @@ class Posewired final : public cli::Command {
       settings.assets.emplace_back(import_).path = path.string();
     }
     if (watch_) settings.watch = true;
+    if (recordings_) settings.recordings = recordings_->string();
     if (!advertise_.empty()) settings.advertise = advertise_;
     if (key_file_) settings.key_file = key_file_->string();
     if (secret_file_) settings.admin_secret_file = secret_file_->string();
@@ -228,6 +230,7 @@ class Posewired final : public cli::Command {
   std::vector<std::filesystem::path> assets_;
   Load import_;
   bool watch_ = false;
+  std::optional<std::filesystem::path> recordings_;
   std::optional<std::filesystem::path> key_file_;
   std::optional<std::string> listen_;
   std::vector<std::string> advertise_;

@@ -39,6 +39,7 @@ constexpr auto kCounts = std::to_array<Series>({
     {"posewire_commands_applied_total", "Commands applied."},
     {"posewire_asset_reloads_total", "Asset files read again."},
     {"posewire_asset_reload_failures_total", "Reloads that failed and left the old assets."},
+    {"posewire_recording_failures_total", "Recordings that could not begin, or ended early."},
     {"posewire_agones_failures_total", "Calls to the Agones sidecar that failed."},
 });
 static_assert(kCounts.size() == static_cast<std::size_t>(Count::kAgonesFailures) + 1);

@@ -31,6 +31,7 @@ enum class Count : std::uint8_t {
   kCommandsApplied,
   kAssetReloads,
   kAssetReloadFailures,
+  kRecordingFailures,
   kAgonesFailures,
 };
 

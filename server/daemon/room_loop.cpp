@@ -22,9 +22,10 @@ std::string_view name_of(Role role) {
 }  // namespace
 
 RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& packs,
-                   RoomServices services)
+                   RoomServices services, RoomRecording& recording)
     : name_(std::move(name)),
       services_(services),
+      recording_(&recording),
       host_({.options = options,
              .background = [this](auto job) { services_.loaders->add(name_, std::move(job)); }},
             *this),
@@ -102,7 +103,7 @@ void RoomLoop::receive() {
 }
 
 void RoomLoop::tick() {
-  host_.tick(Clock::now());
+  host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room); });
   ticked_at_ = Clock::now();
   if (!connections_.empty()) occupied_at_ = ticked_at_;
 

@@ -14,7 +14,8 @@ namespace posewire::daemon {
 // What a room's thread does: it feeds the host from its connections, and ticks it on time.
 class RoomLoop final : private host::Connections {
  public:
-  RoomLoop(std::string name, const RoomOptions& options, const Packs& packs, RoomServices services);
+  RoomLoop(std::string name, const RoomOptions& options, const Packs& packs, RoomServices services,
+           RoomRecording& recording);
   RoomLoop(const RoomLoop&) = delete;
   RoomLoop& operator=(const RoomLoop&) = delete;
   ~RoomLoop() override;
@@ -48,6 +49,7 @@ class RoomLoop final : private host::Connections {
 
   std::string name_;
   RoomServices services_;
+  RoomRecording* recording_;
   host::RoomHost host_;
   std::map<net::ConnectionId, std::shared_ptr<Connection>> connections_;
   Inbox inbox_;

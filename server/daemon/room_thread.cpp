@@ -18,6 +18,7 @@ RoomThread::RoomThread(std::string name, RoomSettings settings, Packs packs, Roo
     : name_(std::move(name)),
       settings_(std::move(settings)),
       services_(services),
+      recording_(name_, services.recordings, *services.log, *services.metrics),
       summary_{.ticked_at = Instant::clock::now()},
       thread_([this, packs = std::move(packs)]() mutable { run(std::move(packs)); }) {}
 
@@ -111,7 +112,8 @@ void RoomThread::serve(RoomLoop& loop) {
 
 void RoomThread::run(Packs packs) {
   try {
-    RoomLoop loop(name_, settings_.options, std::exchange(packs, {}), services_);
+    if (settings_.record) std::ignore = recording_.start();  // It logs a failure.
+    RoomLoop loop(name_, settings_.options, std::exchange(packs, {}), services_, recording_);
     serve(loop);
   } catch (const std::exception& failure) {
     // Such as memory running out. The other rooms carry on.
@@ -119,6 +121,7 @@ void RoomThread::run(Packs packs) {
                          {{"room", name_}, {"reason", failure.what()}});
     close({ErrorCode::kUnavailable, "the room failed"});
   }
+  recording_.close();
   const std::scoped_lock lock(mutex_);
   tasks_.clear();
   finished_ = true;

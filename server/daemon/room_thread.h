@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/base/time.h"
+#include "server/daemon/room_recording.h"
 #include "server/daemon/settings.h"
 
 namespace posewire::room {
@@ -33,6 +34,7 @@ struct RoomServices {
   Log* log;
   Metrics* metrics;
   JobPool* loaders;
+  std::string_view recordings;  // The folder.
 };
 
 struct RoomSummary {
@@ -59,6 +61,7 @@ class RoomThread {
   const std::string& name() const { return name_; }
   const RoomSettings& settings() const { return settings_; }
   RoomSummary summary() const;
+  RoomRecording& recording() { return recording_; }  // Its calls may wait for the disk.
 
   // Runs a task between ticks. False if the room has closed, or is too far behind to take more.
   bool post(Task task);
@@ -83,6 +86,7 @@ class RoomThread {
   std::string name_;
   RoomSettings settings_;
   RoomServices services_;
+  RoomRecording recording_;
 
   mutable std::mutex mutex_;
   std::condition_variable woken_;

@@ -14,7 +14,9 @@ constexpr std::size_t kLoaderThreads = 4;
 }  // namespace
 
 Rooms::Rooms(const Settings& settings, Log& log, Metrics& metrics)
-    : settings_(&settings), loaders_(kLoaderThreads), services_{&log, &metrics, &loaders_} {}
+    : settings_(&settings),
+      loaders_(kLoaderThreads),
+      services_{&log, &metrics, &loaders_, settings.recordings} {}
 
 void Rooms::retire_closed() {
   std::erase_if(rooms_, [this](const auto& entry) {
@@ -27,6 +29,7 @@ void Rooms::retire_closed() {
 
 Result<Rooms::Opened> Rooms::open(const std::string& name, const RoomSettings& settings) {
   if (const Status named = check_room_name(name); !named) return named.error();
+  if (const Status fit = check_recordable(settings, *settings_); !fit) return fit.error();
   const std::scoped_lock lock(mutex_);
   retire_closed();
   if (const auto found = rooms_.find(name); found != rooms_.end()) return Opened{found->second};

@@ -65,6 +65,7 @@ void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& sett
   top.read("drain", settings.drain, 0, kLongestWait);
   top.read("stall_timeout", settings.stall_timeout, 0.1, kLongestWait);
   top.read("watch", settings.watch);
+  read_path(top, "recordings", folder, settings.recordings);
   read_admin(top.table("admin"), folder, settings);
   read_log(top.table("log"), settings);
   read_agones(top.table("agones"), settings.agones);
@@ -80,6 +81,8 @@ void read_rooms(TableReader& top, Settings& settings) {
     room.require(check_room_name(room.key()));
     read_room(room, settings.rooms.emplace(room.key(), settings.room_defaults).first->second);
   }
+  top.require(check_recordable(settings.room_defaults, settings));
+  for (const auto& [name, room] : settings.rooms) top.require(check_recordable(room, settings));
   if (settings.rooms.size() > settings.max_rooms) {
     top.require(invalid("it lists {} rooms, and max_rooms is {}", settings.rooms.size(),
                         settings.max_rooms));
@@ -148,6 +151,7 @@ void read_room(TableReader table, RoomSettings& room) {
   table.read("owner_max_speed", options.owner_max_speed);
   table.read("owner_max_reach", options.owner_max_reach);
   table.read("idle_timeout", room.idle_timeout, 0, kLongestWait);
+  table.read("record", room.record);
   table.finish();
   table.require(room::check(options));
 }
@@ -177,7 +181,13 @@ std::string to_json(const RoomSettings& room) {
       .number("owner_max_speed", options.owner_max_speed)
       .number("owner_max_reach", options.owner_max_reach)
       .number("idle_timeout", room.idle_timeout)
+      .flag("record", room.record)
       .str();
+}
+
+Status check_recordable(const RoomSettings& room, const Settings& settings) {
+  if (!room.record || !settings.recordings.empty()) return {};
+  return invalid("record is set, but the server has no recordings folder");
 }
 
 Status check_room_name(std::string_view name) {

@@ -24,6 +24,7 @@ inline constexpr std::uint32_t kMostRooms = 4096;
 struct RoomSettings {
   RoomOptions options;
   double idle_timeout = 0;  // Seconds without a viewer after which it closes; 0 for never.
+  bool record = false;      // From its first tick.
 };
 
 struct AgonesSettings {
@@ -52,6 +53,7 @@ struct Settings {
 
   std::vector<Load> assets;  // A path may also be a folder.
   bool watch = false;
+  std::string recordings;  // A folder. Without one, nothing can be recorded.
 
   RoomSettings room_defaults;
   std::map<std::string, RoomSettings> rooms;  // Open from the start.
@@ -69,6 +71,8 @@ void read_room(TableReader table, RoomSettings& room);
 // In the form that read_room takes.
 std::string to_json(const RoomSettings& room);
 
+// Refuses a room that is to be recorded when there is nowhere to put that.
+Status check_recordable(const RoomSettings& room, const Settings& settings);
 Status check_room_name(std::string_view name);
 
 }  // namespace posewire::daemon

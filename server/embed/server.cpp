@@ -14,6 +14,7 @@
 #include "server/embed/routes.h"
 #include "server/embed/snapshot.h"
 #include "server/host/secure_host.h"
+#include "server/recording/file_recorder.h"
 #include "server/room/saved_state.h"
 
 namespace posewire {
@@ -70,6 +71,7 @@ class Server::Impl {
     events_.clear();
     secure_.tick(now_, net::unix_now(), [this](const room::Room& finished) {
       finished.for_each_event([this](const Event& event) { events_.add(event); });
+      if (recorder_) recorder_->capture(finished);
     });
     // Those that these calls add wait for the next tick.
     for (std::size_t due = answers_.size(); due > 0; --due) {
@@ -104,6 +106,17 @@ class Server::Impl {
     return posewire::issue_token(key_, {address_, room_name_, std::string(viewer), role});
   }
 
+  Status start_recording(const std::string& path) {
+    if (is_recording()) return Error{ErrorCode::kConflict, "the room is being recorded already"};
+    auto created = recording::FileRecorder::create(path);
+    if (!created) return created.error();
+    recorder_ = *std::move(created);
+    return {};
+  }
+
+  bool is_recording() const { return recorder_ && recorder_->progress().recording; }
+  Status stop_recording() { return recorder_ ? std::exchange(recorder_, {})->finish() : Status(); }
+
   void close() { host().close_all({ErrorCode::kUnavailable, "the room has closed"}, now_); }
 
  private:
@@ -115,6 +128,7 @@ class Server::Impl {
   Instant now_ = Instant::min();
   tracks::EventBuffer events_;
   std::deque<std::function<void()>> answers_;
+  std::unique_ptr<recording::FileRecorder> recorder_;
 };
 
 Result<Server> Server::create(ServerOptions options) {
@@ -199,6 +213,16 @@ std::vector<std::string_view> Server::characters() const {
 
 std::vector<Command> Server::saved_state() const {
   return room::saved_state(impl_->room());
+}
+
+Status Server::start_recording(const std::string& path) {
+  return impl_->start_recording(path);
+}
+bool Server::is_recording() const {
+  return impl_->is_recording();
+}
+Status Server::stop_recording() {
+  return impl_->stop_recording();
 }
 
 Result<Token> Server::issue_token(std::string_view viewer, Role role) const {

@@ -1,7 +1,8 @@
 // One room inside a game's own server. docs/embedding.md is the guide.
 //
-// A Server belongs to one thread at a time, and starts none. Different ones share nothing. Text
-// that it lends is valid until its next apply() or tick(). Nothing here waits for the network.
+// A Server belongs to one thread at a time, and starts none except to write a recording. Different
+// ones share nothing. Text that it lends is valid until its next apply() or tick(). Nothing here
+// waits for the network.
 #pragma once
 
 #include <posewire/commands.h>
@@ -116,6 +117,13 @@ class Server {
   std::vector<std::string_view> characters() const;  // In spawn order.
   // The commands that rebuild this room in an empty one.
   std::vector<Command> saved_state() const;
+
+  // Records from the next tick on, to a file that must not exist yet. No tick waits for the disk.
+  Status start_recording(const std::string& path);
+  // Turns false by itself if writing fails, say on a full disk. The room carries on.
+  bool is_recording() const;
+  // Waits until the file is complete, or says why it ended early. Destruction does it too.
+  Status stop_recording();
 
   // A token that opens one connection to this room, within 30 seconds.
   Result<Token> issue_token(std::string_view viewer, Role role = Role::kViewer) const;

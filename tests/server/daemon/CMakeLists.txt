@@ -8,6 +8,7 @@ posewire_test(daemon
     agones_test.cpp
     parts_test.cpp
     process_test.cpp
+    recording_test.cpp
     sidecar.cpp
     site.cpp
     viewers_test.cpp

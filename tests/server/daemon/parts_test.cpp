@@ -34,6 +34,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
   const test::ScratchFolder folder;
   const Result<Settings> settings = settings_from(folder, R"(
     key_file = "/etc/key"
+    recordings = "tapes"
     advertise = "[::1]:1"
     [[assets]]
     path = "takes"
@@ -53,9 +54,11 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
     owner_live_poses_per_second = 3
     owner_max_speed = 2
     owner_max_reach = 1
-    idle_timeout = 9)");
+    idle_timeout = 9
+    record = true)");
   ASSERT_TRUE(settings) << settings.error().message;
   EXPECT_EQ(settings->key_file, "/etc/key");
+  EXPECT_EQ(settings->recordings, folder.path() / "tapes");
   EXPECT_THAT(settings->advertise, ElementsAre("[::1]:1"));
   EXPECT_EQ(settings->assets.at(0).path, folder.path() / "takes");
   EXPECT_EQ(settings->assets.at(0).scale, 0.056444);
@@ -68,7 +71,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
                   R"({"range":50,"rate":4,"tolerance_scale":8}],"max_characters":7,)"
                   R"("max_viewers":6,"max_viewer_budget":5000,"owner_commands_per_second":4,)"
                   R"("owner_live_poses_per_second":3,"owner_max_speed":2,"owner_max_reach":1,)"
-                  R"("idle_timeout":9})");
+                  R"("idle_timeout":9,"record":true})");
   RoomSettings again;
   Status status;
   read_room({*parse_json(text), "", status}, again);

@@ -9,6 +9,9 @@
 #include <map>
 #include <thread>
 
+#include "common/recording/replay.h"
+#include "tests/support/files.h"
+
 namespace posewire {
 namespace {
 
@@ -214,6 +217,31 @@ TEST_F(Embedded, AdmitsABackendsTokensForItsKeyRoomAndAddress) {
   run(10);
   EXPECT_EQ(right.state(), ConnectionState::kConnected);
   EXPECT_EQ(wrong.state(), ConnectionState::kClosed);
+}
+
+TEST_F(Embedded, RecordsToAFileAndOutlivesAFullDisk) {
+  start();
+  ASSERT_EQ(why(server->start_recording("/dev/full")), "");
+  while (server->is_recording()) run(1);
+  EXPECT_THAT(why(server->stop_recording()), HasSubstr("No space left"));
+
+  const test::ScratchFolder folder;
+  const std::string file = (folder.path() / "match.pwrec").string();
+  const std::int64_t first = server->next_tick();
+  ASSERT_EQ(why(server->start_recording(file)), "");
+  EXPECT_THAT(why(server->start_recording(file + "2")), HasSubstr("already"));
+  apply(Play{.character = "c", .clip = "slide"});
+  run(21);
+  server.reset();
+
+  recording::Replay replay = *recording::Replay::open(file);
+  EXPECT_FALSE(replay.cut_short());
+  EXPECT_EQ(replay.first_tick(), first);
+  ASSERT_EQ(why(replay.seek(kNever)), "");
+  anim::Pose pose;
+  const recording::Figure& figure = replay.characters().front();
+  figure.pose(pose);
+  EXPECT_NEAR(pose.joint(figure.rig()->find_joint("Hips").value()).translation.x, 2, 1e-3);
 }
 
 TEST_F(Embedded, ServesItsSocketAndTheGamesTransportTogether) {
