@@ -129,7 +129,8 @@ void Connection::advance(Instant now) {
   if (ended_ || !clock_) return;
   clock_->advance(now, channel_.stats().incoming_loss);
   if (!clock_->started()) return;
-  replica_->advance(clock_->time(), channel_.complete_through(), inbox_->events);
+  replica_->advance(pinned_display_.value_or(clock_->time()), channel_.complete_through(),
+                    inbox_->events);
   starved_ += (replica_->starved_share() - starved_) * std::clamp(elapsed, 0.0, 1.0);
 }
 

@@ -67,6 +67,8 @@ class Connection {
   Commander commander();
   Status stream_pose(std::string_view character, std::span<const JointPose> joints);
   void set_mode(Mode mode);
+  // Shows this moment in place of the playout clock's, to be compared with another connection.
+  void pin_display(RoomTime time) { pinned_display_ = time; }
 
  private:
   Status read_streams();
@@ -85,6 +87,7 @@ class Connection {
 
   std::optional<wire::Welcome> welcome_;
   std::optional<playout::PlayoutClock> clock_;
+  std::optional<RoomTime> pinned_display_;
   std::unique_ptr<Replica> replica_;
   std::optional<Error> ended_;
   Tick newest_tick_ = 0;

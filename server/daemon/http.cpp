@@ -111,8 +111,11 @@ class Exchange final : private httplib::Server {
 
   void answer(const httplib::Request& request, httplib::Response& response,
               const httplib::ContentReader* reader) {
+    std::optional<std::string> origin;
+    if (request.has_header("Origin")) origin = request.get_header_value("Origin");
     HttpResponse reply = (*handler_)(
-        {request.method, request.target, request.get_header_value("Authorization"), socket_->peer(),
+        {request.method, request.target, request.params, request.get_header_value("Host"),
+         std::move(origin), request.get_header_value("Authorization"), socket_->peer(),
          socket_->local(), [&](std::size_t most) { return read_body(request, reader, most); }});
     response.status = reply.status;
     response.body = std::move(reply.body);

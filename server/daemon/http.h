@@ -1,4 +1,4 @@
-// HTTP for the admin port and the Agones sidecar. Only http.cpp sees cpp-httplib.
+// HTTP for the admin port, the Agones sidecar and `posewire view`. Only http.cpp sees cpp-httplib.
 #pragma once
 
 #include <posewire/result.h>
@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,10 @@ using HttpHeaders = std::map<std::string, std::string>;
 
 struct HttpRequest {
   std::string method;
-  std::string target;  // As it was sent, with its escapes and query.
+  std::string target;                             // As it was sent, with its escapes and query.
+  std::multimap<std::string, std::string> query;  // Decoded.
+  std::string host;
+  std::optional<std::string> origin;
   std::string authorization;
   net::Address peer;
   net::Address local;
