@@ -17,6 +17,10 @@ matching() {
 status=0
 matching '\.(c|cpp|h)$' | xargs -0r clang-format-19 --dry-run --Werror || status=1
 matching '(\.sh|^dev|^\.ci/run)$' | xargs -0r shellcheck --external-sources || status=1
+PATH=$PWD/node_modules/.bin:$PATH
+matching '\.(css|js|ts)$' | xargs -0r prettier --check --log-level warn || status=1
+matching '\.(js|ts)$' | xargs -0r eslint || status=1
+if matching '\.ts$' | grep -z . >/dev/null; then tsc || status=1; fi
 matching '\.(c|cpp)$' | xargs -0r scripts/tidy.sh "$jobs" || status=1
 ((status != 0)) || echo "lint: clean"
 exit "$status"

@@ -1,13 +1,19 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian 12 packages that ./dev needs, and how it gets them.
 
+# They build the view's page. Any Node.js from 18 will do, wherever it came from.
+node_packages=()
+command -v node >/dev/null || node_packages+=(nodejs)
+command -v npm >/dev/null || node_packages+=(npm)
+
 build_packages=(
   g++ cmake ninja-build ccache pkgconf
   libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev libglm-dev libhwy-dev liblz4-dev
   libprotobuf-dev libpugixml-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev
   nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler zlib1g-dev
-  libbenchmark-dev libgmock-dev libgtest-dev
+  libbenchmark-dev libgmock-dev libgtest-dev "${node_packages[@]}"
 )
+browser_packages=(chromium fonts-dejavu-core)
 test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq mono-mcs mono-runtime)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 

@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_subdirectory(bots)
 add_subdirectory(cli)
 add_subdirectory(simulate)
+add_subdirectory(view)
 
 posewire_program(posewire
   SOURCES
@@ -16,13 +17,16 @@ posewire_program(posewire
     sample.cpp
     simulate/simulate.cpp
     token.cpp
+    view/view.cpp
   LINK
     nlohmann_json::nlohmann_json
     posewire_bots
     posewire_cli
+    posewire_embedded_view_page
     posewire_recorder
     posewire_scenario
     posewire_udp
+    posewire_view
     posewire_formats)
 
 install(TARGETS posewire)

@@ -37,6 +37,7 @@ class RigFlags {
   std::vector<cli::Option> after(std::vector<cli::Option> own);
 
   const std::optional<std::filesystem::path>& file() const { return file_; }
+  bool is_given() const { return file_ || name_; }
 
   // From the --rig file, or else from `bundle`: the rig named, or else the one `clips` fit best.
   Result<std::shared_ptr<const anim::Rig>> load(

@@ -14,5 +14,6 @@ std::unique_ptr<cli::Command> keygen_command();
 std::unique_ptr<cli::Command> sample_command();
 std::unique_ptr<cli::Command> simulate_command();
 std::unique_ptr<cli::Command> token_command();
+std::unique_ptr<cli::Command> view_command();
 
 }  // namespace posewire::tools

@@ -5,8 +5,8 @@
 int main(int argc, char** argv) {
   using namespace posewire::tools;
   const std::array commands{
-      inspect_command(), sample_command(), simulate_command(), convert_command(),
-      keygen_command(),  token_command(),  bots_command(),
+      inspect_command(), view_command(),   sample_command(), simulate_command(),
+      convert_command(), keygen_command(), token_command(),  bots_command(),
   };
   return posewire::cli::run(
       {.name = "posewire", .summary = "Tools for Posewire, the animation replication server."},

@@ -47,6 +47,9 @@ std::uint64_t Figure::id() const {
 const std::string& Figure::name() const {
   return performance_->name;
 }
+Ties Figure::ties() const {
+  return performance_->ties;
+}
 tracks::AssetId Figure::rig_id() const {
   return performance_->rig->id;
 }

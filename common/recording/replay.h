@@ -47,6 +47,7 @@ class Figure {
   bool teleported() const;
   bool jumped() const;
 
+  Ties ties() const;
   // Ask it about Replay::time() only. Every track's curves are there.
   const tracks::Timeline& timeline() const;
 

@@ -1,0 +1,135 @@
+// Works out once, for each rig, the solids that stand for it.
+import { Box3, Color, Quaternion, Vector3 } from 'three';
+import type { Joint, Rig } from './protocol';
+
+export interface BoxPart {
+  joint: number;
+  size: Vector3;
+  position: Vector3;
+  rotation: Quaternion;
+  color: Color;
+  opacity: number;
+}
+
+/** From a joint to one of its children. */
+export interface BonePart {
+  joint: number;
+  child: number;
+  /** At rest, in the joint's space; `aim` turns +Y to it. */
+  direction: Vector3;
+  aim: Quaternion;
+  length: number;
+  color: Color;
+}
+
+export interface BallPart {
+  joint: number;
+  size: Vector3;
+  /** Of its centre, in the joint's space. */
+  position: Vector3;
+  color: Color;
+}
+
+const UP = new Vector3(0, 1, 0);
+const COLORS = {
+  left: new Color('#3d8fe0'),
+  right: new Color('#f0803c'),
+  middle: new Color('#7d8aa3'),
+  ball: new Color('#39425a'),
+};
+
+/** By the side that its name gives, as in `LeftHand`, `LHipJoint` or `hand.R`. */
+function colorOf(name: string): Color {
+  const words = name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  const says = (side: RegExp) => words.some((word) => side.test(word));
+  return says(/^(l|left)$/i) ? COLORS.left : says(/^(r|right)$/i) ? COLORS.right : COLORS.middle;
+}
+
+function measure(joints: Joint[]): number {
+  const bounds = new Box3();
+  for (const joint of joints) bounds.expandByPoint(new Vector3(...joint.rest));
+  const sides = [...bounds.getSize(new Vector3()), ...joints.flatMap((j) => j.box?.size ?? [])];
+  const longest = Math.max(...sides);
+  return Number.isFinite(longest) && longest > 0 ? longest : 1;
+}
+
+/** The joints at the origin that only place the body, such as a `root` between the feet. */
+function findCarriers(joints: Joint[], size: number): Set<number> {
+  const parents = new Set(joints.map((joint) => joint.parent));
+  const limbs = joints.map(() => 0);
+  joints.forEach(({ parent }, index) => {
+    if (parent >= 0 && parents.has(index)) limbs[parent] += 1;
+  });
+  const trunk = limbs.findIndex((count) => count > 1);
+  const carriers = new Set<number>();
+  for (let above = joints[trunk]?.parent ?? -1; above >= 0; above = joints[above].parent) {
+    if (Math.hypot(...joints[above].rest) < size / 100) carriers.add(above);
+  }
+  return carriers;
+}
+
+export class Shape {
+  /** Its longest side at rest, roughly. */
+  readonly size: number;
+  /** Whether it has too few boxes to be seen by them alone. */
+  readonly needsBones: boolean;
+  readonly boxes: BoxPart[] = [];
+  readonly bones: BonePart[] = [];
+  readonly balls: BallPart[] = [];
+
+  constructor(readonly rig: Rig) {
+    this.size = measure(rig.joints);
+    rig.joints.forEach(({ box }, joint) => {
+      if (!box) return;
+      this.boxes.push({
+        joint,
+        size: new Vector3(...box.size),
+        position: new Vector3(...box.position),
+        rotation: new Quaternion(...box.rotation),
+        color: new Color().fromArray(box.color),
+        opacity: box.color[3],
+      });
+    });
+    this.needsBones = 4 * this.boxes.length < rig.joints.length;
+    this.addSkeleton();
+    this.addSkull();
+  }
+
+  /** Long bones are slimmer for their length than short ones. */
+  widthOf(length: number): number {
+    return Math.min(0.42 * length, 0.085 * Math.sqrt(length * this.size));
+  }
+
+  private addSkeleton(): void {
+    const { joints } = this.rig;
+    const carriers = findCarriers(joints, this.size);
+    const widest = joints.map(() => 0);
+    joints.forEach(({ name, parent, offset, rest }, child) => {
+      if (parent < 0 || carriers.has(parent)) return;
+      const length = new Vector3(...rest).distanceTo(new Vector3(...joints[parent].rest));
+      if (!(length > this.size / 1000)) return;
+      const direction = new Vector3(...offset).normalize();
+      const aim = new Quaternion().setFromUnitVectors(UP, direction);
+      const sided = colorOf(name);
+      const color = sided === COLORS.middle ? colorOf(joints[parent].name) : sided;
+      this.bones.push({ joint: parent, child, direction, aim, length, color });
+      for (const end of [parent, child]) widest[end] = Math.max(widest[end], this.widthOf(length));
+    });
+    widest.forEach((width, joint) => {
+      const alone = this.bones.length === 0;
+      const diameter = alone ? this.size / 12 : 0.72 * width;
+      const size = new Vector3().setScalar(diameter);
+      if (diameter > 0)
+        this.balls.push({ joint, size, position: new Vector3(), color: COLORS.ball });
+    });
+  }
+
+  // A skeleton ends where its skull begins, and is hard to read as a body without one.
+  private addSkull(): void {
+    const neck = this.bones.find(({ child }) => /head$/i.test(this.rig.joints[child].name));
+    if (!neck || !this.needsBones) return;
+    const size = new Vector3(0.1, 0.125, 0.11).multiplyScalar(this.size);
+    const position = neck.direction.clone().multiplyScalar(0.4 * size.y);
+    this.balls.push({ joint: neck.child, size, position, color: COLORS.middle });
+  }
+}

@@ -1,0 +1,19 @@
+// What the page asks for. Everything is in the query string, so no body is ever read.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "server/daemon/http.h"
+#include "tools/view/source.h"
+
+namespace posewire::view {
+
+// Empty if it is absent.
+std::string parameter(const daemon::HttpRequest& request, const std::string& name);
+
+Result<Query> read_query(const daemon::HttpRequest& request);
+// Fails with kNotFound if the path names no action.
+Result<Action> read_action(std::string_view path, const daemon::HttpRequest& request);
+
+}  // namespace posewire::view

@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <csignal>
+#include <random>
+#include <thread>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/formats/match.h"
+#include "common/net/udp_socket.h"
+#include "common/recording/replay.h"
+#include "tools/asset_flags.h"
+#include "tools/cli/output.h"
+#include "tools/commands.h"
+#include "tools/view/file_source.h"
+#include "tools/view/recording_source.h"
+#include "tools/view/room_source.h"
+#include "tools/view/site.h"
+
+namespace posewire::embedded {
+std::string_view view_page();  // Empty in a build without Node.js.
+}
+
+namespace posewire::tools {
+namespace {
+
+volatile std::sig_atomic_t view_closed = 0;
+
+class View final : public cli::Command {
+ public:
+  cli::Usage usage() override {
+    return {.name = "view",
+            .summary = "Show a live room, an animation file or a recording in a browser",
+            .options = assets_.after(rig_.after({
+                {"FILE", &file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording"},
+                {"--server", &server_, "A running daemon, in place of a file", "HOST:PORT"},
+                {"--key-file", &key_file_, "Its key, with which to issue tokens"},
+                {"--room", &room_, "The room to join [default: default]", "NAME"},
+                {"--name", &name_, "The viewer's name [default: a random one]", "NAME"},
+                {.names = "--role",
+                 .target = &role_,
+                 .help = "What the page may do in the room [default: controller]",
+                 .choices = {"viewer", "owner", "controller"}},
+                {"--port", &port_, "The page's port on 127.0.0.1; 0 takes any free one"},
+            })),
+            .footer =
+                "It prints the page's address, and runs until it is interrupted.\n\nExamples:\n"
+                "  posewire view hero.glb\n"
+                "  posewire view --server 127.0.0.1:40000 --key-file posewire.key --room lobby"};
+  }
+
+  cli::Outcome run() override {
+    if (file_.has_value() == server_.has_value())
+      return cli::wrong_call("give either a FILE or --server");
+    if (server_.has_value() != key_file_.has_value())
+      return cli::wrong_call("--server and --key-file go together");
+    if (file_ && (room_ || name_ || role_))
+      return cli::wrong_call("--room, --name and --role need --server");
+    if (embedded::view_page().empty()) {
+      return make_error(
+          ErrorCode::kUnavailable,
+          "this build has no page to show: install Node.js 18 or later and npm, and build again");
+    }
+    const Result<std::unique_ptr<view::Source>> source = open();
+    return source ? serve(**source) : source.error();
+  }
+
+ private:
+  Result<std::unique_ptr<view::Source>> open() {
+    if (server_) return open_room();
+    if (recording::is_recording_file(*file_)) return view::open_recording(*file_);
+    std::vector<std::filesystem::path> watched{*file_};
+    if (rig_.file()) watched.push_back(*rig_.file());
+    return view::open_file(std::move(watched), [this] { return read_preview(); });
+  }
+
+  Result<std::unique_ptr<view::Source>> open_room() const {
+    const Result<Key> key = read_key_file(key_file_->string());
+    if (!key) return key.error();
+    const Result<net::Address> server = net::resolve(*server_);
+    if (!server) return located("--server", server.error());
+    const Role role = role_ == "viewer"  ? Role::kViewer
+                      : role_ == "owner" ? Role::kOwner
+                                         : Role::kController;
+    return view::open_room({*server, *key, room_.value_or("default"),
+                            name_.value_or(fmt::format("view-{:08x}", std::random_device()())),
+                            role});
+  }
+
+  // Each clip on the rig that it fits best, and then each rig at rest.
+  Result<view::Preview> read_preview() const {
+    Result<formats::Imported> imported = formats::import_file(*file_, assets_.options());
+    if (!imported) return imported.error();
+    const anim::Bundle& bundle = imported->bundle;
+    if (bundle.rigs.empty() && !rig_.file())
+      return invalid("{}: it holds no rig; name a file that does with --rig",
+                     printable(file_->string()));
+    std::vector<anim::Bundle::NamedRig> rigs;
+    for (const auto& [name, rig] : bundle.rigs) rigs.push_back({bundle.full_name(name), rig});
+    if (rig_.is_given()) {
+      const auto chosen = rig_.load(assets_, bundle, bundle.clips);
+      if (!chosen) return chosen.error();
+      rigs = {{rig_.file().value_or(*file_).stem().string(), *chosen}};
+    }
+
+    view::Preview preview{.warnings = std::move(imported->warnings)};
+    for (const anim::Bundle::NamedClip& named : bundle.clips) {
+      const auto rig =
+          std::ranges::max_element(rigs, {}, [&](const anim::Bundle::NamedRig& candidate) {
+            return formats::match(*named.clip, *candidate.rig).bound;
+          });
+      preview.takes.push_back({named.name.empty() ? bundle.name : named.name, *rig, named.clip});
+      if (const formats::Match match = formats::match(*named.clip, *rig->rig);
+          !match.missing.empty()) {
+        preview.warnings.push_back(fmt::format("clip {} keys {}, which the rig lacks",
+                                               quote(preview.takes.back().name),
+                                               match.missing_in_brief()));
+      }
+    }
+    for (const anim::Bundle::NamedRig& rig : rigs) {
+      const std::string name = rigs.size() > 1 ? "At rest: " + rig.name : "At rest";
+      preview.takes.push_back({name, rig, std::make_shared<const anim::Clip>()});
+    }
+    return preview;
+  }
+
+  Status serve(view::Source& source) const {
+    view::Site site(source, embedded::view_page());
+    const auto server = daemon::HttpServer::start(
+        net::Address::ipv4({127, 0, 0, 1}, port_), std::chrono::seconds(10),
+        [&site](const daemon::HttpRequest& request) { return site.answer(request); });
+    if (!server) return server.error();
+    // The first signal ends it in good order, and the same one again ends the process.
+    struct sigaction action{};
+    action.sa_handler = [](int) { view_closed = 1; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+
+    cli::print(site.url((*server)->address()) + '\n');
+    if (Status printed = cli::flush_output(); !printed) return printed;
+    while (view_closed == 0) std::this_thread::sleep_for(site.update());
+    return {};
+  }
+
+  std::optional<std::filesystem::path> file_;
+  std::optional<std::string> server_;
+  std::optional<std::filesystem::path> key_file_;
+  std::optional<std::string> room_;
+  std::optional<std::string> name_;
+  std::optional<std::string> role_;
+  std::uint16_t port_ = 0;
+  RigFlags rig_;
+  AssetFlags assets_;
+};
+
+}  // namespace
+
+std::unique_ptr<cli::Command> view_command() {
+  return std::make_unique<View>();
+}
+
+}  // namespace posewire::tools
