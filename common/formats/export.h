@@ -45,7 +45,8 @@ struct Actor {
 };
 
 // As export_file, with one animation that moves all the actors. Each is a node of its name, above
-// its joints, which are named "ACTOR/JOINT".
+// its joints, which are named "ACTOR/JOINT". Keys are taken for samples, and none is added between
+// them except to keep a jump sharp.
 Result<std::vector<std::string>> export_scene(const std::filesystem::path& file,
                                               std::span<const Actor> actors);
 

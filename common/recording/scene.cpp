@@ -10,7 +10,8 @@
 namespace posewire::recording {
 namespace {
 
-constexpr std::size_t kMostSceneMemory = 2 * limits::kFileBytes;
+// Keys grow on the way into a file, and it is better to refuse before that work than after.
+constexpr std::size_t kMostSceneMemory = limits::kFileBytes * 2 / 3;
 constexpr double kOriginStep = 2000;
 
 // Adds keys in time order, and counts their memory.
@@ -161,7 +162,7 @@ class SceneBuilder {
       clip.properties.push_back({property.target, property.name});
     }
     // Each also becomes a few objects of JSON.
-    keyer_.count(8 *
+    keyer_.count(4 *
                  (std::span(clip.joints).size_bytes() + std::span(clip.properties).size_bytes()));
   }
 

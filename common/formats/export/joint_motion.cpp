@@ -165,7 +165,7 @@ std::optional<Keys> as_spline(const anim::RotationCurve& rotation, float end) {
   return held_to(end, std::move(keys));
 }
 
-void add_channels(std::size_t node, const Motion& motion, float end,
+void add_channels(std::size_t node, const Motion& motion, float end, Between between,
                   std::vector<NodeChannel>& out) {
   const anim::JointCurves& curves = *motion.curves;
   const bool plain =
@@ -174,7 +174,7 @@ void add_channels(std::size_t node, const Motion& motion, float end,
     if (signal.key_times.empty()) return;
     std::optional<Keys> spline = plain ? as_spline(authored, end) : std::nullopt;
     out.push_back({node, path, signal.is_rotation ? 4U : 3U,
-                   spline ? std::move(*spline) : resample(signal, end)});
+                   spline ? std::move(*spline) : resample(signal, end, between)});
   };
   // Errors add up along a chain, so its channels share the tolerance.
   const int sharers = motion.channels_above + motion.channels() + motion.channels_below;
@@ -193,12 +193,13 @@ void add_channels(std::size_t node, const Motion& motion, float end,
 }  // namespace
 
 std::vector<NodeChannel> joint_channels(const anim::Rig& rig, const anim::Clip& clip,
-                                        bool even_if_still) {
+                                        bool even_if_still, Between between) {
   const auto end = static_cast<float>(clip.duration);
   const std::vector<Motion> motions = measure_motions(rig, clip);
   std::vector<NodeChannel> channels;
   for (std::size_t node = 0; node < motions.size(); ++node) {
-    if (motions[node].curves != nullptr) add_channels(node, motions[node], end, channels);
+    if (motions[node].curves == nullptr) continue;
+    add_channels(node, motions[node], end, between, channels);
   }
   if (channels.empty() && even_if_still) {
     const glm::vec4 scale(motions.front().at(0).scale, 0);

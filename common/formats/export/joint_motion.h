@@ -20,6 +20,6 @@ struct NodeChannel {
 
 // A node's index is its joint's. There is at least one channel if `even_if_still`.
 std::vector<NodeChannel> joint_channels(const anim::Rig& rig, const anim::Clip& clip,
-                                        bool even_if_still);
+                                        bool even_if_still, Between between);
 
 }  // namespace posewire::formats::gltf

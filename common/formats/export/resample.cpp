@@ -34,7 +34,7 @@ float just_before(float time) {
 
 class Resampler {
  public:
-  explicit Resampler(const Signal& signal) : signal_(signal) {}
+  Resampler(const Signal& signal, Between between) : signal_(signal), between_(between) {}
 
   Keys run(float end) {
     std::vector<Sample> corners;
@@ -87,6 +87,9 @@ class Resampler {
     const auto time_at = [&](float share) {
       return std::clamp(std::lerp(from.time, to.time, share), first, last);
     };
+    if (between_ == Between::kJumps) {
+      return depth == 0 && error_at(last, from, to) > allowed ? std::optional(last) : std::nullopt;
+    }
     // Jumps are mostly at keys. A steep curve looks like one too, so this is tried only at first.
     for (const float edge : {last, first}) {
       if (error_at(edge, from, to) > allowed) return depth < 2 ? edge : time_at(0.5F);
@@ -158,6 +161,7 @@ class Resampler {
   }
 
   const Signal& signal_;
+  Between between_;
   float tolerance_ = 0;
   std::vector<Sample> kept_;
   std::size_t visited_ = 0;
@@ -173,8 +177,8 @@ std::vector<float> timeline(std::vector<float> times, float end) {
   return times;
 }
 
-Keys resample(const Signal& signal, float end) {
-  return Resampler(signal).run(end);
+Keys resample(const Signal& signal, float end, Between between) {
+  return Resampler(signal, between).run(end);
 }
 
 }  // namespace posewire::formats::gltf

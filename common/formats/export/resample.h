@@ -19,6 +19,12 @@ struct Keys {
   std::vector<glm::vec4> values;  // For a cubic spline, three a key: in, value, out.
 };
 
+// What keys must follow between those of the source.
+enum class Between : std::uint8_t {
+  kEverything,
+  kJumps,  // For a source that is only samples, each jump ending at one. It is far quicker.
+};
+
 struct Signal {
   std::function<glm::vec4(float)> at;
   std::vector<float> key_times;  // Where it may turn a corner or jump, in any order.
@@ -36,6 +42,6 @@ std::vector<float> timeline(std::vector<float> times, float end);
 // Keys from 0 to `end`. A jump is two keys at neighbouring floats, so it stays sharp; a signal
 // that only ever jumps comes out as steps. Fails the export if the signal is not finite, or needs
 // more keys than a file can hold.
-Keys resample(const Signal& signal, float end);
+Keys resample(const Signal& signal, float end, Between between = Between::kEverything);
 
 }  // namespace posewire::formats::gltf

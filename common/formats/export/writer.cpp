@@ -83,6 +83,7 @@ class Writer {
   }
 
   void add_actors(std::span<const Actor> actors) {
+    const anim::Rig lone_joint = *anim::Rig::create({{"root"}});
     Value animation;
     for (const Actor& actor : actors) {
       Value node;
@@ -95,10 +96,12 @@ class Writer {
 
       anim::Clip travel{.duration = actor.clip->duration, .joints = {actor.root}};
       travel.joints[0].joint = "root";
-      add_joint_channels(animation, *anim::Rig::create({{"root"}}), travel, stand, true);
+      add_joint_channels(animation, stand,
+                         joint_channels(lone_joint, travel, true, Between::kJumps));
       add_rig(*actor.rig, std::array{NamedClip{"", actor.clip}}, stand);
       add_property_channels(animation, 0);
-      add_joint_channels(animation, *actor.rig, *actor.clip, first_node_, false);
+      add_joint_channels(animation, first_node_,
+                         joint_channels(*actor.rig, *actor.clip, false, Between::kJumps));
     }
     add("animations", std::move(animation));
   }
@@ -378,9 +381,9 @@ class Writer {
     }
   }
 
-  void add_joint_channels(Value& animation, const anim::Rig& rig, const anim::Clip& clip,
-                          std::size_t first_node, bool even_if_still) {
-    for (const NodeChannel& channel : joint_channels(rig, clip, even_if_still)) {
+  void add_joint_channels(Value& animation, std::size_t first_node,
+                          std::span<const NodeChannel> channels) {
+    for (const NodeChannel& channel : channels) {
       add_channel(animation, node_target(first_node + channel.node, channel.path), channel.keys,
                   channel.width);
     }
@@ -392,7 +395,9 @@ class Writer {
     if (!name.empty()) animation["name"] = name;
     add_property_channels(animation, index);
     // glTF needs a channel in every animation, and takes the duration from them.
-    add_joint_channels(animation, *rig_, *clip, first_node_, !animation.contains("channels"));
+    const bool even_if_still = !animation.contains("channels");
+    add_joint_channels(animation, first_node_,
+                       joint_channels(*rig_, *clip, even_if_still, Between::kEverything));
     Value& extras = animation["extras"];
     extras["loop"] = clip->looped;
     extras["priority"] = anim::name_of(clip->priority);
