@@ -19,7 +19,7 @@ inline constexpr std::size_t kPreambleBytes = kSignature.size() + 4;
 inline constexpr std::size_t kBlockHeaderBytes = 28;
 
 // Stored in files: never renumber. A reader skips the kinds that it does not know.
-enum class BlockKind : std::uint32_t {
+enum class BlockKind : std::uint32_t {  // NOLINT(performance-enum-size): as wide as its field.
   kRoom = 1,
   kRig = 2,
   kClip = 3,
