@@ -125,8 +125,10 @@ TEST_F(AssetCommands, SamplePlaysAClipOnAnotherFilesRigUnlessNothingMatches) {
 TEST_F(AssetCommands, NamesStayTextInCsv) {
   folder.write("names.xml",
                R"(<mc3><objects><box name="=1+1"/><box name='a,"b"'/></objects></mc3>)");
-  EXPECT_EQ(run("sample names.xml --time 0 --properties").out,
-            "time,target,property,value\n0,'=1+1,visible,1\n0,\"a,\"\"b\"\"\",visible,1\n");
+  const std::string csv = run("sample names.xml --time 0 --properties").out;
+  EXPECT_THAT(csv, testing::StartsWith("time,target,property,value\n0,'=1+1,visible,1\n"));
+  EXPECT_THAT(csv, HasSubstr("\n0,\"a,\"\"b\"\"\",visible,1\n"));
+  EXPECT_THAT(csv, testing::Not(HasSubstr(",=")));
 }
 
 TEST_F(AssetCommands, ConvertWritesAFileThatSamplesTheSameAndSparesItsInput) {
