@@ -87,7 +87,7 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
   if (frame.stored == nullptr) return {};
   auto knot =
       std::ranges::find_if(knots_, [&](const DecodedKnot& known) { return holds(known, frame); });
-  if (knot != knots_.end()) return {frame.time, &knot->pose};
+  if (knot != knots_.end()) return {frame.time, &knot->pose, knot->shifted};
 
   knot = std::ranges::find_if(knots_, [&](const DecodedKnot& known) {
     return std::ranges::none_of(wanted,
@@ -98,7 +98,8 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
   if (knot->pose.joint_count() == 0) knot->pose = sources.rig.rest_pose();
   if (!is_complete(frame.stored)) evaluate(sources, frame.time, knot->pose);
   frame.stored->lattice->apply(frame.stored->frame, knot->pose);
-  return {frame.time, &knot->pose};
+  knot->shifted = playout::shifted_blocks(sources.rig, knot->pose);
+  return {frame.time, &knot->pose, knot->shifted};
 }
 
 void PoseBuilder::build(const Sources& sources, RoomTime time, Figure& out) {

@@ -50,6 +50,7 @@ class PoseBuilder {
   struct DecodedKnot {
     std::uint64_t serial = 0;
     RoomTime time;
+    std::uint64_t shifted = 0;
     anim::Pose pose;
   };
 

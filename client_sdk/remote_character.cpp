@@ -181,8 +181,11 @@ std::span<const Transform> RemoteCharacter::local_pose() {
   const anim::Pose& pose = figure().pose;
   const std::span<const anim::Joint> joints = rig_->rig().joints();
   local_pose_.resize(joints.size());
+  const bool offset = rig_->rig().layout().has_pre_or_post;
   for (std::size_t index = 0; index < joints.size(); ++index) {
-    local_pose_[index] = to_plain(anim::local_transform(joints[index], pose.joint(index)));
+    const Trs animated = pose.joint(index);
+    local_pose_[index] =
+        to_plain(offset ? anim::local_transform(joints[index], animated) : animated);
   }
   return local_pose_;
 }

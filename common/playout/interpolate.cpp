@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
+
+#include "common/playout/combine.h"
 
 namespace posewire::playout {
 namespace {
 
 using anim::Pose;
-using Weights = std::array<float, 4>;  // Of before, from, to and after.
-using Poses = std::array<const Pose*, 4>;
-
-// Blocks of a fixed size, held in locals, are what compilers turn into vector code unasked.
-constexpr std::size_t kLanes = Pose::kLanes;
-using Block = std::array<float, kLanes>;
-
 // A Hermite segment whose tangents are those of the parabolas through each knot's neighbours,
 // written as the chord plus a bend toward each outer knot.
 Weights cubic_weights(const Knots& knots, RoomTime time) {
@@ -45,69 +41,6 @@ Weights coasting_weights(const Knots& knots, RoomTime time) {
   return {-ahead, 1 + ahead, 0, 0};
 }
 
-Block load(const Pose& pose, int row, std::size_t first) {
-  Block block;
-  std::copy_n(pose.row(static_cast<Pose::Row>(row)) + first, kLanes, block.begin());
-  return block;
-}
-
-void store(const Block& block, Pose& pose, int row, std::size_t first) {
-  std::ranges::copy(block, pose.row(static_cast<Pose::Row>(row)) + first);
-}
-
-// Sums differences from `from`, so that what does not move comes out exactly as it went in.
-void combine_row(const Poses& poses, const Weights& weights, int row, std::size_t first,
-                 Pose& out) {
-  const Block before = load(*poses[0], row, first);
-  const Block to = load(*poses[2], row, first);
-  const Block after = load(*poses[3], row, first);
-  Block sum = load(*poses[1], row, first);
-  for (std::size_t i = 0; i < kLanes; ++i) {
-    sum[i] += weights[0] * (before[i] - sum[i]) + weights[2] * (to[i] - sum[i]) +
-              weights[3] * (after[i] - sum[i]);
-  }
-  store(sum, out, row, first);
-}
-
-// -1 where two poses' quaternions lie on opposite sides, else 1.
-Block alignment(const Pose& one, const Pose& other, std::size_t first) {
-  Block dot{};
-  for (int row = Pose::kQx; row <= Pose::kQw; ++row) {
-    const Block a = load(one, row, first);
-    const Block b = load(other, row, first);
-    for (std::size_t i = 0; i < kLanes; ++i) dot[i] += a[i] * b[i];
-  }
-  for (float& value : dot) value = std::copysign(1.0F, value);
-  return dot;
-}
-
-void combine_rotations(const Poses& poses, const Weights& weights, std::size_t first, Pose& out) {
-  const Block before_sign = alignment(*poses[0], *poses[1], first);
-  const Block to_sign = alignment(*poses[2], *poses[1], first);
-  const Block after_sign = alignment(*poses[3], *poses[2], first);
-  std::array<Block, 4> sums;
-  Block length{};
-  for (int row = Pose::kQx; row <= Pose::kQw; ++row) {
-    const Block before = load(*poses[0], row, first);
-    const Block to = load(*poses[2], row, first);
-    const Block after = load(*poses[3], row, first);
-    Block sum = load(*poses[1], row, first);
-    for (std::size_t i = 0; i < kLanes; ++i) {
-      sum[i] += weights[0] * (before_sign[i] * before[i] - sum[i]) +
-                weights[2] * (to_sign[i] * to[i] - sum[i]) +
-                weights[3] * (to_sign[i] * after_sign[i] * after[i] - sum[i]);
-      length[i] += sum[i] * sum[i];
-    }
-    sums[static_cast<std::size_t>(row - Pose::kQx)] = sum;
-  }
-  for (float& value : length) value = std::sqrt(value + 1e-30F);
-  for (int row = Pose::kQx; row <= Pose::kQw; ++row) {
-    Block sum = sums[static_cast<std::size_t>(row - Pose::kQx)];
-    for (std::size_t i = 0; i < kLanes; ++i) sum[i] /= length[i];
-    store(sum, out, row, first);
-  }
-}
-
 void interpolate_properties(const anim::Rig& rig, const Knots& knots, RoomTime time, Pose& out) {
   const std::span<const float> from = knots.from.pose->properties();
   std::ranges::copy(from, out.properties().begin());
@@ -124,6 +57,19 @@ void interpolate_properties(const anim::Rig& rig, const Knots& knots, RoomTime t
 
 }  // namespace
 
+std::uint64_t shifted_blocks(const anim::Rig& rig, const Pose& pose) {
+  std::uint64_t blocks = 0;
+  for (const Pose::Row row : {Pose::kTx, Pose::kTy, Pose::kTz, Pose::kSx, Pose::kSy, Pose::kSz}) {
+    for (std::size_t first = 0; first < pose.stride(); first += Pose::kLanes) {
+      const void* values = pose.row(row) + first;
+      const void* rest = rig.rest_pose().row(row) + first;
+      if (std::memcmp(values, rest, Pose::kLanes * sizeof(float)) != 0)
+        blocks |= bit_of_block(first);
+    }
+  }
+  return blocks;
+}
+
 Duration coasting(Duration beyond) {
   constexpr double kLongest = 0.1;
   const double seconds = std::min(to_seconds(beyond), kLongest);
@@ -139,12 +85,10 @@ void interpolate(const anim::Rig& rig, const Knots& knots, RoomTime time, Pose& 
   const Weights weights = knots.to ? cubic_weights(knots, time) : coasting_weights(knots, time);
   const auto or_from = [from](const Knot& knot) { return knot ? knot.pose : from; };
   const Poses poses{or_from(knots.before), from, or_from(knots.to), or_from(knots.after)};
-  for (std::size_t first = 0; first < out.stride(); first += kLanes) {
-    for (const int row : {Pose::kTx, Pose::kTy, Pose::kTz, Pose::kSx, Pose::kSy, Pose::kSz}) {
-      combine_row(poses, weights, row, first, out);
-    }
-    combine_rotations(poses, weights, first, out);
-  }
+  std::uint64_t shifted = 0;
+  for (const Knot* knot : {&knots.before, &knots.from, &knots.to, &knots.after})
+    shifted |= *knot ? knot->shifted : 0;
+  combine(rig.rest_pose(), poses, weights, shifted, out);
   interpolate_properties(rig, knots, time, out);
 }
 

@@ -2,7 +2,7 @@
 // reproduce what a viewer drew.
 #pragma once
 
-#include <optional>
+#include <cstdint>
 
 #include "common/anim/pose.h"
 #include "common/anim/rig.h"
@@ -12,9 +12,14 @@ namespace posewire::playout {
 
 struct Knot {
   RoomTime time;
-  const anim::Pose* pose = nullptr;  // Null for a knot that is missing or across a cut.
+  const anim::Pose* pose = nullptr;           // Null for a knot that is missing or across a cut.
+  std::uint64_t shifted = ~std::uint64_t{0};  // See shifted_blocks(); more bits only cost time.
   explicit operator bool() const { return pose != nullptr; }
 };
+
+// A bit for each block of Pose::kLanes joints, by its number modulo 64, in which some translation
+// or scale is not at rest. Most have none, and interpolating then reads only their rotations.
+std::uint64_t shifted_blocks(const anim::Rig& rig, const anim::Pose& pose);
 
 // The knots around a time, which is at or after `from` and before `to`. Only `from` is required.
 struct Knots {
