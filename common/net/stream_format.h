@@ -37,7 +37,7 @@ using PieceRanges = std::array<Range, kMaxPieces>;
 // Drops the first `done` bytes of a buffer once that is cheap, and gives back the memory of a large
 // message. Returns how many it dropped.
 inline std::size_t drop_front(Bytes& buffer, std::size_t done) {
-  constexpr std::size_t kKeptCapacity = std::size_t{2} << 20;
+  constexpr std::size_t kKeptCapacity = std::size_t{16} << 10;
   if (done == 0 || done < buffer.size() - done) return 0;
   buffer.erase(buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(done));
   if (buffer.capacity() > kKeptCapacity && buffer.size() < buffer.capacity() / 4) {

@@ -1,6 +1,8 @@
 #include "server/host/room_host.h"
 
+#include <algorithm>
 #include <ranges>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -166,9 +168,16 @@ void RoomHost::send_to_viewers(Instant now) {
   const replication::SendPayload send = [&recipient](ByteView payload) {
     return recipient.connections->send(recipient.connection, payload, recipient.now);
   };
-  for (auto& [connection, guest] : guests_) {
-    recipient.connection = connection;
-    counters_.sent += guest.viewer->send_tick(room_, feeds_, now, send);
+  // Neighbours see the same characters, so serving them in a row keeps those in the cache.
+  turns_.clear();
+  for (const auto& [connection, guest] : guests_)
+    turns_.push_back(
+        {feeds_.cell_of(guest.viewer->sight().place()), connection, guest.viewer.get()});
+  std::ranges::sort(turns_, {},
+                    [](const Turn& turn) { return std::tie(turn.cell, turn.connection); });
+  for (const Turn& turn : turns_) {
+    recipient.connection = turn.connection;
+    counters_.sent += turn.viewer->send_tick(room_, feeds_, now, send);
   }
   feeds_.drop_despawned();
 }

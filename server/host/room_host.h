@@ -87,6 +87,12 @@ class RoomHost {
     RateLimit live_poses;
   };
 
+  struct Turn {
+    replication::Feeds::Cell cell;
+    net::ConnectionId connection = 0;
+    replication::Viewer* viewer = nullptr;
+  };
+
   void take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
   void take_live_poses(Guest& guest, ByteView bytes, Instant now);
   Status take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
@@ -99,6 +105,7 @@ class RoomHost {
   Batches batches_;
   replication::Feeds feeds_;
   std::map<net::ConnectionId, Guest> guests_;  // After the feeds, to which they point.
+  std::vector<Turn> turns_;
   std::uint32_t last_viewer_ = 0;
   HostCounters counters_;
 

@@ -5,6 +5,7 @@ posewire_library(replication
     frame_stream.cpp
     outbox.cpp
     packet_flow.cpp
+    packet_log.cpp
     pose_scheduler.cpp
     sight.cpp
     viewer.cpp

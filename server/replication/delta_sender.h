@@ -6,6 +6,7 @@
 
 #include "common/wire/pose_entries.h"
 #include "server/replication/frame_stream.h"
+#include "server/replication/prefetch.h"
 
 namespace posewire::replication {
 
@@ -14,13 +15,20 @@ namespace posewire::replication {
 class DeltaSender {
  public:
   DeltaSender() = default;
-  DeltaSender(const DeltaSender&) = delete;
-  DeltaSender& operator=(const DeltaSender&) = delete;
+  DeltaSender(DeltaSender&&) noexcept = default;
+  DeltaSender& operator=(DeltaSender&&) = delete;  // It would drop the stream before its frames.
 
   const FrameStream* stream() const { return stream_.get(); }
   std::uint8_t interval() const { return interval_; }
   // Starts afresh, with no baseline.
   void switch_to(std::shared_ptr<FrameStream> stream, std::uint8_t interval);
+
+  void prefetch_for_sending() const {
+    prefetch(stream_.get());
+    prefetch(baseline_.frame.get());
+    prefetch(in_flight_.data());
+    prefetch(in_flight_.data() + in_flight_.size());
+  }
 
   // Readies what there is to send: the rest of a frame that was cut short, or else this tick's.
   // Returns the number of entries, which is 0 once the viewer knows that the character is still.
@@ -52,8 +60,8 @@ class DeltaSender {
   // What prepare() readied.
   Sent ready_;
   std::uint32_t baseline_age_ = 0;
+  std::uint32_t next_part_ = 0;
   const codec::Parts* parts_ = nullptr;
-  std::size_t next_part_ = 0;
   std::unique_ptr<codec::Parts> kept_parts_;  // A frame of many parts may take many ticks to send.
 };
 

@@ -20,10 +20,11 @@ void Feed::refresh(Tick tick) {
   position_ = character_->root().position;
   changes_.clear();
   const RoomTime previous = character_->rate().time_of(tick - 1);
-  for (const tracks::PlayHistory& play : character_->timeline().plays()) {
-    if (play.back().since <= previous) continue;
-    for (const tracks::Track& track : play) {
-      if (track.since > previous) changes_.push_back({&track});
+  if (character_->digest().changed_at > previous) {
+    for (const tracks::PlayHistory& play : character_->timeline().plays()) {
+      for (const tracks::Track& track : play) {
+        if (track.since > previous) changes_.push_back({&track});
+      }
     }
   }
   has_news_ = !changes_.empty() || character_->despawned() || character_->sight_changed();
@@ -50,11 +51,12 @@ std::shared_ptr<FrameStream> Feed::stream(codec::Level level, Content content,
 }
 
 void Feeds::refresh(const room::Room& room) {
+  if (feeds_.size() < room.characters().size()) grid_.clear();
   for (const auto& character : room.characters().subspan(feeds_.size())) {
     feeds_.push_back(std::make_unique<Feed>(*character));
   }
   arrivals_.clear();
-  grid_.clear();
+  grid_is_current_ = false;
   cell_width_ = room.options().tiers.back().range;
   for (const auto& feed : feeds_) {
     feed->refresh(room.tick());
@@ -63,8 +65,10 @@ void Feeds::refresh(const room::Room& room) {
 }
 
 void Feeds::drop_despawned() {
-  std::erase_if(feeds_,
-                [](const auto& feed) { return feed->has_news() && feed->character().despawned(); });
+  const auto is_gone = [](const auto& feed) {
+    return feed->has_news() && feed->character().despawned();
+  };
+  if (std::erase_if(feeds_, is_gone) > 0) grid_.clear();
 }
 
 Feeds::Cell Feeds::cell_of(const glm::dvec3& place) const {
@@ -72,17 +76,27 @@ Feeds::Cell Feeds::cell_of(const glm::dvec3& place) const {
           static_cast<std::int64_t>(std::floor(place.z / cell_width_))};
 }
 
-void Feeds::find_near(const glm::dvec3& place, std::vector<Feed*>& out) {
-  using Entry = std::pair<Cell, Feed*>;
+// Few characters change cell in a tick, and what is nearly in order sorts much faster.
+void Feeds::update_grid() {
+  if (std::exchange(grid_is_current_, true)) return;
   if (grid_.empty()) {
-    for (const auto& feed : feeds_) grid_.emplace_back(cell_of(feed->position()), feed.get());
-    std::ranges::sort(grid_, {}, &Entry::first);
+    for (const auto& feed : feeds_) grid_.push_back({.feed = feed.get()});
   }
+  for (Placed& placed : grid_) {
+    placed.position = placed.feed->position();
+    placed.cell = cell_of(placed.position);
+  }
+  if (!std::ranges::is_sorted(grid_, {}, &Placed::cell))
+    std::ranges::sort(grid_, {}, &Placed::cell);
+}
+
+void Feeds::find_near(const glm::dvec3& place, std::vector<Feed*>& out) {
+  update_grid();
   const auto [x, z] = cell_of(place);
   for (const std::int64_t column : {x - 1, x, x + 1}) {
-    auto entry = std::ranges::lower_bound(grid_, Cell(column, z - 1), {}, &Entry::first);
-    for (; entry != grid_.end() && entry->first <= Cell(column, z + 1); ++entry) {
-      out.push_back(entry->second);
+    auto entry = std::ranges::lower_bound(grid_, Cell(column, z - 1), {}, &Placed::cell);
+    for (; entry != grid_.end() && entry->cell <= Cell(column, z + 1); ++entry) {
+      if (glm::distance(entry->position, place) <= cell_width_) out.push_back(entry->feed);
     }
   }
 }

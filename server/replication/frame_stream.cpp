@@ -14,19 +14,23 @@ FrameStream::Inputs FrameStream::read_inputs(const room::Character& character, T
   }
   // Only the root is sent, so the clips are never evaluated; but a turn must be exact enough for
   // wherever they take the joints.
-  inputs.reach = lattice_->reach();
-  for (const tracks::PlayHistory& play : character.timeline().plays()) {
-    inputs.reach = std::max(inputs.reach, play.back().clip.binding->reach);
-  }
+  inputs.reach = std::max(lattice_->reach(), character.digest().reach);
   return inputs;
 }
 
+// Frames fall out of use in the order that they were taken, so the next one is usually free.
 SharedFrame& FrameStream::unused_frame() {
-  const auto found = std::ranges::find(pool_, 0U, &SharedFrame::users);
-  return found != pool_.end() ? **found : *pool_.emplace_back(std::make_unique<SharedFrame>());
+  for (std::size_t tried = 0; tried < pool_.size(); ++tried) {
+    if (++last_taken_ == pool_.size()) last_taken_ = 0;
+    if (pool_[last_taken_]->users == 0) return *pool_[last_taken_];
+  }
+  if (!pool_.empty()) ++last_taken_;
+  return **pool_.insert(pool_.begin() + static_cast<std::ptrdiff_t>(last_taken_),
+                        std::make_unique<SharedFrame>());
 }
 
 void FrameStream::take_sample(const room::Character& character, Tick tick) {
+  sampled_at_ = tick;
   coding_count_ = 0;
   const Inputs inputs = read_inputs(character, tick);
   const bool same_inputs = current_ && inputs == inputs_;
@@ -58,11 +62,11 @@ void FrameStream::take_sample(const room::Character& character, Tick tick) {
 }
 
 const codec::Parts& FrameStream::coded(const SharedFrame* baseline) {
-  for (const auto& coding : std::span(codings_).first(coding_count_)) {
-    if (coding->baseline == baseline) return coding->parts;
+  for (const Coding& coding : std::span(codings_).first(coding_count_)) {
+    if (coding.baseline == baseline) return coding.parts;
   }
-  if (coding_count_ == codings_.size()) codings_.push_back(std::make_unique<Coding>());
-  Coding& coding = *codings_[coding_count_++];
+  if (coding_count_ == codings_.size()) codings_.emplace_back();
+  Coding& coding = codings_[coding_count_++];
   coding.baseline = baseline;
   codec::encode(*lattice_, codec::Tables::built_in(), current_->frame,
                 baseline != nullptr ? &baseline->frame : nullptr, coding.parts);

@@ -12,10 +12,10 @@ namespace posewire::replication {
 
 // A frame that stays the same object for as long as the character stays the same.
 struct SharedFrame {
-  codec::Frame frame;
   Tick first_tick = 0;
   Tick last_tick = 0;
   std::uint32_t users = 0;
+  codec::Frame frame;
 };
 
 // Keeps a frame from being reused. A room has one thread, so the count need not be atomic.
@@ -52,21 +52,24 @@ enum class Content : std::uint8_t {
 // One character at one tolerance, for all the viewers that want it so. It is quantised at most once
 // a tick and coded once for each baseline, so that sending it to one more viewer is a copy.
 // It must outlive every FrameRef to its frames.
-class FrameStream {
+class alignas(64) FrameStream {
  public:
   FrameStream(std::shared_ptr<const codec::Lattice> lattice, Content content)
-      : lattice_(std::move(lattice)), content_(content) {}
+      : level_(lattice->level()), content_(content), lattice_(std::move(lattice)) {}
+  ~FrameStream() { current_ = {}; }  // Before the pool that it points into.
+  FrameStream(const FrameStream&) = delete;
+  FrameStream& operator=(const FrameStream&) = delete;
 
-  codec::Level level() const { return lattice_->level(); }
+  codec::Level level() const { return level_; }
   Content content() const { return content_; }
 
   // The frame of the character's newest tick.
   const FrameRef& sample(const room::Character& character, Tick tick) {
-    if (!current_ || current_->last_tick != tick) take_sample(character, tick);
+    if (sampled_at_ != tick) take_sample(character, tick);
     return current_;
   }
 
-  // The frame last sampled, against a baseline or none. Valid until the next tick's sample.
+  // The frame last sampled, against a baseline or none. Valid until the next call.
   const codec::Parts& coded(const SharedFrame* baseline);
 
  private:
@@ -88,15 +91,20 @@ class FrameStream {
   void take_sample(const room::Character& character, Tick tick);
   SharedFrame& unused_frame();
 
-  std::shared_ptr<const codec::Lattice> lattice_;
-  Content content_;
-  codec::MotionMemory memory_;
-  std::vector<std::unique_ptr<SharedFrame>> pool_;
+  // What each viewer reads fills the first cache line.
   FrameRef current_;
-  Inputs inputs_;
-  bool at_rest_ = false;  // The same inputs have given the same frame twice running.
-  std::vector<std::unique_ptr<Coding>> codings_;
+  Tick sampled_at_ = -1;
+  std::vector<Coding> codings_;
   std::size_t coding_count_ = 0;
+  codec::Level level_;
+  Content content_;
+  bool at_rest_ = false;  // The same inputs have given the same frame twice running.
+
+  std::shared_ptr<const codec::Lattice> lattice_;
+  Inputs inputs_;
+  std::vector<std::unique_ptr<SharedFrame>> pool_;
+  std::size_t last_taken_ = 0;
+  codec::MotionMemory memory_;
 };
 
 }  // namespace posewire::replication

@@ -10,15 +10,6 @@ bool has_reached(StreamMark progress, StreamMark mark) {
   return progress.records >= mark.records && progress.assets >= mark.assets;
 }
 
-// Every viewer of a character at one rate picks the same ticks, so that they can share its frames.
-void schedule_next(View& view, Tick tick) {
-  const Tick interval = view.sender.interval();
-  view.due = tick + 1;
-  if (interval > 1) {
-    view.due = tick + interval - (tick + static_cast<Tick>(view.feed->character().id())) % interval;
-  }
-}
-
 float priority_of(const View& view, Tick tick) {
   constexpr int kTierShift = 3;  // Each tier out gathers an eighth as fast, down to the third.
   const int slowness = 1 << kTierShift * std::min<int>(view.tier, 2);
@@ -27,11 +18,11 @@ float priority_of(const View& view, Tick tick) {
 
 }  // namespace
 
-void PoseScheduler::gather(const Sight& sight, StreamMark sent, Tick tick) {
+void PoseScheduler::gather(Sight& sight, StreamMark sent, Tick tick) {
   turns_.clear();
-  for (const auto& view : sight.views()) {
-    if (view && view->due <= tick && has_reached(sent, view->introduced)) {
-      turns_.push_back({view.get(), priority_of(*view, tick)});
+  for (View& view : sight.views()) {
+    if (view.due <= tick && has_reached(sent, view.introduced)) {
+      turns_.push_back({&view, priority_of(view, tick)});
     }
   }
 }
@@ -49,7 +40,7 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
   for (Turn& turn : turns_) {
     View& view = *turn.view;
     const std::size_t ready = view.sender.prepare(view.feed->character(), tick);
-    if (ready == 0) schedule_next(view, tick);
+    if (ready == 0) view.schedule_next(tick);
     for (; turn.entries < ready; ++turn.entries) {
       const std::size_t size =
           view.sender.entry(turn.entries, tick).bytes.size() + wire::EntryWriter::kUsualHeaderBytes;
@@ -69,8 +60,7 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
   blocked_bytes_ = chosen == 0 ? refused_bytes : 0;
 }
 
-std::size_t PoseScheduler::send(const Sight& sight, const Outbox& outbox, Tick tick,
-                                PacketFlow& flow) {
+std::size_t PoseScheduler::send(Sight& sight, const Outbox& outbox, Tick tick, PacketFlow& flow) {
   // A pose may set out right behind its character's introduction. But it may also overtake that and
   // be dropped, so it can serve as a baseline only if the introduction was known to have arrived.
   gather(sight, outbox.sent(), tick);
@@ -86,7 +76,7 @@ std::size_t PoseScheduler::send(const Sight& sight, const Outbox& outbox, Tick t
       flow.note_frame(view.slot, view.sender.mark_sent(has_reached(arrived, view.introduced)));
     }
     if (view.sender.is_finished()) {
-      schedule_next(view, tick);
+      view.schedule_next(tick);
       ++frames;
     }
   }

@@ -13,7 +13,7 @@ namespace posewire::replication {
 class PoseScheduler {
  public:
   // Returns the number of frames sent.
-  std::size_t send(const Sight& sight, const Outbox& outbox, Tick tick, PacketFlow& flow);
+  std::size_t send(Sight& sight, const Outbox& outbox, Tick tick, PacketFlow& flow);
 
   // The size of the entry at the head of the queue if the last tick could send none, else 0.
   std::size_t blocked_bytes() const { return blocked_bytes_; }
@@ -25,7 +25,7 @@ class PoseScheduler {
     std::size_t entries = 0;
   };
 
-  void gather(const Sight& sight, StreamMark sent, Tick tick);
+  void gather(Sight& sight, StreamMark sent, Tick tick);
   void choose(Tick tick, std::size_t room);
 
   std::vector<Turn> turns_;

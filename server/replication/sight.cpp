@@ -35,7 +35,7 @@ void Sight::set_preferences(const wire::Preferences& preferences) {
 std::optional<Mode> Sight::mode_of(const room::Character& character) const {
   const auto slot = slots_.find(character.id());
   if (slot == slots_.end()) return std::nullopt;
-  const bool complete = views_[slot->second]->sender.stream()->content() == Content::kEverything;
+  const bool complete = views_[slot->second].sender.stream()->content() == Content::kEverything;
   return complete ? Mode::kJoints : Mode::kHybrid;
 }
 
@@ -61,17 +61,20 @@ void Sight::update(const room::Room& room, Feeds& feeds) {
                       (room.tick() + viewer_->origin.viewer) % kReviewEvery == 0;
 
   for (const tracks::AssetId id : room.freed_assets()) outbox_->forget(id);
-  for (const auto& view : views_) {
-    if (view) follow(*view, review, context);
+  for (View& view : views()) {
+    if (view.due <= room.tick()) view.sender.prefetch_for_sending();
+    follow(view, review, context);
   }
   discover(review, context);
   preferences_changed_ = false;
   had_focus_ = context.focus != nullptr;
+  if (had_focus_) place_ = context.focus->position;
   library_revision_ = room.library().revision();
 }
 
 void Sight::follow(View& view, bool review, const Context& context) {
   Feed& feed = *view.feed;
+  feed.mark(viewer_->origin.viewer);
   bool restream = preferences_changed_ || view.awaits_clips;
   if (feed.has_news()) {
     // Nothing more is told of a hidden character, not even what it did in its last tick.
@@ -128,34 +131,39 @@ void Sight::choose_stream(View& view, const Context& context) const {
   view.due = std::min(view.due, context.room.tick());
 }
 
-void Sight::consider(Feed& feed, const Context& context) {
-  const room::Character& character = feed.character();
-  const double distance = distance_to(feed, viewer_->owns(character), context);
-  if (distance > context.room.options().tiers.back().range) return;
-  if (!slots_.contains(character.id()) && may_see(character))
-    candidates_.push_back({distance, &feed});
-}
-
-void Sight::discover(bool review, const Context& context) {
-  candidates_.clear();
-  nearby_.assign(context.feeds.arrivals().begin(), context.feeds.arrivals().end());
+// Nearest first, and valid until any viewer of this thread next asks.
+std::span<const Sight::Candidate> Sight::find_candidates(bool review,
+                                                         const Context& context) const {
+  thread_local std::vector<Feed*> nearby;
+  thread_local std::vector<Candidate> candidates;
+  nearby.assign(context.feeds.arrivals().begin(), context.feeds.arrivals().end());
   if (review || has_waiting_) {
     // The grid does not find a viewer's own characters when they are far from its focus.
     const bool everything = context.focus == nullptr || preferences_changed_;
     if (!everything) {
-      context.feeds.find_near(context.focus->position, nearby_);
+      context.feeds.find_near(context.focus->position, nearby);
     } else if (size() < context.feeds.all().size()) {
-      for (const auto& feed : context.feeds.all()) nearby_.push_back(feed.get());
+      for (const auto& feed : context.feeds.all()) nearby.push_back(feed.get());
     }
   }
-  for (Feed* feed : nearby_) consider(*feed, context);
-  std::ranges::sort(candidates_, {}, [](const Candidate& candidate) {
-    return std::tuple(candidate.distance, candidate.feed->character().id());
+  candidates.clear();
+  for (Feed* feed : nearby) {
+    if (feed->is_marked_by(viewer_->origin.viewer)) continue;
+    const double distance = distance_to(*feed, viewer_->owns(feed->character()), context);
+    if (distance <= context.room.options().tiers.back().range && may_see(feed->character()))
+      candidates.push_back({distance, feed});
+  }
+  std::ranges::sort(candidates, {}, [](const Candidate& candidate) {
+    return std::tuple(candidate.distance, candidate.feed->id());
   });
+  return candidates;
+}
 
+void Sight::discover(bool review, const Context& context) {
+  const std::span<const Candidate> candidates = find_candidates(review, context);
   // The nearest come first, and the rest no faster than leaves the queue short for events.
   has_waiting_ = false;
-  for (const Candidate& candidate : candidates_) {
+  for (const Candidate& candidate : candidates) {
     const room::Character& character = candidate.feed->character();
     if (slots_.contains(character.id())) continue;
     const bool urgent = character.first_tick() == context.room.tick();
@@ -188,7 +196,7 @@ void Sight::enter(const Candidate& candidate, const Context& context) {
   const Tick tick = context.room.tick();
   const wire::Slot slot = take_slot();
   slots_.emplace(character.id(), slot);
-  View& view = *(views_[slot] = std::make_unique<View>());
+  View& view = views_[slot];
   view.feed = candidate.feed;
   view.due = tick;
   view.slot = slot;
@@ -217,8 +225,10 @@ void Sight::enter(const Candidate& candidate, const Context& context) {
 void Sight::leave(View& view, Tick tick) {
   outbox_->send(wire::Leave{view.slot, tick});
   vacated_.emplace_back(outbox_->queued().records, view.slot);
-  slots_.erase(view.feed->character().id());
-  views_[view.slot].reset();
+  slots_.erase(view.feed->id());
+  view.feed->mark(0);
+  view.feed = nullptr;
+  view.sender.switch_to(nullptr, 1);
 }
 
 void Sight::offer_allowed_clips(const room::Character& character, const room::Library& library) {

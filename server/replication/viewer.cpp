@@ -11,7 +11,6 @@ namespace {
 
 using net::Stream;
 
-constexpr Tick kLongestReordering = 16;
 constexpr Duration kLongestSilence = std::chrono::milliseconds(200);
 
 const wire::Blob& tables_blob() {
@@ -43,16 +42,7 @@ Status Viewer::status() const {
 std::optional<ByteView> Viewer::receive(ByteView payload, Instant now) {
   const std::optional<net::Channel::Incoming> packet = channel_.accept(payload, now);
   if (!packet) return std::nullopt;
-  std::optional<Tick> newest;
-  for (const net::Sequence sequence : packet->acked) {
-    const PacketLog::Packet* sent = log_.find(sequence);
-    if (sent == nullptr) continue;
-    for (const auto& [slot, delay] : sent->frames) {
-      if (View* view = sight_.view_at(slot)) view->sender.acknowledge(sent->tick - delay);
-    }
-    newest = sent->tick;
-  }
-  if (newest) log_.forget_before(*newest - kLongestReordering);
+  for (const net::Sequence sequence : packet->acked) log_.acknowledge(sequence);
   return packet->poses;
 }
 
@@ -124,6 +114,10 @@ ViewerTraffic Viewer::send_tick(const room::Room& room, Feeds& feeds, Instant no
                                 const SendPayload& send) {
   if (!greeted_) return {};
   sight_.update(room, feeds);
+  // Not as they arrive, but now that the views are in the cache.
+  log_.take_acknowledged([this](wire::Slot slot, Tick frame_tick) {
+    if (View* view = sight_.view_at(slot)) view->sender.acknowledge(frame_tick);
+  });
   for (wire::Reply& reply : replies_) outbox_.send(std::move(reply));
   replies_.clear();
   if (!outbox_.status()) return {};

@@ -11,6 +11,7 @@ posewire_library(room
     room.cpp
     room_commands.cpp
     saved_state.cpp
+    timeline_digest.cpp
   LINK posewire_formats posewire_physics posewire_playout posewire_tracks posewire_wire)
 target_include_directories(posewire_room PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)

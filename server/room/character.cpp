@@ -21,11 +21,12 @@ bool same_layer(const anim::Layer& a, const anim::Layer& b) {
 }  // namespace
 
 Character::Character(Setup setup)
-    : setup_(std::move(setup)),
-      tick_(setup_.first_tick),
+    : tick_(setup.first_tick),
       sight_changed_at_(tick_),
-      root_{to_glm(setup_.spawn.position), glm::normalize(to_glm(setup_.spawn.rotation))},
-      history_(tick_, setup_.history_ticks),
+      rate_(setup.rate),
+      root_{to_glm(setup.spawn.position), glm::normalize(to_glm(setup.spawn.rotation))},
+      history_(tick_, setup.history_ticks),
+      setup_(std::move(setup)),
       pose_(rig().rest_pose()) {
   if (physics::Articulation::needed_by(rig())) wake_physics();
 }
@@ -39,6 +40,7 @@ void Character::record(tracks::Changes changes, tracks::Origin origin) {
     timeline_.record(std::move(change));
   }
   tracks::resync(timeline_, now());
+  digest_ = TimelineDigest::of(timeline_);
   pose_is_of_layers_ = false;  // A new mask or clip may have the address of one that was freed.
 }
 
@@ -86,7 +88,7 @@ void Character::wake_physics() {
     articulation_->resume(before, latest);
   } else {
     articulation_ = std::make_unique<physics::Articulation>(setup_.rig->asset->rig(), before,
-                                                            latest, setup_.rate.interval());
+                                                            latest, rate_.interval());
   }
 }
 
@@ -149,22 +151,25 @@ void Character::evaluate_departures(const physics::Environment& environment, boo
 }
 
 void Character::finish_tick(const physics::Environment& environment) {
-  const bool jumped = pose_cut_ || timeline_.jumps(setup_.rate.time_of(tick_ - 1), now());
-  departed_.reset();
+  const RoomTime previous = rate_.time_of(tick_ - 1);
+  const bool may_jump = digest_.may_cut || digest_.changed_at > previous;
+  const bool jumped = pose_cut_ || (may_jump && timeline_.jumps(previous, now()));
+  if (departed_any_) departed_.reset();
   outside_.forget_released(now());
   if (live_ && live_->is_over(now())) live_.reset();
-  const bool departs = !outside_.empty() || live_ || is_simulated();
-  if (departs) evaluate_departures(environment, jumped);
+  departed_any_ = !outside_.empty() || live_ || is_simulated();
+  if (departed_any_) evaluate_departures(environment, jumped);
 
-  const std::uint8_t teleports = history_.empty() ? 0 : history_.at(tick_).teleports;
-  const std::uint8_t jumps = history_.empty() ? 0 : history_.at(tick_).jumps;
+  if (teleported_) ++teleports_;
+  if (jumped) ++jumps_;
   Moment& moment = history_.extend();
   moment.root = root_;
-  moment.teleports = static_cast<std::uint8_t>(teleports + (teleported_ ? 1 : 0));
-  moment.jumps = static_cast<std::uint8_t>(jumps + (jumped ? 1 : 0));
+  moment.teleports = teleports_;
+  moment.jumps = jumps_;
   moment.bounds = {};
   moment.departures.clear();
-  for (std::size_t joint = 0; departs && joint < pose_.joint_count(); ++joint) {
+  if (departed_any_) moment.departures.reserve(departed_.count());
+  for (std::uint32_t joint = 0; departed_any_ && joint < pose_.joint_count(); ++joint) {
     if (departed_[joint]) moment.departures.push_back({joint, pose_.joint(joint)});
   }
   teleported_ = false;
@@ -174,18 +179,19 @@ void Character::finish_tick(const physics::Environment& environment) {
 void Character::open_next_tick() {
   const RoomTime finished = now();
   ++tick_;
-  tracks::advance_followers(timeline_, finished, now());
   // Tidying is not urgent, so characters take turns.
   constexpr CharacterId kTidyEvery = 8;
-  if ((static_cast<CharacterId>(tick_) + id()) % kTidyEvery == 0) {
-    timeline_.forget_before(setup_.rate.time_of(history_.oldest()));
-  }
+  const bool tidies =
+      digest_.may_shrink && (static_cast<CharacterId>(tick_) + id()) % kTidyEvery == 0;
+  if (digest_.has_followers) tracks::advance_followers(timeline_, finished, now());
+  if (tidies) timeline_.forget_before(rate_.time_of(history_.oldest()));
+  if (digest_.has_followers || tidies) digest_ = TimelineDigest::of(timeline_);
 }
 
 const anim::Pose& Character::pose() const {
   if (history_.empty() || pose_tick_ == history_.newest()) return pose_;
   pose_tick_ = history_.newest();
-  timeline_.layers_at(setup_.rate.time_of(pose_tick_), scratch_layers);
+  timeline_.layers_at(rate_.time_of(pose_tick_), scratch_layers);
   if (pose_is_of_layers_ && std::ranges::equal(scratch_layers, pose_layers_, same_layer))
     return pose_;
   anim::blend(rig(), scratch_layers, setup_.spawn.ties, pose_);
@@ -208,7 +214,7 @@ void Character::clip_pose_at(RoomTime time, anim::Pose& out) const {
 
 void Character::pose_at(Tick tick, anim::Pose& out) const {
   tick = std::clamp(tick, history_.oldest(), history_.newest());
-  clip_pose_at(setup_.rate.time_of(tick), out);
+  clip_pose_at(rate_.time_of(tick), out);
   for (const auto& [joint, transform] : history_.at(tick).departures)
     out.set_joint(joint, transform);
 }

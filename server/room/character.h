@@ -16,6 +16,7 @@
 #include "server/room/library.h"
 #include "server/room/live_pose.h"
 #include "server/room/outside_pose.h"
+#include "server/room/timeline_digest.h"
 
 namespace posewire::physics {
 class Articulation;
@@ -51,7 +52,7 @@ class Character {
   const std::shared_ptr<const RigVersion>& shared_rig() const { return setup_.rig; }
   const anim::Rig& rig() const { return *setup_.rig->asset->rig(); }
   const anim::JointSet& allowed_joints() const { return setup_.allowed_joints; }
-  TickRate rate() const { return setup_.rate; }
+  TickRate rate() const { return rate_; }
   Tick first_tick() const { return setup_.first_tick; }
 
   // The open tick.
@@ -72,6 +73,7 @@ class Character {
   void open_next_tick();
 
   const tracks::Timeline& timeline() const { return timeline_; }
+  const TimelineDigest& digest() const { return digest_; }
   const Placement& root() const { return root_; }
   const History& history() const { return history_; }
   const OutsidePose& outside_pose() const { return outside_; }
@@ -94,27 +96,33 @@ class Character {
   void pose_at(Tick tick, anim::Pose& out) const;
 
  private:
-  RoomTime now() const { return setup_.rate.time_of(tick_); }
+  RoomTime now() const { return rate_.time_of(tick_); }
   bool is_simulated() const;
   void wake_physics();
   void evaluate_departures(const physics::Environment& environment, bool jumped);
 
-  Setup setup_;
+  // What every tick touches comes first, and together.
   Tick tick_;
   Tick sight_changed_at_;
+  TickRate rate_;
   bool despawned_ = false;
-  std::set<std::string, std::less<>> hidden_from_;
-
-  tracks::Timeline timeline_;
-  tracks::PlayId last_play_ = 0;
-  Placement root_;
   bool teleported_ = false;
   bool pose_cut_ = false;
   bool next_pose_cut_ = false;
-  OutsidePose outside_;
+  bool departed_any_ = false;
+  std::uint8_t teleports_ = 0;
+  std::uint8_t jumps_ = 0;
+  TimelineDigest digest_;
+  Placement root_;
+  History history_;
   std::unique_ptr<LivePose> live_;
   std::unique_ptr<physics::Articulation> articulation_;
-  History history_;
+  OutsidePose outside_;
+
+  Setup setup_;
+  std::set<std::string, std::less<>> hidden_from_;
+  tracks::Timeline timeline_;
+  tracks::PlayId last_play_ = 0;
 
   std::vector<HitShape> custom_shapes_;
   mutable std::unique_ptr<HitShapes> hit_shapes_;

@@ -13,7 +13,7 @@ namespace posewire::room {
 struct Moment {
   // A joint that an outside pose or physics took away from the clips.
   struct Departure {
-    std::size_t joint = 0;
+    std::uint32_t joint = 0;
     Trs transform;
   };
   // A sphere around its hit shapes, in model space.

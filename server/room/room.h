@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "common/tracks/track_events.h"
@@ -80,7 +81,7 @@ class Room {
   std::optional<Hit> raycast(const Raycast& ray, const Sight& sight = nullptr) const;
 
  private:
-  Status dispatch(const Command& command, const Sender& sender);
+  Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
   void despawn(Character& character);
   Status focus(const Focus& focus, const Sender& sender);
@@ -103,7 +104,7 @@ class Room {
   Library library_;
   std::vector<tracks::AssetId> freed_assets_;
   std::vector<std::unique_ptr<Character>> characters_;
-  std::map<std::string_view, Character*> by_name_;
+  std::unordered_map<std::string_view, Character*> by_name_;
   CharacterId last_character_ = 0;
   std::map<std::string, ViewerFocus, std::less<>> foci_;
   mutable std::vector<tracks::TrackEvent> scratch_events_;

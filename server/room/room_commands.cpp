@@ -45,16 +45,17 @@ Result<tracks::Changes> plan_replacements(const Character& character, const Libr
 
 Status Room::apply(const Command& command, const Sender& sender) {
   Status status = check_command(command);
-  if (status) status = authorize(sender, command, find(character_of(command)));
-  if (status) status = dispatch(command, sender);
+  const auto found = by_name_.find(character_of(command));
+  Character* named = found == by_name_.end() ? nullptr : found->second;
+  if (status) status = authorize(sender, command, named);
+  if (status) status = dispatch(command, named, sender);
   return status ? status : located(name_of(command), status.error());
 }
 
-Status Room::dispatch(const Command& command, const Sender& sender) {
+Status Room::dispatch(const Command& command, Character* named, const Sender& sender) {
   const auto on_character = [&](const auto& specific) -> Status {
-    const auto found = by_name_.find(specific.character);
-    if (found == by_name_.end()) return require(specific.character).error();
-    Character& character = *found->second;
+    if (named == nullptr) return require(specific.character).error();
+    Character& character = *named;
     return Overloaded{
         [&](const Move& move) {
           character.move(move);

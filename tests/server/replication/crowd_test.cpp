@@ -107,8 +107,8 @@ void expect_budget_to_be_shared(Session& session, std::uint32_t budget) {
     if (tick < 15 * 30) continue;
     ASSERT_EQ(viewer.client().characters().size(), session.room().characters().size());
     for (const auto& view : session.server_side(viewer).sight().views()) {
-      Tick& longest = view->tier == 0 ? longest_near_wait : longest_far_wait;
-      longest = std::max(longest, tick - view->due + view->sender.interval());
+      Tick& longest = view.tier == 0 ? longest_near_wait : longest_far_wait;
+      longest = std::max(longest, tick - view.due + view.sender.interval());
     }
   }
   testing::Test::RecordProperty("busiest_second", static_cast<int>(busiest.bytes()));
