@@ -4,6 +4,8 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 posewire_embed(beacon ${PROJECT_SOURCE_DIR}/examples/assets/beacon.mc3.xml)
 posewire_embed(hero ${PROJECT_SOURCE_DIR}/examples/assets/hero.mc3.xml)
 
+posewire_library(listener SOURCES listener.cpp LINK posewire_sim_link posewire_udp posewire_wire)
+
 posewire_library(bots
   SOURCES
     bot.cpp
@@ -13,9 +15,11 @@ posewire_library(bots
     event_ledger.cpp
     own_daemon.cpp
     pose_check.cpp
+    ramp.cpp
     report.cpp
     swarm.cpp
     tick_times.cpp
     truth.cpp
-  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_json posewire_sim)
+  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_json
+       posewire_listener posewire_sim)
 target_link_libraries(posewire_bots PRIVATE PkgConfig::httplib)

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
@@ -7,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/net/udp_socket.h"
 #include "tools/bots/own_daemon.h"
+#include "tools/bots/ramp.h"
 #include "tools/bots/swarm.h"
 #include "tools/cli/output.h"
 #include "tools/commands.h"
@@ -25,6 +28,14 @@ void catch_interrupts() {
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+// Each client has a socket, and the usual soft limit would allow only some hundreds.
+void allow_many_sockets() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 // Every second at first, and less often as a run goes on.
@@ -51,27 +62,52 @@ class Bots final : public cli::Command {
     if (!server_ && (admin_ || room_)) return cli::wrong_call("--admin and --room need --server");
     settings_.room = room_.value_or(settings_.room);
     settings_.mode = mode_ == "hybrid" ? Mode::kHybrid : Mode::kJoints;
-    settings_.run_name = fmt::format("bots-{:08x}", std::random_device()());
+    if (ramp_ && server_ && !admin_) return cli::wrong_call("--ramp with --server needs --admin");
+    settings_.decoding = decoding_.value_or(ramp_ ? 1 : settings_.decoding);
+    settings_.budget = budget_.value_or(ramp_ ? RoomOptions().max_viewer_budget : settings_.budget);
 
     Result<bots::Packs> packs =
         assets_.empty() ? bots::sample_packs() : bots::read_packs(assets_, import_);
     if (!packs) return packs.error();
     if (const auto parts = bots::find_parts(*packs); !parts) return parts.error();
     catch_interrupts();
+    allow_many_sockets();
     if (const Status found = server_ ? find_server() : start_daemon(); !found) return found;
-    const auto swarm = bots::Swarm::create(settings_, *std::move(packs));
-    if (!swarm) return swarm.error();
-
-    const std::optional<bots::TickBuckets> before = read_ticks();
-    if (const Status ran = drive(**swarm); !ran) return ran;
-    bots::Report report = (*swarm)->report();
-    if (const auto after = read_ticks())
-      report.tick = bots::tick_times(before.value_or(bots::TickBuckets()), *after);
-    cli::print(json_ ? as_json(report) : as_table(report));
-    return verdict(report, settings_.max_error);
+    if (ramp_) return run_ramp(*packs);
+    const Result<bots::Report> report = run_once(settings_, *packs);
+    if (!report) return report.error();
+    cli::print(json_ ? as_json(*report) + "\n" : as_table(*report));
+    return verdict(*report, settings_.max_error);
   }
 
  private:
+  Result<bots::Report> run_once(bots::Settings settings, const bots::Packs& packs) {
+    settings.run_name = fmt::format("bots-{:08x}", std::random_device()());
+    const auto swarm = bots::Swarm::create(std::move(settings), packs);
+    if (!swarm) return swarm.error();
+    const std::optional<bots::TickBuckets> before = read_ticks();
+    if (const Status ran = drive(**swarm); !ran) return ran.error();
+    bots::Report report = (*swarm)->report();
+    if (const auto after = read_ticks())
+      report.tick = bots::tick_times(before.value_or(bots::TickBuckets()), *after);
+    return report;
+  }
+
+  Status run_ramp(const bots::Packs& packs) {
+    bots::Ramp ramp(settings_);
+    while (const std::optional<bots::Settings> settings = ramp.next()) {
+      const Result<bots::Report> report = run_once(*settings, packs);
+      if (interrupted != 0) break;
+      // Without one good run, the cause is more likely the call than the crowd.
+      if (!report && ramp.largest_held() == nullptr) return report.error();
+      const std::string& fault = ramp.record(report).fault;
+      cli::note(fmt::format("{} characters and {} clients: {}", settings->characters,
+                            settings->clients, fault.empty() ? "held" : fault));
+    }
+    cli::print(json_ ? ramp.as_json() + "\n" : ramp.as_table());
+    return ramp.largest_held() != nullptr ? Status() : invalid("no crowd was held");
+  }
+
   std::vector<cli::Option> options() {
     constexpr double kYear = 365 * 86400;
     return {
@@ -88,11 +124,15 @@ class Bots final : public cli::Command {
         {.names = "--clients",
          .target = &settings_.clients,
          .help = "How many viewers",
-         .range = {1, limits::kViewers - 1}},
+         .range = {1, bots::Settings::kMostClients}},
+        {.names = "--decoding",
+         .target = &decoding_,
+         .help = "How many of them decode and check [default: all, or 1 with --ramp]",
+         .range = {1, bots::Settings::kMostClients}},
         {.names = "--characters",
          .target = &settings_.characters,
          .help = "How many characters",
-         .range = {1, 4096}},
+         .range = {1, bots::Settings::kMostCharacters}},
         {.names = "--seconds",
          .target = &settings_.seconds,
          .help = "How long to run",
@@ -107,8 +147,8 @@ class Bots final : public cli::Command {
          .value_name = "METRES",
          .range = {1e-4, 1}},
         {.names = "--budget",
-         .target = &settings_.budget,
-         .help = "Each viewer's most in a second",
+         .target = &budget_,
+         .help = "Each viewer's most in a second [default: 262144, or 4194304 with --ramp]",
          .value_name = "BYTES",
          .range = {2000, 1e9}},
         {.names = "--timeout",
@@ -127,6 +167,7 @@ class Bots final : public cli::Command {
          .help = "The room's gravity, downwards",
          .range = {0, 1e4}},
         {"--churn", &settings_.churn, "Keep replacing viewers, characters and a clip"},
+        {"--ramp", &ramp_, "Grow both counts, run after run, to the largest crowd that is held"},
         {"--seed", &settings_.seed, "Decides what the characters do"},
         {.names = "--max-error",
          .target = &settings_.max_error,
@@ -185,7 +226,7 @@ class Bots final : public cli::Command {
       const Instant now = Clock::now();
       swarm.update(now);
       if (swarm.is_playing() && !next_progress) next_progress = now + progress_interval(0);
-      if (swarm.is_playing() && now >= *next_progress) {
+      if (swarm.is_playing() && now >= *next_progress && !ramp_) {
         const bots::Report report = swarm.report();
         cli::note(progress_line(report));
         next_progress = std::max(*next_progress + progress_interval(report.seconds), now);
@@ -204,6 +245,9 @@ class Bots final : public cli::Command {
   std::vector<std::filesystem::path> assets_;
   formats::ImportOptions import_;
   std::string mode_ = "joints";
+  std::optional<std::size_t> decoding_;
+  std::optional<std::uint32_t> budget_;
+  bool ramp_ = false;
   bool json_ = false;
   bots::Settings settings_;
   std::unique_ptr<bots::OwnDaemon> daemon_;

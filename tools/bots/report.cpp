@@ -48,6 +48,12 @@ std::string as_table(const Report& report) {
   table.add_row(
       {"clients", fmt::format("{} of {} connected; {} joins, {} connections lost", report.connected,
                               report.clients, totals.joins, totals.connections_lost)});
+  if (report.decoding < report.clients) {
+    table.add_row(
+        {"decoding",
+         fmt::format("{} clients, which the figures below are of; the others only acknowledged",
+                     report.decoding)});
+  }
   table.add_row({"run", fmt::format("{} characters for {:.1f} s, drawn {:.1f} times a second",
                                     report.characters, report.seconds, frame_rate(report))});
   table.add_row({"updates", std::to_string(totals.updates)});
@@ -75,34 +81,34 @@ std::string as_json(const Report& report) {
   const TickTimes tick = report.tick.value_or(TickTimes{kNull, kNull});
   const auto error = [&](double metres) { return report.error.count() > 0 ? metres : kNull; };
   return json::JsonObject()
-             .whole("clients", report.clients)
-             .whole("connected", report.connected)
-             .whole("updates", totals.updates)
-             .number("bytes_per_client_second", bytes_per_client_second(totals))
-             .raw("error", json::JsonObject()
-                               .number("p50", error(report.error.quantile(0.5)))
-                               .number("p99", error(report.error.quantile(0.99)))
-                               .number("max", error(report.error.max()))
-                               .str())
-             .raw("events", json::JsonObject()
-                                .whole("expected", totals.events.expected)
-                                .whole("received", totals.events.received)
-                                .whole("duplicated", totals.events.duplicated)
-                                .whole("unexpected", totals.events.unexpected)
-                                .whole("out_of_order", totals.events.out_of_order)
-                                .str())
-             .raw("tick", json::JsonObject().number("p50", tick.p50).number("p99", tick.p99).str())
-             .whole("characters", report.characters)
-             .number("seconds", report.seconds)
-             .number("frame_rate", frame_rate(report))
-             .whole("samples", report.error.count())
-             .whole("unchecked", report.unchecked)
-             .number("starved", report.starved)
-             .number("delay", delay(totals))
-             .whole("joins", totals.joins)
-             .whole("connections_lost", totals.connections_lost)
-             .str() +
-         "\n";
+      .whole("clients", report.clients)
+      .whole("connected", report.connected)
+      .whole("updates", totals.updates)
+      .number("bytes_per_client_second", bytes_per_client_second(totals))
+      .raw("error", json::JsonObject()
+                        .number("p50", error(report.error.quantile(0.5)))
+                        .number("p99", error(report.error.quantile(0.99)))
+                        .number("max", error(report.error.max()))
+                        .str())
+      .raw("events", json::JsonObject()
+                         .whole("expected", totals.events.expected)
+                         .whole("received", totals.events.received)
+                         .whole("duplicated", totals.events.duplicated)
+                         .whole("unexpected", totals.events.unexpected)
+                         .whole("out_of_order", totals.events.out_of_order)
+                         .str())
+      .raw("tick", json::JsonObject().number("p50", tick.p50).number("p99", tick.p99).str())
+      .whole("characters", report.characters)
+      .whole("decoding", report.decoding)
+      .number("seconds", report.seconds)
+      .number("frame_rate", frame_rate(report))
+      .whole("samples", report.error.count())
+      .whole("unchecked", report.unchecked)
+      .number("starved", report.starved)
+      .number("delay", delay(totals))
+      .whole("joins", totals.joins)
+      .whole("connections_lost", totals.connections_lost)
+      .str();
 }
 
 Status verdict(const Report& report, double max_error) {

@@ -28,6 +28,7 @@ struct Totals {
 struct Report {
   std::size_t clients = 0;
   std::size_t connected = 0;  // At the end.
+  std::size_t decoding = 0;   // The clients that all the other figures are of.
   bool controller_connected = false;
   std::size_t characters = 0;
   double seconds = 0;
@@ -37,6 +38,7 @@ struct Report {
   double starved = 0;
   std::uint64_t unchecked = 0;
   std::optional<TickTimes> tick;
+  int tick_rate = 0;
 };
 
 std::string progress_line(const Report& report);

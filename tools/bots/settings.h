@@ -6,10 +6,15 @@
 #include <optional>
 #include <string>
 
+#include "common/base/limits.h"
+
 namespace posewire::bots {
 
 // What a run is asked to do. Times are seconds, and lengths metres.
 struct Settings {
+  static constexpr std::size_t kMostCharacters = 4096;
+  static constexpr std::size_t kMostClients = limits::kViewers - 1;  // One more is the controller.
+
   std::string server;  // As an address, not a host's name.
   Key key{};
   std::string room = "default";
@@ -20,6 +25,7 @@ struct Settings {
   std::optional<double> ground;
 
   std::size_t clients = 8;
+  std::size_t decoding = kMostClients;  // Any clients past this many only acknowledge.
   Mode mode = Mode::kJoints;
   double tolerance = 0.001;
   std::uint32_t budget = 262144;

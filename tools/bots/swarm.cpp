@@ -25,18 +25,34 @@ Result<std::unique_ptr<Swarm>> Swarm::create(Settings settings, Packs packs) {
 Swarm::Swarm(Settings settings, Packs packs, std::vector<Part> parts)
     : settings_(std::move(settings)),
       controller_(settings_, std::move(packs), std::move(parts)),
-      report_{.clients = settings_.clients, .characters = settings_.characters} {}
+      report_{.clients = settings_.clients,
+              .decoding = std::min(settings_.decoding, settings_.clients),
+              .characters = settings_.characters} {}
+
+std::string Swarm::next_viewer_name() {
+  return fmt::format("{}-viewer-{}", settings_.run_name, ++last_bot_);
+}
+
+Status Swarm::add_listener() {
+  const Result<Token> token = settings_.token_for(next_viewer_name(), Role::kViewer);
+  if (!token) return token.error();
+  Result<Listener> listener =
+      Listener::connect(*token, {settings_.mode, settings_.tolerance, settings_.budget});
+  if (!listener) return listener.error();
+  listeners_.push_back(*std::move(listener));
+  return {};
+}
 
 Status Swarm::add_bot() {
-  Result<Bot> bot = Bot::connect(fmt::format("{}-viewer-{}", settings_.run_name, ++last_bot_),
-                                 settings_, totals_);
+  Result<Bot> bot = Bot::connect(next_viewer_name(), settings_, totals_);
   if (!bot) return bot.error();
   bots_.emplace_back(*std::move(bot)).follow(truth_.get());
   return {};
 }
 
-std::size_t Swarm::connected_bots() const {
-  return static_cast<std::size_t>(std::ranges::count_if(bots_, &Bot::is_connected));
+std::size_t Swarm::connected_clients() const {
+  return static_cast<std::size_t>(std::ranges::count_if(bots_, &Bot::is_connected) +
+                                  std::ranges::count_if(listeners_, &Listener::is_connected));
 }
 
 Status Swarm::follow_truth() {
@@ -100,6 +116,8 @@ void Swarm::leave(Instant now) {
   report_ = report();
   poses_.abandon_waiting();
   bots_.clear();
+  for (Listener& listener : listeners_) listener.close();
+  listeners_.clear();
   controller_.leave();
   enter(Stage::kLeaving, now);
 }
@@ -131,14 +149,15 @@ Status Swarm::proceed(Instant now) {
 
 // A few in each frame, so that the server is not sent every handshake at once.
 Status Swarm::gather(Instant now, bool waited_long) {
-  if (bots_.size() < settings_.clients) {
+  const std::size_t missing = settings_.clients - bots_.size() - listeners_.size();
+  if (missing > 0) {
     stage_began_ = now;
-    const std::size_t wanted = std::min(bots_.size() + kJoinsPerFrame, settings_.clients);
     Status added;
-    while (added && bots_.size() < wanted) added = add_bot();
+    for (std::size_t count = 0; added && count < std::min(missing, kJoinsPerFrame); ++count)
+      added = bots_.size() < settings_.decoding ? add_bot() : add_listener();
     return added;
   }
-  if (connected_bots() == settings_.clients || waited_long) {
+  if (connected_clients() == settings_.clients || waited_long) {
     controller_.start();
     enter(Stage::kOpening, now);
   }
@@ -149,6 +168,7 @@ void Swarm::update(Instant now) {
   Status status = controller_.update(now);
   if (status) status = follow_truth();
   for (Bot& bot : bots_) bot.update(now);
+  for (Listener& listener : listeners_) listener.update(now);
   if (status) status = proceed(now);
   if (status || stage_ >= Stage::kLeaving) return;
   status_ = status;
@@ -158,8 +178,9 @@ void Swarm::update(Instant now) {
 Report Swarm::report() const {
   Report report = report_;
   if (stage_ < Stage::kLeaving) {
-    report.connected = connected_bots();
+    report.connected = connected_clients();
     report.controller_connected = truth_ != nullptr;
+    report.tick_rate = truth_ ? truth_->room().options().tick_rate : 0;
   }
   report.totals = totals_;
   report.error = poses_.meter().error();

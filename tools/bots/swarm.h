@@ -9,6 +9,7 @@
 
 #include "tools/bots/bot.h"
 #include "tools/bots/controller.h"
+#include "tools/bots/listener.h"
 #include "tools/bots/pose_check.h"
 #include "tools/bots/report.h"
 #include "tools/bots/settings.h"
@@ -47,6 +48,8 @@ class Swarm {
   Swarm(Settings settings, Packs packs, std::vector<Part> parts);
 
   Status add_bot();
+  Status add_listener();
+  std::string next_viewer_name();
   Status follow_truth();
   Status gather(Instant now, bool waited_long);
   Status churn(Instant now);
@@ -55,7 +58,7 @@ class Swarm {
   Status proceed(Instant now);
   void enter(Stage stage, Instant now);
   void leave(Instant now);
-  std::size_t connected_bots() const;
+  std::size_t connected_clients() const;
 
   Settings settings_;
   Controller controller_;
@@ -63,6 +66,7 @@ class Swarm {
   Totals totals_;
   PoseCheck poses_;
   std::list<Bot> bots_;  // Oldest first.
+  std::vector<Listener> listeners_;
   std::uint64_t last_bot_ = 0;
 
   Stage stage_ = Stage::kPreparing;

@@ -98,6 +98,20 @@ class Swarms : public testing::Test, private net::DatagramSink {
   }
 };
 
+TEST_F(Swarms, LoadTheServerAsMuchWithClientsThatOnlyAcknowledge) {
+  const Report all = run_one();
+  const std::uint64_t sent_to_all = server->host().counters().sent.pose_bytes;
+  swarms.clear();
+  start_server();
+  settings.decoding = 1;
+  const Report one = run_one();
+  EXPECT_EQ(faults_of(one), "");
+  EXPECT_EQ(one.connected, 3U);
+  EXPECT_LT(one.error.count(), all.error.count() / 2);
+  EXPECT_NEAR(server->host().counters().sent.pose_bytes, sent_to_all, sent_to_all / 20);
+  EXPECT_THAT(as_table(one), HasSubstr("the others only acknowledged"));
+}
+
 TEST_F(Swarms, AgreeWithTheServerInBothModesAndLeaveTheRoomAsItWas) {
   const Swarm& joints = add_swarm();
   settings.mode = Mode::kHybrid;
