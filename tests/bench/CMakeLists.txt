@@ -1,6 +1,6 @@
 posewire_benchmark(evaluator
-  SOURCES evaluator.cpp evaluator_crowd.cpp evaluator_ozz.cpp
-  LINK posewire_formats posewire_wire)
+  SOURCES evaluator.cpp evaluator_crowd.cpp evaluator_ozz.cpp evaluator_sdk.cpp
+  LINK posewire_test_load)
 
 # ozz-animation is measured too if a copy is installed; name its prefix in CMAKE_PREFIX_PATH.
 find_path(OZZ_INCLUDE_DIR ozz/animation/runtime/sampling_job.h)

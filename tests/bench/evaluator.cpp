@@ -66,7 +66,7 @@ void register_all(const Workload& workload) {
        {"ozz", ozz_runner()},
        {"reference", run_posewire<anim::blend_reference, plain_local_to_model>}}};
   for (const Output output : {Output::kLocal, Output::kModel}) {
-    for (const int characters : {1, 1000, 10'000}) {
+    for (const int characters : {1, 100, 1000, 10'000}) {
       for (const auto& [evaluator, runner] : runners) {
         if (runner == nullptr) continue;
         const std::string name = fmt::format(
@@ -90,5 +90,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a bad c
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   if (ozz_runner() == nullptr) benchmark::AddCustomContext("ozz-animation", "not installed");
   for (const Workload& workload : load_workloads()) register_all(workload);
+  benchmark::RegisterBenchmark("sdk", run_sdk)->Arg(100)->Arg(1000)->Unit(benchmark::kMicrosecond);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -64,4 +64,7 @@ using Runner = void (*)(benchmark::State&, const Workload&, Output);
 // Null if ozz-animation was not found when this was built.
 Runner ozz_runner();
 
+// What a client spends on streamed characters instead of evaluating them.
+void run_sdk(benchmark::State& state);
+
 }  // namespace posewire::bench

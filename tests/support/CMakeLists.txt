@@ -6,3 +6,6 @@ target_compile_options(posewire_test_stage PRIVATE -O0)
 
 # It replaces operator new, so only the programs that count allocations link it.
 posewire_library(test_allocations SOURCES allocations.cpp)
+
+posewire_library(test_load SOURCES capture_payload.cpp loopback_room.cpp walkers.cpp
+  LINK posewire_listener posewire_test_allocations posewire_test_stage)

@@ -1,7 +1,8 @@
 posewire_test(replication
   SOURCES
+    cost_test.cpp
     crowd_test.cpp
     hostile_client_test.cpp
     scenarios_test.cpp
     tolerance_test.cpp
-  LINK posewire_test_stage)
+  LINK posewire_test_load)
