@@ -17,7 +17,7 @@
 namespace posewire::view {
 namespace {
 
-constexpr Duration kPumpInterval = std::chrono::milliseconds(8);
+constexpr Duration kLongestFrame = std::chrono::milliseconds(20);
 constexpr Duration kWitnessRetry = std::chrono::seconds(1);
 constexpr Duration kWorryingSilence = std::chrono::seconds(2);
 constexpr int kTimeoutSeconds = 5;
@@ -81,16 +81,14 @@ class RoomSource final : public Source {
     return {};
   }
 
+  // While a page keeps up with its display, its frames are the client's and this adds none.
   Duration update(Instant now) override {
-    link_.carry(*client_, now);
-    for (const Event& event : client_->events()) note(event);
-    for (const Reply& reply : client_->replies()) settle(reply);
-    update_witness(now);
-    return kPumpInterval;
+    if (now >= advanced_at_ + kLongestFrame) advance(now);
+    return advanced_at_ + kLongestFrame - now;
   }
 
   void show(const Query& query, Instant now, Frame& frame) override {
-    update(now);
+    advance(now);
     frame.set_about(about_);
     const std::optional<Character> selected = client_->find(query.character);
     std::optional<double> worst_error;
@@ -128,6 +126,14 @@ class RoomSource final : public Source {
 
  private:
   bool is_connected() const { return client_->state() == ConnectionState::kConnected; }
+
+  void advance(Instant now) {
+    advanced_at_ = now;
+    link_.carry(*client_, now);
+    for (const Event& event : client_->events()) note(event);
+    for (const Reply& reply : client_->replies()) settle(reply);
+    update_witness(now);
+  }
 
   void note(const Event& event) {
     const std::string name(event.character);
@@ -264,6 +270,7 @@ class RoomSource final : public Source {
   Mode mode_ = Mode::kJoints;
   std::optional<Client> client_;
   std::unique_ptr<Witness> witness_;
+  Instant advanced_at_;
   Instant next_witness_at_;
   std::map<CommandId, std::promise<Status>> awaited_;
 

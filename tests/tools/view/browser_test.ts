@@ -174,6 +174,18 @@ scenario('a file shows its properties, and reloads when it is saved', async (ses
   await isClear(page);
 });
 
+scenario('a rig without boxes is drawn as bones, coloured by side', async (session) => {
+  const limb = (name: string, x: number) =>
+    `JOINT ${name} { OFFSET ${x} 1 0 CHANNELS 1 Zrotation End Site { OFFSET 0 1 0 } }`;
+  const take = `HIERARCHY
+    ROOT Hips { OFFSET 0 0 0 CHANNELS 1 Zrotation ${limb('LeftArm', 1)} ${limb('arm.R', -1)} }
+    MOTION\nFrames: 2\nFrame Time: 1\n0 0 0\n0 0 0\n`;
+  const [page] = await session.open(program('posewire'), ['view', session.write('v.bvh', take)]);
+  await until('it is drawn', async () => (await patchOf(page, 'blue')).pixels > 300);
+  const [left, right] = [await patchOf(page, 'blue'), await patchOf(page, 'red')];
+  assert.ok(right.pixels > 300 && right.x < left.x);
+});
+
 scenario('a recording that was cut off scrubs both ways', async (session) => {
   const steps = [
     { at: 0, spawn: { character: 'first', rig: 'hero' } },

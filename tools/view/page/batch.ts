@@ -1,13 +1,15 @@
 import {
+  BufferAttribute,
   type BufferGeometry,
   Color,
-  DynamicDrawUsage,
+  DataTexture,
+  FloatType,
   InstancedBufferGeometry,
-  InstancedInterleavedBuffer,
-  InterleavedBufferAttribute,
-  type Material,
   Mesh,
   Quaternion,
+  RGBAFormat,
+  ShaderMaterial,
+  type ShaderMaterialParameters,
   Vector3,
 } from 'three';
 
@@ -21,63 +23,87 @@ export class Solid {
   opacity = 1;
 }
 
-/** Each attribute's size and offset. */
-const LAYOUT = { centre: [3, 0], rotation: [4, 3], size: [3, 7], tint: [4, 10], glow: [3, 14] };
-const STRIDE = 17;
+/** Solids in one row of the texture, and in one instance. */
+const ROW = 128;
+/** Centre, rotation, size, tint and glow. */
+const TEXELS = 5;
+const FLOATS = 4 * TEXELS;
 
-/** Any number of copies of one shape, in one draw call. */
+/** A row's worth of a shape, with each vertex knowing the first texel of its solid. */
+function rowOf(shape: BufferGeometry): InstancedBufferGeometry {
+  const repeated = (values: ArrayLike<number>, step = 0) =>
+    Array.from({ length: ROW }, (_, copy) =>
+      Array.from(values, (value) => value + copy * step),
+    ).flat();
+  const floats = (values: number[], size: number) =>
+    new BufferAttribute(new Float32Array(values), size);
+  const vertices = shape.getAttribute('position').count;
+  const row = new InstancedBufferGeometry();
+  row.setIndex(repeated(shape.index?.array ?? [...Array(vertices).keys()], vertices));
+  for (const name of ['position', 'normal']) {
+    row.setAttribute(name, floats(repeated(shape.getAttribute(name).array), 3));
+  }
+  return row.setAttribute('column', floats(repeated(new Float32Array(vertices), TEXELS), 1));
+}
+
+/**
+ * Any number of copies of one shape, in one draw call. An instance is a row of copies and not one,
+ * because tiny instances waste much of a GPU, and cost a software renderer a whole draw each.
+ */
 export class Batch {
-  private readonly geometry = new InstancedBufferGeometry();
-  private buffer: InstancedInterleavedBuffer;
+  private readonly geometry: InstancedBufferGeometry;
+  private readonly meshes: Mesh[] = [];
+  private values = new Float32Array(ROW * FLOATS);
+  private readonly solids = { value: this.makeTexture() };
   private count = 0;
 
   constructor(shape: BufferGeometry) {
-    this.geometry.setIndex(shape.index);
-    for (const name of ['position', 'normal']) {
-      this.geometry.setAttribute(name, shape.getAttribute(name));
-    }
-    this.geometry.instanceCount = 0;
-    this.buffer = this.adopt(new Float32Array(64 * STRIDE));
+    this.geometry = rowOf(shape);
   }
 
-  mesh(material: Material): Mesh {
-    const mesh = new Mesh(this.geometry, material);
+  mesh(parameters: ShaderMaterialParameters): Mesh {
+    const uniforms = { ...parameters.uniforms, solids: this.solids };
+    const mesh = new Mesh(this.geometry, new ShaderMaterial({ ...parameters, uniforms }));
     mesh.frustumCulled = false;
+    this.meshes.push(mesh);
     return mesh;
   }
 
   add(solid: Solid): void {
-    const at = STRIDE * this.count++;
-    if (at === this.buffer.array.length) {
-      const larger = new Float32Array(2 * at);
-      larger.set(this.buffer.array);
-      this.geometry.dispose();
-      this.buffer = this.adopt(larger);
-    }
-    const { array } = this.buffer;
-    solid.centre.toArray(array, at);
-    solid.rotation.toArray(array, at + 3);
-    solid.size.toArray(array, at + 7);
-    solid.color.toArray(array, at + 10);
-    array[at + 13] = solid.opacity;
-    solid.glow.toArray(array, at + 14);
+    const at = FLOATS * this.count++;
+    if (at === this.values.length) this.grow();
+    const { values } = this;
+    solid.centre.toArray(values, at);
+    solid.rotation.toArray(values, at + 4);
+    solid.size.toArray(values, at + 8);
+    solid.color.toArray(values, at + 12);
+    values[at + 15] = solid.opacity;
+    solid.glow.toArray(values, at + 16);
   }
 
   /** Shows what has been added since the last call, in place of what came before. */
   commit(): void {
-    this.geometry.instanceCount = this.count;
-    if (this.count === 0) return;
-    this.buffer.clearUpdateRanges();
-    this.buffer.addUpdateRange(0, STRIDE * this.count);
-    this.buffer.needsUpdate = true;
+    const { count, geometry } = this;
+    const rows = Math.ceil(count / ROW);
+    // The rest of the last row has no size, and so draws nothing.
+    this.values.fill(0, FLOATS * count, FLOATS * ROW * rows);
+    geometry.instanceCount = rows;
+    geometry.setDrawRange(0, ((geometry.index?.count ?? 0) / ROW) * Math.min(count, ROW));
+    for (const mesh of this.meshes) mesh.visible = count > 0;
+    this.solids.value.needsUpdate = true;
     this.count = 0;
   }
 
-  private adopt(values: Float32Array): InstancedInterleavedBuffer {
-    const buffer = new InstancedInterleavedBuffer(values, STRIDE).setUsage(DynamicDrawUsage);
-    for (const [name, [size, offset]] of Object.entries(LAYOUT)) {
-      this.geometry.setAttribute(name, new InterleavedBufferAttribute(buffer, size, offset));
-    }
-    return buffer;
+  private grow(): void {
+    const larger = new Float32Array(2 * this.values.length);
+    larger.set(this.values);
+    this.values = larger;
+    this.solids.value.dispose();
+    this.solids.value = this.makeTexture();
+  }
+
+  private makeTexture(): DataTexture {
+    const rows = this.values.length / (ROW * FLOATS);
+    return new DataTexture(this.values, ROW * TEXELS, rows, RGBAFormat, FloatType);
   }
 }

@@ -1,5 +1,13 @@
 // An orbit camera that can glide to a subject and keep up with it.
-import { MathUtils, PerspectiveCamera, Spherical, Vector3 } from 'three';
+import {
+  Frustum,
+  MathUtils,
+  Matrix4,
+  PerspectiveCamera,
+  type Sphere,
+  Spherical,
+  Vector3,
+} from 'three';
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 const FIELD_OF_VIEW = 32;
@@ -8,6 +16,7 @@ const GLIDE_SECONDS = 0.16;
 export class Camera {
   readonly lens = new PerspectiveCamera(FIELD_OF_VIEW);
   private readonly controls: OrbitControls;
+  private readonly frustum = new Frustum();
   /** What is left of a glide: how far to shift, and the logarithm of how far to back away. */
   private readonly shift = new Vector3();
   private zoom = 0;
@@ -65,5 +74,14 @@ export class Camera {
     this.lens.far = this.distance * 400;
     this.lens.updateProjectionMatrix();
     this.lens.updateMatrixWorld();
+    const { projectionMatrix, matrixWorldInverse } = this.lens;
+    this.frustum.setFromProjectionMatrix(
+      new Matrix4().multiplyMatrices(projectionMatrix, matrixWorldInverse),
+    );
+  }
+
+  /** As of the last focus(). */
+  sees(sphere: Sphere): boolean {
+    return this.frustum.intersectsSphere(sphere);
   }
 }

@@ -9,7 +9,6 @@ import {
   MathUtils,
   MaxEquation,
   Scene,
-  ShaderMaterial,
   type ShaderMaterialParameters,
   SphereGeometry,
   Vector2,
@@ -31,6 +30,8 @@ const GHOST = new Color('#ff1f8f');
 /** Metres of error over which a ghost's joint fades in. */
 const GHOST_FADE = [0.01, 0.03] as const;
 const SELECTED_GHOST = 0.22;
+/** In bodies, from the camera. */
+const DISTANT = 20;
 
 function boneGeometry(): BufferGeometry {
   const outline = [new Vector2(0, -0.5), new Vector2(0.62, -0.3), new Vector2(0.12, 0.5)];
@@ -42,7 +43,7 @@ function boneGeometry(): BufferGeometry {
 const SHAPES: Record<Kind, () => BufferGeometry> = {
   box: () => new BoxGeometry(),
   bone: boneGeometry,
-  ball: () => new SphereGeometry(0.5, 14, 9),
+  ball: () => new SphereGeometry(0.5, 12, 8),
 };
 
 export class Figures {
@@ -64,27 +65,29 @@ export class Figures {
       polygonOffsetFactor: -2,
       polygonOffsetUnits: -200,
     });
-    const shadow = new ShaderMaterial({
+    const shadow: ShaderMaterialParameters = {
       uniforms,
       vertexShader: shaders.SHADOW_VERTEX,
       fragmentShader: shaders.SHADOW_FRAGMENT,
       blending: CustomBlending,
       blendEquation: MaxEquation,
       depthTest: false,
-    });
+    };
     for (const batch of Object.values(this.opaque)) this.shadowScene.add(batch.mesh(shadow));
   }
 
-  show(poses: readonly Pose[], origin: Vector3, emphasis: Emphasis): void {
+  show(poses: readonly Pose[], origin: Vector3, eye: Vector3, emphasis: Emphasis): void {
     for (const pose of poses) {
       const selected = pose.character.name === emphasis.character;
       const picked = selected ? emphasis.joint : undefined;
-      forEachSolid(pose, emphasis.skeleton, (kind, solid, joint) => {
+      const distant = !selected && pose.root.distanceTo(eye) > DISTANT * pose.character.shape.size;
+      forEachSolid(pose, { skeleton: emphasis.skeleton, distant }, (kind, solid, joint) => {
         solid.centre.sub(origin);
         if (joint === picked) solid.color.lerp(PICKED, 0.9);
         (solid.opacity < 0.99 ? this.translucent : this.opaque)[kind].add(solid);
       });
-      if (pose.ghost) this.addGhost(pose, pose.ghost, origin, selected ? SELECTED_GHOST : 0);
+      if (pose.ghost)
+        this.addGhost(pose, pose.ghost, origin, selected ? SELECTED_GHOST : 0, distant);
     }
     for (const scene of [this.scene, this.shadowScene]) scene.position.copy(origin);
     for (const layer of [this.opaque, this.translucent, this.ghosts]) {
@@ -92,9 +95,15 @@ export class Figures {
     }
   }
 
-  private addGhost(pose: Pose, ghost: Pose, origin: Vector3, faintest: number): void {
+  private addGhost(
+    pose: Pose,
+    ghost: Pose,
+    origin: Vector3,
+    faintest: number,
+    distant: boolean,
+  ): void {
     const [drawn, truth] = [new Vector3(), new Vector3()];
-    forEachSolid(ghost, false, (kind, solid, joint) => {
+    forEachSolid(ghost, { distant }, (kind, solid, joint) => {
       const error = jointPosition(pose, joint, drawn).distanceTo(
         jointPosition(ghost, joint, truth),
       );
@@ -108,13 +117,13 @@ export class Figures {
   private addLayer(parameters: ShaderMaterialParameters): Record<Kind, Batch> {
     const add = (kind: Kind) => {
       const batch = new Batch(SHAPES[kind]());
-      const material = new ShaderMaterial({
+      const mesh = batch.mesh({
         ...parameters,
         uniforms: this.uniforms,
         vertexShader: shaders.SOLID_VERTEX,
         defines: { BOX: kind === 'box' },
       });
-      this.scene.add(batch.mesh(material));
+      this.scene.add(mesh);
       return batch;
     };
     return { box: add('box'), bone: add('bone'), ball: add('ball') };

@@ -10,12 +10,12 @@ const COMMON = /* glsl */ `
 
 const INSTANCE = /* glsl */ `
   ${COMMON}
-  in vec3 centre;
-  in vec4 rotation;
-  in vec3 size;
+  uniform highp sampler2D solids;
+  in float column;
 
-  vec3 placed() {
-    return centre + turn(rotation, position * size);
+  // One of this vertex's solid's texels, as batch.ts lays them out.
+  vec4 field(int index) {
+    return texelFetch(solids, ivec2(int(column) + index, gl_InstanceID), 0);
   }
 `;
 
@@ -32,17 +32,16 @@ const varyings = (direction: 'in' | 'out') => /* glsl */ `
 export const SOLID_VERTEX = /* glsl */ `
   ${INSTANCE}
   ${varyings('out')}
-  in vec4 tint;
-  in vec3 glow;
 
   void main() {
-    vPlace = placed();
+    vec3 size = field(2).xyz;
+    vRotation = field(1);
     vLocal = position * size;
+    vPlace = field(0).xyz + turn(vRotation, vLocal);
     vNormal = normalize(normal / size);
     vHalf = size / 2.0;
-    vRotation = rotation;
-    vTint = tint;
-    vGlow = glow;
+    vTint = field(3);
+    vGlow = field(4).rgb;
     gl_Position = projectionMatrix * modelViewMatrix * vec4(vPlace, 1.0);
   }
 `;
@@ -102,7 +101,7 @@ export const SHADOW_VERTEX = /* glsl */ `
   out float vHeight;
 
   void main() {
-    vec3 place = placed();
+    vec3 place = field(0).xyz + turn(field(1), position * field(2).xyz);
     float height = max(place.y - floorHeight, 0.0);
     vHeight = height / bodySize;
     place = vec3(place.x, floorHeight, place.z) - height * vec3(SUN.x, 0.0, SUN.z) / SUN.y;

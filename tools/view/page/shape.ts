@@ -68,18 +68,33 @@ function findCarriers(joints: Joint[], size: number): Set<number> {
   return carriers;
 }
 
+/** The joints with no box on them or below them, such as a skinned hand's. */
+function findBare(joints: Joint[]): boolean[] {
+  const bare = joints.map((joint) => !joint.box);
+  for (let joint = joints.length - 1; joint >= 0; --joint) {
+    if (!bare[joint] && joints[joint].parent >= 0) bare[joints[joint].parent] = false;
+  }
+  return bare;
+}
+
+interface Skeleton {
+  bones: BonePart[];
+  balls: BallPart[];
+  skulls: BallPart[];
+}
+
 export class Shape {
   /** Its longest side at rest, roughly. */
   readonly size: number;
-  /** Whether it has too few boxes to be seen by them alone. */
-  readonly needsBones: boolean;
   readonly boxes: BoxPart[] = [];
-  readonly bones: BonePart[] = [];
-  readonly balls: BallPart[] = [];
+  readonly skeleton: Skeleton;
+  /** As much of the skeleton as the boxes leave unaccounted for. */
+  readonly bareSkeleton: Skeleton;
 
   constructor(readonly rig: Rig) {
-    this.size = measure(rig.joints);
-    rig.joints.forEach(({ box }, joint) => {
+    const { joints } = rig;
+    this.size = measure(joints);
+    joints.forEach(({ box }, joint) => {
       if (!box) return;
       this.boxes.push({
         joint,
@@ -90,9 +105,16 @@ export class Shape {
         opacity: box.color[3],
       });
     });
-    this.needsBones = 4 * this.boxes.length < rig.joints.length;
-    this.addSkeleton();
-    this.addSkull();
+    const bones = this.findBones();
+    if (4 * this.boxes.length < joints.length) {
+      const balls = this.ballsOf(bones, bones.length === 0 ? this.size / 8 : 0);
+      this.skeleton = this.bareSkeleton = { bones, balls, skulls: this.skullsOn(bones) };
+    } else {
+      const bare = findBare(joints);
+      const bareBones = bones.filter(({ joint }) => bare[joint]);
+      this.skeleton = { bones, balls: this.ballsOf(bones), skulls: [] };
+      this.bareSkeleton = { bones: bareBones, balls: this.ballsOf(bareBones), skulls: [] };
+    }
   }
 
   /** Long bones are slimmer for their length than short ones. */
@@ -100,36 +122,38 @@ export class Shape {
     return Math.min(0.42 * length, 0.085 * Math.sqrt(length * this.size));
   }
 
-  private addSkeleton(): void {
+  private findBones(): BonePart[] {
     const { joints } = this.rig;
     const carriers = findCarriers(joints, this.size);
-    const widest = joints.map(() => 0);
-    joints.forEach(({ name, parent, offset, rest }, child) => {
-      if (parent < 0 || carriers.has(parent)) return;
+    return joints.flatMap(({ name, parent, offset, rest }, child) => {
+      if (parent < 0 || carriers.has(parent)) return [];
       const length = new Vector3(...rest).distanceTo(new Vector3(...joints[parent].rest));
-      if (!(length > this.size / 1000)) return;
+      if (!(length > this.size / 1000)) return [];
       const direction = new Vector3(...offset).normalize();
       const aim = new Quaternion().setFromUnitVectors(UP, direction);
       const sided = colorOf(name);
       const color = sided === COLORS.middle ? colorOf(joints[parent].name) : sided;
-      this.bones.push({ joint: parent, child, direction, aim, length, color });
-      for (const end of [parent, child]) widest[end] = Math.max(widest[end], this.widthOf(length));
+      return { joint: parent, child, direction, aim, length, color };
     });
-    widest.forEach((width, joint) => {
-      const alone = this.bones.length === 0;
-      const diameter = alone ? this.size / 12 : 0.72 * width;
-      const size = new Vector3().setScalar(diameter);
-      if (diameter > 0)
-        this.balls.push({ joint, size, position: new Vector3(), color: COLORS.ball });
+  }
+
+  private ballsOf(bones: BonePart[], leastWidth = 0): BallPart[] {
+    const widest = this.rig.joints.map(() => leastWidth);
+    for (const { joint, child, length } of bones) {
+      for (const end of [joint, child]) widest[end] = Math.max(widest[end], this.widthOf(length));
+    }
+    return widest.flatMap((width, joint) => {
+      const size = new Vector3().setScalar(0.72 * width);
+      return width > 0 ? { joint, size, position: new Vector3(), color: COLORS.ball } : [];
     });
   }
 
   // A skeleton ends where its skull begins, and is hard to read as a body without one.
-  private addSkull(): void {
-    const neck = this.bones.find(({ child }) => /head$/i.test(this.rig.joints[child].name));
-    if (!neck || !this.needsBones) return;
+  private skullsOn(bones: BonePart[]): BallPart[] {
     const size = new Vector3(0.1, 0.125, 0.11).multiplyScalar(this.size);
+    const neck = bones.find(({ child }) => /head$/i.test(this.rig.joints[child].name));
+    if (!neck) return [];
     const position = neck.direction.clone().multiplyScalar(0.4 * size.y);
-    this.balls.push({ joint: neck.child, size, position, color: COLORS.middle });
+    return [{ joint: neck.child, size, position, color: COLORS.middle }];
   }
 }

@@ -1,5 +1,5 @@
 // Turns a pose into solids. Drawing, picking and framing all see the same ones.
-import { Box3, Quaternion, Ray, Vector3 } from 'three';
+import { Box3, Quaternion, Ray, Sphere, Vector3 } from 'three';
 import { Solid } from './batch';
 import { jointPosition, Look, type Pose } from './frame';
 import type { BallPart, BonePart, BoxPart } from './shape';
@@ -12,7 +12,7 @@ const MOST_JOINTS = 1024;
 const FIXED_ONE = 32767;
 const NO_LOOK = -1;
 
-// A crowd has tens of thousands of solids in every frame, so nothing here allocates.
+// A crowd has tens of thousands of solids in every frame, so placing one allocates nothing.
 const solid = new Solid();
 const hidden = new Uint8Array(MOST_JOINTS);
 const lookAt = new Int32Array(MOST_JOINTS);
@@ -89,8 +89,15 @@ function placeBall(pose: Pose, ball: BallPart): void {
   solid.color.copy(ball.color);
 }
 
-/** Leaves out what is hidden. With `skeleton`, a rig of boxes shows its bones through them. */
-export function forEachSolid(pose: Pose, skeleton: boolean, visit: Visit): void {
+export interface Style {
+  /** Whether a rig of boxes shows its bones through them. */
+  skeleton?: boolean;
+  /** Leaves out the small parts of a skeleton, which are most of its triangles. */
+  distant?: boolean;
+}
+
+/** Leaves out what is hidden. */
+export function forEachSolid(pose: Pose, { skeleton, distant }: Style, visit: Visit): void {
   const { shape } = pose.character;
   readLooks(pose);
   for (const box of shape.boxes) {
@@ -99,17 +106,28 @@ export function forEachSolid(pose: Pose, skeleton: boolean, visit: Visit): void 
     if (skeleton) solid.opacity *= 0.2;
     visit('box', solid, box.joint);
   }
-  if (!skeleton && !shape.needsBones) return;
-  for (const bone of shape.bones) {
-    if (hidden[bone.child]) continue;
+  const { bones, balls, skulls } = skeleton ? shape.skeleton : shape.bareSkeleton;
+  const shortest = distant ? shape.size / 30 : 0;
+  for (const bone of bones) {
+    if (hidden[bone.child] || bone.length < shortest) continue;
     placeBone(pose, bone);
     if (solid.size.y > 0) visit('bone', solid, bone.joint);
   }
-  for (const ball of shape.balls) {
-    if (hidden[ball.joint]) continue;
-    placeBall(pose, ball);
-    visit('ball', solid, ball.joint);
+  for (const round of distant && bones.length > 0 ? [skulls] : [skulls, balls]) {
+    for (const ball of round) {
+      if (hidden[ball.joint]) continue;
+      placeBall(pose, ball);
+      visit('ball', solid, ball.joint);
+    }
   }
+}
+
+/** A generous sphere around it and its shadow, which is quick to find. */
+export function reachOf({ root, positions, scales, character }: Pose): Sphere {
+  let furthest = 0;
+  for (const value of positions) furthest = Math.max(furthest, Math.abs(value));
+  const scale = scales?.reduce((most, value) => Math.max(most, Math.abs(value)), 1) ?? 1;
+  return new Sphere(root, 2 * (furthest + scale * character.shape.size));
 }
 
 /** It is empty if nothing is visible. */
@@ -117,7 +135,7 @@ export function boundsOf(poses: readonly Pose[]): Box3 {
   const bounds = new Box3();
   const corner = new Vector3();
   for (const pose of poses) {
-    forEachSolid(pose, false, (_kind, { centre, rotation, size }) => {
+    forEachSolid(pose, {}, (_kind, { centre, rotation, size }) => {
       for (let index = 0; index < 8; ++index) {
         corner.set(index & 1, (index >> 1) & 1, index >> 2).subScalar(0.5);
         corner.multiply(size).applyQuaternion(rotation).add(centre);
@@ -142,7 +160,7 @@ export function pick(poses: readonly Pose[], ray: Ray, skeleton: boolean, slack:
     let best: Hit | undefined;
     let nearest = Infinity;
     for (const pose of poses) {
-      forEachSolid(pose, skeleton, (_kind, { centre, rotation, size }, joint) => {
+      forEachSolid(pose, { skeleton }, (_kind, { centre, rotation, size }, joint) => {
         rotation.conjugate();
         local.origin.subVectors(ray.origin, centre).applyQuaternion(rotation);
         local.direction.copy(ray.direction).applyQuaternion(rotation);

@@ -16,8 +16,9 @@ import {
 import { Camera } from './camera';
 import { type Emphasis, Figures } from './figures';
 import type { Pose } from './frame';
+import { Pacer } from './pacer';
 import { GROUND_FRAGMENT, GROUND_VERTEX } from './shaders';
-import { boundsOf, type Hit, pick } from './solids';
+import { boundsOf, type Hit, pick, reachOf } from './solids';
 
 const CLICK_PIXELS = 5;
 /** In bodies. A wider crowd is shown in part, so that those in front can be made out. */
@@ -29,6 +30,7 @@ export class Stage {
   follows = true;
 
   private readonly renderer: WebGLRenderer;
+  private readonly pacer: Pacer;
   private readonly shadows = new WebGLRenderTarget(1, 1, {
     depthBuffer: false,
     format: RedFormat,
@@ -55,7 +57,6 @@ export class Stage {
   private subject?: Box3;
   private followed?: Vector3;
   private floor = 0;
-  private needsFilling = true;
   private needsDrawing = true;
 
   constructor(
@@ -63,6 +64,7 @@ export class Stage {
     picked: (hit: Hit | undefined) => void,
   ) {
     this.renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.pacer = new Pacer(this.renderer.getContext() as WebGL2RenderingContext);
     this.camera = new Camera(canvas, () => (this.needsDrawing = true));
     this.addGround();
     this.resize();
@@ -89,7 +91,7 @@ export class Stage {
     if (emphasis.character !== this.emphasis.character) this.followed = undefined;
     this.poses = poses;
     this.emphasis = emphasis;
-    this.needsFilling = true;
+    this.needsDrawing = true;
 
     const selected = poses.filter((pose) => pose.character.name === emphasis.character);
     const bounds = boundsOf(selected);
@@ -113,7 +115,8 @@ export class Stage {
     const bounds = this.subject ?? boundsOf(this.poses);
     if (bounds.isEmpty()) return;
     const centre = bounds.getCenter(new Vector3());
-    const margin = this.subject && this.poses.length > 1 ? 0.9 : 0.66;
+    // One of a crowd is shown with some neighbours, and a whole crowd is far wider than tall.
+    const margin = this.poses.length === 1 ? 0.66 : this.subject ? 0.9 : 0.5;
     let radius = Math.max(margin * bounds.getSize(new Vector3()).length(), this.cell / 100);
     if (first) radius = Math.min(radius, WIDEST_FIRST_SHOT * this.uniforms.bodySize.value);
     this.camera.frame(centre, radius);
@@ -127,7 +130,8 @@ export class Stage {
   }
 
   advance(seconds: number): void {
-    if (this.camera.advance(seconds) || this.needsFilling || this.needsDrawing) this.draw();
+    if (this.camera.advance(seconds)) this.needsDrawing = true;
+    if (this.pacer.mayDraw() && this.needsDrawing) this.draw();
   }
 
   // It lets the subject stray a little, so that a swinging arm does not shake the picture.
@@ -190,15 +194,15 @@ export class Stage {
 
   private draw(): void {
     const step = 100 * this.cell;
-    const origin = this.camera.target.clone().divideScalar(step).round().multiplyScalar(step);
-    if (this.needsFilling || !origin.equals(this.origin)) {
-      this.figures.show(this.poses, this.origin.copy(origin), this.emphasis);
-    }
+    this.origin.copy(this.camera.target).divideScalar(step).round().multiplyScalar(step);
     this.aim();
+    const near = this.poses.filter((pose) => this.camera.sees(reachOf(pose)));
+    this.figures.show(near, this.origin, this.camera.lens.position, this.emphasis);
     this.renderer.setRenderTarget(this.shadows);
     this.renderer.render(this.figures.shadowScene, this.camera.lens);
     this.renderer.setRenderTarget(null);
     this.renderer.render(this.figures.scene, this.camera.lens);
-    this.needsFilling = this.needsDrawing = false;
+    this.pacer.noteDrawn();
+    this.needsDrawing = false;
   }
 }
