@@ -1,10 +1,9 @@
 #include "common/base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
-#include <numeric>
-#include <vector>
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
@@ -39,26 +38,45 @@ char fold_case(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      const std::size_t replace = diagonal + (fold_case(letter) == fold_case(to[i]) ? 0 : 1);
-      diagonal = row[i + 1];
-      row[i + 1] = std::min({replace, row[i] + 1, row[i + 1] + 1});
-    }
-  }
-  return row.back();
-}
+// How far names are from one of 1 to 64 bytes, whatever their case.
+class NameDistance {
+ public:
+  static constexpr std::size_t kLongestName = 64;
 
-// People often leave off a prefix such as "hero/" or "DEF-", so a matching end counts as close.
-std::size_t name_distance(std::string_view name, std::string_view candidate) {
-  const std::size_t whole = edit_distance(name, candidate);
-  if (candidate.size() <= name.size()) return whole;
-  return std::min(whole, 1 + edit_distance(name, candidate.substr(candidate.size() - name.size())));
-}
+  explicit NameDistance(std::string_view name) : length_(name.size()) {
+    for (std::size_t index = 0; index < length_; ++index)
+      places_[static_cast<std::uint8_t>(fold_case(name[index]))] |= std::uint64_t{1} << index;
+  }
+
+  // People often leave off a prefix such as "hero/" or "DEF-", so a matching end counts as close.
+  std::size_t to(std::string_view candidate) const {
+    const std::size_t whole = edits_to(candidate);
+    if (candidate.size() <= length_) return whole;
+    return std::min(whole, 1 + edits_to(candidate.substr(candidate.size() - length_)));
+  }
+
+ private:
+  // Levenshtein distance by Myers's method: a column of the table is two words, with a bit where it
+  // rises or falls from the row above, so a letter costs one step however long the name is.
+  std::size_t edits_to(std::string_view candidate) const {
+    std::uint64_t rises = ~std::uint64_t{0};
+    std::uint64_t falls = 0;
+    std::size_t distance = length_;
+    for (const char letter : candidate) {
+      const std::uint64_t matches = places_[static_cast<std::uint8_t>(fold_case(letter))];
+      const std::uint64_t level = (((matches & rises) + rises) ^ rises) | matches | falls;
+      const std::uint64_t gains = falls | ~(level | rises);
+      const std::uint64_t losses = level & rises;
+      distance = distance + (gains >> (length_ - 1) & 1) - (losses >> (length_ - 1) & 1);
+      falls = (gains << 1 | 1) & level;
+      rises = losses << 1 | ~(gains << 1 | 1 | level);
+    }
+    return distance;
+  }
+
+  std::size_t length_;
+  std::array<std::uint64_t, 256> places_{};  // For each byte, a bit wherever the name has it.
+};
 
 }  // namespace
 
@@ -105,15 +123,18 @@ Status check_name(std::string_view kind, std::string_view name) {
 Error unknown_name(std::string_view kind, std::string_view name,
                    std::span<const std::string_view> known) {
   Error error = make_error(ErrorCode::kNotFound, "unknown {} {}", kind, quote(name));
-  // A peer can ask for this, so the search has a bounded cost.
-  std::size_t steps_left = 2'000'000;
+  // A peer can ask for this, so a search that would be long is not made.
+  constexpr std::size_t kMostBytesSearched = 64 << 10;
+  std::size_t bytes = 0;
+  for (const std::string_view candidate : known) bytes += candidate.size();
+  if (name.empty() || name.size() > NameDistance::kLongestName || bytes > kMostBytesSearched)
+    return error;
+
+  const NameDistance from_name(name);
   std::size_t best_distance = std::numeric_limits<std::size_t>::max();
   std::string_view best;
   for (const std::string_view candidate : known) {
-    const std::size_t steps = (name.size() + 1) * (candidate.size() + 1);
-    if (steps > steps_left) break;
-    steps_left -= steps;
-    const std::size_t distance = name_distance(name, candidate);
+    const std::size_t distance = from_name.to(candidate);
     if (distance < best_distance || (distance == best_distance && candidate < best)) {
       best_distance = distance;
       best = candidate;

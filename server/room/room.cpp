@@ -108,7 +108,7 @@ Result<const Character*> Room::require(std::string_view name) const {
   std::vector<std::string_view> known;
   known.reserve(by_name_.size());
   for (const auto& entry : by_name_) known.push_back(entry.first);
-  std::ranges::sort(known);  // So that the suggestion is the same on every platform.
+
   return unknown_name("character", name, known);
 }
 

@@ -240,10 +240,11 @@ Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
   Library::Shelf shelf = library_.stage(std::move(pack));
   shelf.saved = saved;
   std::vector<std::pair<Character*, tracks::Changes>> replacements;
-  for (const auto& [name, character] : by_name_) {
+  for (const auto& character : characters_) {
+    if (character->despawned()) continue;
     Result<tracks::Changes> changes = plan_replacements(*character, shelf, time());
     if (!changes) return changes.error();
-    if (!changes->empty()) replacements.emplace_back(character, *std::move(changes));
+    if (!changes->empty()) replacements.emplace_back(character.get(), *std::move(changes));
   }
   library_.commit(std::move(shelf));
   for (auto& [character, changes] : replacements) character->record(std::move(changes));

@@ -1,0 +1,1 @@
+posewire_test(base SOURCES text_test.cpp LINK posewire_base)
