@@ -129,9 +129,8 @@ void RoomHost::take_live_poses(Guest& guest, ByteView bytes, Instant now) {
 void RoomHost::disconnected(net::ConnectionId connection) {
   const auto found = guests_.find(connection);
   if (found == guests_.end()) return;
-  const std::string name(found->second.viewer->sender().name);
+  departed_.emplace_back(found->second.viewer->sender().name);
   guests_.erase(found);
-  if (find_viewer(name) == nullptr) room_.viewer_left(name);
 }
 
 void RoomHost::close(net::ConnectionId connection, const Error& reason, Instant now) {
@@ -183,7 +182,6 @@ void RoomHost::send_to_viewers(Instant now) {
 }
 
 void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& observe) {
-  // Closing may despawn an owner's characters, so it is done while the tick is open.
   for (auto next = guests_.begin(); next != guests_.end();) {
     const auto& [connection, guest] = *next++;
     Status status = guest.viewer->status();
@@ -193,6 +191,11 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
     if (!status) close(connection, status.error(), now);
   }
   batches_.apply_due(room_);
+  // Only now, so that a viewer's last commands cannot undo what its leaving does.
+  for (const std::string& name : departed_) {
+    if (find_viewer(name) == nullptr) room_.viewer_left(name);
+  }
+  departed_.clear();
   room_.finish_tick();
   batches_.answer([this](const Raycast& ray) { return raycast(ray); });
   send_to_viewers(now);

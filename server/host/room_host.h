@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "common/net/gate.h"
 #include "server/host/batches.h"
@@ -105,6 +106,7 @@ class RoomHost {
   Batches batches_;
   replication::Feeds feeds_;
   std::map<net::ConnectionId, Guest> guests_;  // After the feeds, to which they point.
+  std::vector<std::string> departed_;          // Since the last tick.
   std::vector<Turn> turns_;
   std::uint32_t last_viewer_ = 0;
   HostCounters counters_;

@@ -131,6 +131,22 @@ TEST_F(Controller, ReportsItsLink) {
   EXPECT_EQ(stats.connections, 1);
 }
 
+TEST(Owner, CannotUndoWhatItsLeavingDoesWithItsLastCommands) {
+  Session session;
+  session.apply(Spawn{
+      .character = "c", .rig = "t", .owner = "me", .when_owner_leaves = WhenOwnerLeaves::kStop});
+  const Session::Viewer& owner = session.join({.name = "me"});
+  session.run_to(1.01);
+  ASSERT_TRUE(owner.client().send(Play{.character = "c", .clip = "t/ten", .looped = true}));
+  ASSERT_TRUE(owner.client().send(Focus{.position = Position{}}));
+  session.world().update(*owner.peer);
+  owner.client().close();
+  session.run_to(2);
+  EXPECT_EQ(session.world().host().counters().commands_applied, 2);
+  EXPECT_EQ(session.room().find("c")->timeline().playing("t/ten", session.room().time()), nullptr);
+  EXPECT_TRUE(session.room().foci().empty());
+}
+
 TEST(Client, RefusesBadOptionsAndTokens) {
   EXPECT_THAT(Client::connect({}, {.tolerance = 0}).error().message, HasSubstr("tolerance 0"));
   EXPECT_THAT(Client::connect({}, {.budget = 10}).error().message, HasSubstr("budget 10"));
