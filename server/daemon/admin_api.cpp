@@ -276,7 +276,7 @@ HttpResponse AdminApi::list_rooms() const {
 HttpResponse AdminApi::open_room(const HttpRequest& request, const std::string& name) const {
   const Result<Node> body = read_object(request);
   if (!body) return refuse_body(body.error());
-  RoomSettings settings = setup_.settings->room_defaults;
+  RoomSettings settings = setup_.settings->of_room(name);
   Status status;
   read_room({*body, "", status}, settings);
   if (!status) return refuse(status.error());

@@ -155,7 +155,7 @@ void Agones::take_record(const Node& record) {
   const std::string& name = annotations[kRoomAnnotation].text;
   log_->info("allocated by Agones", {{"room", name}});
   if (!name.empty()) {
-    if (const auto opened = rooms_->open(name, settings_->room_defaults); !opened) {
+    if (const auto opened = rooms_->open(name, settings_->of_room(name)); !opened) {
       log_->write(LogLevel::kError, "cannot open the allocated room",
                   {{"room", name}, {"reason", opened.error().message}});
     }

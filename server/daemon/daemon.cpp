@@ -82,6 +82,9 @@ Status Daemon::open(Resources resources) {
                                                     listener_.get(), log_, &metrics_});
   // Before any request can open a room.
   rooms_.offer(resources.packs);
+  for (const auto& [name, room] : settings_.rooms) {
+    if (const auto opened = rooms_.open(name, room); !opened) return opened.error();
+  }
   auto http =
       HttpServer::start(resources.admin, from_seconds(settings_.admin_timeout),
                         [this](const HttpRequest& request) { return api_->handle(request); });
@@ -89,9 +92,7 @@ Status Daemon::open(Resources resources) {
   http_ = *std::move(http);
 
   log_packs(resources.packs, *log_);
-  for (const auto& [name, room] : settings_.rooms) {
-    if (const auto opened = rooms_.open(name, room); !opened) return opened.error();
-  }
+
   reloader_ = std::make_unique<AssetReloader>(std::move(resources.catalog), settings_.watch, rooms_,
                                               *log_, metrics_);
   advertise(std::move(resources.advertise));

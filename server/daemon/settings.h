@@ -59,6 +59,12 @@ struct Settings {
   std::map<std::string, RoomSettings> rooms;  // Open from the start.
 
   AgonesSettings agones;
+
+  // What a room of that name starts from, whenever it is opened.
+  const RoomSettings& of_room(const std::string& name) const {
+    const auto configured = rooms.find(name);
+    return configured != rooms.end() ? configured->second : room_defaults;
+  }
 };
 
 // The defaults, then the file if there is one, then `adjust`. The file's rooms start from the

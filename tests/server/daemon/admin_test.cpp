@@ -120,6 +120,18 @@ TEST(Admin, OpensListsAndClosesRooms) {
   EXPECT_EQ(site.call("PUT", "/v1/rooms/third").status, 201);
 }
 
+TEST(Admin, AConfiguredRoomThatIsOpenedAgainKeepsItsSettings) {
+  Site site;
+  site.start([](Settings& settings) {
+    settings.rooms["arena"].options = {.tick_rate = 60, .owner_max_speed = 1};
+  });
+  EXPECT_EQ(site.call("PUT", "/v1/rooms/arena", R"({"tick_rate":60})").status, 200);
+  EXPECT_EQ(site.call("DELETE", "/v1/rooms/arena").status, 200);
+  const Node room = json_of(site.call("PUT", "/v1/rooms/arena", R"({"tick_rate":20})"));
+  EXPECT_EQ(room["settings"]["tick_rate"].number, 20);
+  EXPECT_EQ(room["settings"]["owner_max_speed"].number, 1);
+}
+
 TEST(Admin, RefusesMalformedRequestsWithAReason) {
   struct Case {
     std::string method, target, body;
