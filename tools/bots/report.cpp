@@ -122,6 +122,10 @@ Status verdict(const Report& report, double max_error) {
         "only {} of {} clients were connected at the end ({})", report.connected, report.clients,
         totals.last_loss.empty() ? "the rest were still connecting" : totals.last_loss));
   }
+  if (report.listener_share < 0.9) {
+    add(fmt::format("the clients that only acknowledge got {:.0f}% as many poses as the others",
+                    report.listener_share * 100));
+  }
   if (!report.controller_connected) add("the controller was not connected at the end");
   if (!totals.events.first_fault.empty()) {
     add(fmt::format("events: {} (first, {})", event_faults(totals.events),

@@ -29,6 +29,7 @@ struct Report {
   std::size_t clients = 0;
   std::size_t connected = 0;  // At the end.
   std::size_t decoding = 0;   // The clients that all the other figures are of.
+  double listener_share = 1;  // The poses that the others were sent, as a share of what those were.
   bool controller_connected = false;
   std::size_t characters = 0;
   double seconds = 0;

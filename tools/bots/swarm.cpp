@@ -55,6 +55,15 @@ std::size_t Swarm::connected_clients() const {
                                   std::ranges::count_if(listeners_, &Listener::is_connected));
 }
 
+double Swarm::listener_share() const {
+  if (listeners_.empty() || totals_.updates == 0) return 1;
+  double frames = 0;
+  for (const Listener& listener : listeners_)
+    frames += static_cast<double>(listener.traffic().frames);
+  return frames / static_cast<double>(listeners_.size()) * static_cast<double>(report_.decoding) /
+         static_cast<double>(totals_.updates);
+}
+
 Status Swarm::follow_truth() {
   if (truth_ != controller_.truth()) {
     for (Bot& bot : bots_) bot.follow(controller_.truth().get());
@@ -179,6 +188,7 @@ Report Swarm::report() const {
   Report report = report_;
   if (stage_ < Stage::kLeaving) {
     report.connected = connected_clients();
+    report.listener_share = listener_share();
     report.controller_connected = truth_ != nullptr;
     report.tick_rate = truth_ ? truth_->room().options().tick_rate : 0;
   }

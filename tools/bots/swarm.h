@@ -59,6 +59,7 @@ class Swarm {
   void enter(Stage stage, Instant now);
   void leave(Instant now);
   std::size_t connected_clients() const;
+  double listener_share() const;
 
   Settings settings_;
   Controller controller_;

@@ -107,6 +107,10 @@ TEST_F(Swarms, LoadTheServerAsMuchWithClientsThatOnlyAcknowledge) {
   const Report one = run_one();
   EXPECT_EQ(faults_of(one), "");
   EXPECT_EQ(one.connected, 3U);
+  EXPECT_NEAR(one.listener_share, 1, 0.1);
+  Report throttled = one;
+  throttled.listener_share = 0.5;
+  EXPECT_THAT(faults_of(throttled), HasSubstr("got 50% as many poses"));
   EXPECT_LT(one.error.count(), all.error.count() / 2);
   EXPECT_NEAR(server->host().counters().sent.pose_bytes, sent_to_all, sent_to_all / 20);
   EXPECT_THAT(as_table(one), HasSubstr("the others only acknowledged"));
