@@ -1,5 +1,6 @@
 #include "tests/support/allocations.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -33,6 +34,22 @@ void* operator new(std::size_t size) {
   allocated += size;
   if (void* memory = std::malloc(size > 0 ? size : 1)) return memory;
   throw std::bad_alloc();
+}
+
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  allocated += size;
+  const auto step = static_cast<std::size_t>(alignment);
+  if (void* memory = std::aligned_alloc(step, (std::max(size, step) + step - 1) / step * step))
+    return memory;
+  throw std::bad_alloc();
+}
+
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
+}
+
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
 }
 
 void operator delete(void* memory) noexcept {

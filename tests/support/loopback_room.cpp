@@ -55,13 +55,12 @@ LoopbackRoom::LoopbackRoom(RoomOptions options, const MakeServer& make_server)
                            .started = net::unix_now() - std::chrono::seconds(1)},
                           socket_)) {}
 
-void LoopbackRoom::join(const std::string& name, Mode mode, double tolerance) {
+void LoopbackRoom::join(const std::string& name, Mode mode, double tolerance, Duration round_trip) {
   const Token token = require(issue_token(key_, {.server = socket_.local_address().to_string(),
                                                  .room = "loaded",
                                                  .name = name,
                                                  .lifetime = 3600}));
-  // They read each tick's packets as the next begins.
-  const Duration lag = std::chrono::milliseconds(99);
+  const Duration lag = round_trip - TickRate::kSlack;
   listeners_.push_back(require(
       bots::Listener::connect(token, {mode, tolerance, room().options().max_viewer_budget}, lag)));
 }

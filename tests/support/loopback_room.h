@@ -41,8 +41,9 @@ class LoopbackRoom {
   room::Room& room() { return server_->room(); }
   const ServerUnderLoad& server() const { return *server_; }
 
-  // Its round trip is 100 ms, so that at 30 ticks a second its baselines are 4 ticks old.
-  void join(const std::string& name, Mode mode, double tolerance = 0.001);
+  // Its baselines are as many ticks old as its round trip, rounded up, and one more.
+  void join(const std::string& name, Mode mode, double tolerance = 0.001,
+            Duration round_trip = std::chrono::milliseconds(100));
   // The newest `count` say goodbye. They keep their memory, so that only the server's is freed.
   void dismiss(std::size_t count);
   void destroy_server() { server_.reset(); }

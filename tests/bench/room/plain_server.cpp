@@ -11,8 +11,9 @@ namespace {
 
 class PlainServer final : public ServerUnderLoad {
  public:
-  PlainServer(host::SecureHost::Setup setup, net::DatagramSink& sink)
-      : room_(setup.host.options),
+  PlainServer(Encoding encoding, host::SecureHost::Setup setup, net::DatagramSink& sink)
+      : encoding_(encoding),
+        room_(setup.host.options),
         gate_({.key = setup.key,
                .addresses = std::move(setup.addresses),
                .max_connections = room_.options().max_viewers},
@@ -62,9 +63,14 @@ class PlainServer final : public ServerUnderLoad {
     replication::Sight sight{sender, outbox};
     replication::PacketLog log;
   };
+  struct Coded {
+    Bytes bytes;
+    Tick tick = -1;
+  };
   struct Evaluated {
     anim::Pose pose;
     Tick tick = -1;
+    std::map<codec::Level, Coded> coded;
   };
 
   const anim::Pose& pose_of(const room::Character& character) {
@@ -93,6 +99,17 @@ class PlainServer final : public ServerUnderLoad {
     return coder;
   }
 
+  ByteView encode(const room::Character& character, codec::Level level) {
+    Bytes* out = &bytes_;
+    if (encoding_ == Encoding::kOnce) {
+      Coded& known = poses_[character.id() - 1].coded[level];
+      if (std::exchange(known.tick, room_.tick()) == room_.tick()) return known.bytes;
+      out = &known.bytes;
+    }
+    coder_for(level).encode(character.rig(), character.root(), pose_of(character), *out);
+    return *out;
+  }
+
   void serve(net::ConnectionId connection, Guest& guest, Instant now) {
     constexpr std::size_t kNoBudget = 1 << 30;
     const Tick tick = room_.tick();
@@ -107,17 +124,16 @@ class PlainServer final : public ServerUnderLoad {
     flow.add_stream(net::Stream::kAssets, kNoBudget);
     for (replication::View& view : guest.sight.views()) {
       if (view.due > tick) continue;
-      const room::Character& character = view.feed->character();
-      coder_for(view.sender.stream()->level())
-          .encode(character.rig(), character.root(), pose_of(character), bytes_);
+      const ByteView bytes = encode(view.feed->character(), view.sender.stream()->level());
       // With a baseline's age an entry has its shortest header.
-      flow.add_entry({.slot = view.slot, .baseline_age = 1, .bytes = bytes_});
+      flow.add_entry({.slot = view.slot, .baseline_age = 1, .bytes = bytes});
       flow.note_frame(view.slot, tick);
       view.schedule_next(tick);
     }
     flow.finish(true);
   }
 
+  Encoding encoding_;
   room::Room room_;
   net::SecureServer gate_;
   replication::Feeds feeds_;
@@ -131,9 +147,10 @@ class PlainServer final : public ServerUnderLoad {
 
 }  // namespace
 
-std::unique_ptr<ServerUnderLoad> plain_server(host::SecureHost::Setup setup,
-                                              net::DatagramSink& sink) {
-  return std::make_unique<PlainServer>(std::move(setup), sink);
+MakeServer plain_server(Encoding encoding) {
+  return [encoding](host::SecureHost::Setup setup, net::DatagramSink& sink) {
+    return std::make_unique<PlainServer>(encoding, std::move(setup), sink);
+  };
 }
 
 }  // namespace posewire::test

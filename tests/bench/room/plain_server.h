@@ -4,9 +4,10 @@
 
 namespace posewire::test {
 
-// The yardstick: the glm reference once for each character that someone is due, and smallest-three
-// for each viewer. Its room, interest, records, packets and encryption are the product's own.
-std::unique_ptr<ServerUnderLoad> plain_server(host::SecureHost::Setup setup,
-                                              net::DatagramSink& sink);
+enum class Encoding : std::uint8_t { kForEachViewer, kOnce };
+
+// The yardstick: the glm reference once for each character that someone is due, and smallest-three.
+// Its room, interest, records, packets and encryption are the product's own.
+MakeServer plain_server(Encoding encoding);
 
 }  // namespace posewire::test

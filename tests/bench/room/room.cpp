@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t kCharacters = 1000;
 constexpr std::size_t kViewers = 200;
 constexpr double kSide = 515;  // Metres, at which a viewer sees about 100.
-constexpr int kWarmUpTicks = 60;
+constexpr int kWarmUpTicks = 75;
 constexpr int kTicksPerRound = 30;
 constexpr int kRounds = 5;
 
@@ -53,7 +53,10 @@ void print_room(const std::string& name, const Interest& interest, const Contend
     const std::string followed =
         std::to_string(index % contender.copies * kCharacters + index / contender.copies);
     require(loaded.room().apply(Focus{.viewer = followed, .character = followed}));
-    loaded.join(followed, contender.mode);
+    // Viewers share coded poses only if they share a baseline, so round trips differ as real ones
+    // do.
+    const std::chrono::milliseconds round_trip(30 + index / contender.copies * 37 % 171);
+    loaded.join(followed, contender.mode, 0.001, round_trip);
   }
   loaded.run(kWarmUpTicks);
 
@@ -87,7 +90,8 @@ void print_room(const std::string& name, const Interest& interest, const Contend
 
 void print_rooms(std::string_view filter) {
   const std::vector<Interest> interests{{"full", {{100, 240, 1}}}, {"tiers", RoomOptions().tiers}};
-  const std::vector<Contender> contenders{{"plain", plain_server},
+  const std::vector<Contender> contenders{{"plain", plain_server(Encoding::kForEachViewer)},
+                                          {"plain, shared", plain_server(Encoding::kOnce)},
                                           {"joints", posewire_server},
                                           {"hybrid", posewire_server, Mode::kHybrid},
                                           {"10x joints", posewire_server, Mode::kJoints, 10},
