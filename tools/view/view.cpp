@@ -95,6 +95,7 @@ class View final : public cli::Command {
       return invalid("{}: it holds no rig; name a file that does with --rig",
                      printable(file_->string()));
     std::vector<anim::Bundle::NamedRig> rigs;
+    rigs.reserve(bundle.rigs.size());
     for (const auto& [name, rig] : bundle.rigs) rigs.push_back({bundle.full_name(name), rig});
     if (rig_.is_given()) {
       const auto chosen = rig_.load(assets_, bundle, bundle.clips);
