@@ -11,7 +11,8 @@ namespace posewire::sdk {
 
 using tracks::Track;
 
-Predictor::Predictor(const tracks::Timeline& server, RoomTime now) : time_(now) {
+Predictor::Predictor(const tracks::Timeline& server, RoomTime now)
+    : time_(now), reported_until_(now) {
   std::multimap<RoomTime, const Track*> later;
   for (const tracks::PlayHistory& play : server.plays()) {
     for (const Track& track : play) {
@@ -179,14 +180,15 @@ bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
                         std::vector<tracks::TrackEvent>& events) {
   const auto is_over = [&](const Play& play) {
     const tracks::PlayHistory* shown = shown_.find(play.shown_id);
-    return play.awaited.empty() && (shown == nullptr || shown->back().ends_at() < time_) &&
+    return play.awaited.empty() &&
+           (shown == nullptr || shown->back().ends_at() < reported_until_) &&
            (!play.on_server || server.find(play.on_server->id) == nullptr);
   };
   std::erase_if(plays_, is_over);
   // A refusal may yet bring back a play that was stopped here.
   const bool settled =
       std::ranges::all_of(plays_, [](const Play& play) { return play.awaited.empty(); });
-  shown_.forget_before(time_ -
+  shown_.forget_before(reported_until_ -
                        (settled ? std::chrono::milliseconds(250) : std::chrono::seconds(10)));
 
   tracks::advance_followers(shown_, time_, now);
@@ -199,8 +201,13 @@ bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
     tracks::resync(shown_, now);
   }
 
+  // After a leap in time, a loop's events could fill any memory, so the rest wait for later
+  // updates.
+  constexpr Duration kLongestWindow = std::chrono::seconds(2);
+  const RoomTime from =
+      std::exchange(reported_until_, std::min(now, reported_until_ + kLongestWindow));
   // The window stops short of `now`, when more commands may yet be given.
-  tracks::find_events(shown_, {time_ - Duration(1), now - Duration(1)}, events);
+  tracks::find_events(shown_, {from - Duration(1), reported_until_ - Duration(1)}, events);
   std::erase_if(events, [&](const tracks::TrackEvent& event) {
     const auto play = std::ranges::find(plays_, event.track->id, &Play::shown_id);
     return play == plays_.end() || event.time < play->taken_at;

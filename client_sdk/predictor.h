@@ -76,6 +76,7 @@ class Predictor {
   std::deque<News> news_;
   tracks::PlayId last_local_play_ = tracks::kFirstLocalPlay;
   RoomTime time_;
+  RoomTime reported_until_;  // Its events; this lags `time_` only after a leap.
 };
 
 }  // namespace posewire::sdk

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "client_sdk/predictor.h"
 #include "common/wire/assets.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/session.h"
@@ -275,6 +276,23 @@ TEST_P(Owner, ARayAtTheTimeThatAViewerDrewHitsTheJointThatItSaw) {
     }
   }
   EXPECT_LT(distances.quantile(0.99), 0.002);
+}
+
+TEST(Predictor, SpreadsTheEventsOfALeapInTimeOverUpdatesAndLosesNone) {
+  const auto second = std::make_shared<tracks::ClipInfo>(tracks::ClipInfo{.duration = 1});
+  const tracks::Timeline server;
+  sdk::Predictor predictor(server, RoomTime());
+  predictor.predict(
+      {{.id = tracks::kFirstLocalPlay, .clip = {second}, .playhead = {.looped = true}}}, 0,
+      RoomTime());
+  std::vector<tracks::TrackEvent> events;
+  std::ptrdiff_t loops = 0;
+  for (int update = 0; update < 600; ++update) {
+    predictor.advance(RoomTime(from_seconds(1000.5)), server, events);
+    ASSERT_LE(events.size(), 3);
+    loops += std::ranges::count(events, EventKind::kLooped, &tracks::TrackEvent::kind);
+  }
+  EXPECT_EQ(loops, 1000);
 }
 
 }  // namespace
