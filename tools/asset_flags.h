@@ -20,6 +20,9 @@ class AssetFlags {
   std::vector<cli::Option> after(std::vector<cli::Option> own);
 
   const formats::ImportOptions& options() const { return options_; }
+  bool is_given() const {
+    return options_.scale != 1 || options_.skip_frames != 0 || options_.bare_poses_are_placeholders;
+  }
 
   // Imports a file, and prints its warnings.
   Result<anim::Bundle> load(const std::filesystem::path& file);

@@ -41,8 +41,8 @@ class Convert : public cli::Command {
       return cli::wrong_call("the output would overwrite an input");
     }
     if (recording::is_recording_file(file_)) {
-      if (!clip_names_.empty() || rig_.file() || assets_.options().scale != 1) {
-        return cli::wrong_call("--clip, --rig and --scale do not apply to a recording");
+      if (!clip_names_.empty() || rig_.is_given() || assets_.is_given()) {
+        return cli::wrong_call("--clip, --rig, --scale and their like do not apply to a recording");
       }
       return excerpt_.convert(file_, output_);
     }

@@ -105,7 +105,8 @@ class Index {
     const TickRange ticks{static_cast<Tick>(header.first), static_cast<Tick>(header.last)};
     if (tick_rate_ == 0 || !wire::is_plausible(ticks.first, rate()) ||
         header.last - header.first >= kMostSegmentTicks ||
-        (!segments_.empty() && ticks.first != segments_.back().ticks.last)) {
+        (!segments_.empty() &&
+         (ticks.first != segments_.back().ticks.last || ticks.first == ticks.last))) {
       return invalid("its ticks do not follow on");
     }
     if (header.content_bytes > kMostSegmentBytes) return invalid("it is too large");
@@ -263,13 +264,23 @@ Status Replay::seek(RoomTime time) {
 
 Result<std::vector<RecordedEvent>> Replay::events(Tick first, Tick last, std::size_t most) {
   std::vector<RecordedEvent> found;
+  std::size_t text_bytes = 0;
   const std::span<const SeekPoint> segments = state_->index.segments();
   auto next = std::ranges::lower_bound(segments, first, {},
                                        [](const SeekPoint& point) { return point.ticks.last; });
   for (; next != segments.end() && next->ticks.first <= last && found.size() < most; ++next) {
     if (const Status ready = state_->unpack(*next); !ready) return ready.error();
+    const std::size_t known = found.size();
     const Status read = read_events(state_->content, next->ticks, {first, last}, most, found);
     if (!read) return state_->about(*next, read.error());
+    for (const auto& [kind, tick, id, character, track, name, value] :
+         std::span(found).subspan(known))
+      text_bytes += character.size() + track.size() + name.size() + value.size();
+    if (text_bytes > kMostSegmentBytes) {
+      return state_->about(*next, make_error(ErrorCode::kLimit,
+                                             "the events asked for are over the limit of {} bytes",
+                                             kMostSegmentBytes));
+    }
   }
   return found;
 }

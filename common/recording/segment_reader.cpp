@@ -24,7 +24,7 @@ class FrameReader {
   FrameReader(ByteView bytes, Performance& out) : in_(bytes), out_(out) {}
 
   bool read_until(Tick last) {
-    while (!in_.rest().empty()) read_frame();
+    while (!in_.rest().empty() && !out_.is_present_at(last + 1)) read_frame();
     return in_.ok() && !out_.frames.empty() && !out_.is_present_at(last + 1);
   }
 

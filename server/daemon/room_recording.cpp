@@ -57,7 +57,7 @@ Result<bool> RoomRecording::start() {
     const std::string file = recording_name(room_, attempt);
     auto created = recording::FileRecorder::create(
         folder_ / file,
-        {.on_closed = [this, file](const Status& outcome) { note_end(file, outcome); }});
+        {.on_end = [this, file](const Status& outcome) { note_end(file, outcome); }});
     if (!created && created.error().code == ErrorCode::kConflict) continue;
     if (!created) {
       note_end(file, created.error());

@@ -108,6 +108,8 @@ class Server::Impl {
 
   Status start_recording(const std::string& path) {
     if (is_recording()) return Error{ErrorCode::kConflict, "the room is being recorded already"};
+    if (recorder_ && !recorder_->progress().closed)
+      return Error{ErrorCode::kConflict, "the last recording is still being written"};
     auto created = recording::FileRecorder::create(path);
     if (!created) return created.error();
     recorder_ = *std::move(created);

@@ -76,16 +76,17 @@ class FileRecorder::Impl {
 
   void capture(const room::Room& room) {
     std::unique_lock lock(mutex_);
-    if (options_.wait_for_disk) {
+    if (options_.wait_for_disk)
       changed_.wait(lock, [this] { return !progress_.recording || !is_behind(); });
-    } else if (progress_.recording && is_behind()) {
-      end(make_error(ErrorCode::kLimit, "the disk is over {} bytes behind the room",
-                     options_.most_waiting_bytes));
-    }
     if (!progress_.recording) return;
-    const Status captured = recorder_.capture(room);
+    const Status captured =
+        is_behind() ? make_error(ErrorCode::kLimit, "the disk is over {} bytes behind the room",
+                                 options_.most_waiting_bytes)
+                    : recorder_.capture(room);
     queue_blocks();
-    if (!captured) end(captured);
+    if (captured) return;
+    end(captured);
+    report_end(lock);
   }
 
   void stop() {
@@ -109,7 +110,7 @@ class FileRecorder::Impl {
   }
 
  private:
-  // These three need the lock.
+  // These four need the lock.
   bool is_behind() const { return waiting_bytes_ > options_.most_waiting_bytes; }
 
   void queue_blocks() {
@@ -124,6 +125,14 @@ class FileRecorder::Impl {
     progress_.recording = false;
     if (!status && !progress_.failure) progress_.failure = located(name_, status.error());
     changed_.notify_all();
+  }
+
+  void report_end(std::unique_lock<std::mutex>& lock) {
+    const auto on_end = std::exchange(options_.on_end, nullptr);
+    const Status outcome = progress_.failure ? Status(*progress_.failure) : Status();
+    lock.unlock();
+    if (on_end) on_end(outcome);
+    lock.lock();
   }
 
   // Nothing once the recording has ended and all has been taken.
@@ -167,10 +176,7 @@ class FileRecorder::Impl {
     const Status flushed = flush_and_close(descriptor_);
     lock.lock();
     end(flushed);
-    const Status outcome = progress_.failure ? Status(*progress_.failure) : Status();
-    lock.unlock();
-    if (options_.on_closed) options_.on_closed(outcome);
-    lock.lock();
+    report_end(lock);
     progress_.closed = true;
     changed_.notify_all();
   }

@@ -22,8 +22,9 @@ struct FileOptions {
   // tick waits, which suits a room in virtual time.
   std::size_t most_waiting_bytes = std::size_t{64} << 20;
   bool wait_for_disk = false;
-  // Called once, on the writing thread, when the file has been closed.
-  std::function<void(const Status&)> on_closed;
+  // Called once: by capture() if it fails, since the disk may never catch up, or else on the
+  // writing thread when the file has been closed.
+  std::function<void(const Status&)> on_end;
 };
 
 // Records a room to a file. A thread of its own compresses and writes, so that no tick waits for

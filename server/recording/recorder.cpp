@@ -39,7 +39,8 @@ Status Recorder::capture(const room::Room& room) {
 }
 
 Status Recorder::finish() {
-  if (segment_ && has_new_ticks_) {
+  if (!segment_) return Error{ErrorCode::kUnavailable, "it was stopped before its first tick"};
+  if (has_new_ticks_) {
     if (Status closed = close(*segment_); !closed) return closed;
   }
   blocks_.push_back({BlockKind::kEnd});

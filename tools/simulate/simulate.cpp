@@ -1,6 +1,9 @@
 #include <filesystem>
 #include <optional>
+#include <random>
 
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/recording/replay.h"
 #include "server/recording/file_recorder.h"
 #include "tools/cli/output.h"
@@ -9,6 +12,15 @@
 
 namespace posewire::tools {
 namespace {
+
+Status record(const sim::Scenario& scenario, sim::RunHooks hooks,
+              const std::filesystem::path& file) {
+  const auto recorder = recording::FileRecorder::create(file, {.wait_for_disk = true});
+  if (!recorder) return recorder.error();
+  hooks.after_tick = [&](const room::Room& room) { (*recorder)->capture(room); };
+  if (Status ran = sim::run(scenario, hooks); !ran) return ran;
+  return (*recorder)->finish();
+}
 
 class Simulate final : public cli::Command {
  public:
@@ -32,19 +44,22 @@ class Simulate final : public cli::Command {
       cli::print(line);
       cli::print("\n");
     };
-    sim::RunHooks hooks{.output = print_line, .warn = [](std::string_view line) {
-                          cli::note("warning: " + std::string(line));
-                        }};
+    const sim::RunHooks hooks{.output = print_line, .warn = [](std::string_view line) {
+                                cli::note("warning: " + std::string(line));
+                              }};
     if (!recording_) return sim::run(*scenario, hooks);
+    if (!recording::is_recording_file(*recording_)) return record(*scenario, hooks, *recording_);
 
-    std::error_code still_there;  // Which creating it then reports.
-    if (recording::is_recording_file(*recording_))
-      std::filesystem::remove(*recording_, still_there);
-    const auto recorder = recording::FileRecorder::create(*recording_, {.wait_for_disk = true});
-    if (!recorder) return recorder.error();
-    hooks.after_tick = [&](const room::Room& room) { (*recorder)->capture(room); };
-    if (const Status ran = sim::run(*scenario, hooks); !ran) return ran;
-    return (*recorder)->finish();
+    // The older recording stays until the new one is whole.
+    const std::filesystem::path next =
+        fmt::format("{}.{:08x}", recording_->string(), std::random_device()());
+    Status recorded = record(*scenario, hooks, next);
+    std::error_code failure;
+    if (recorded) std::filesystem::rename(next, *recording_, failure);
+    if (failure)
+      recorded = invalid("cannot replace {}: {}", quote(recording_->string()), failure.message());
+    if (!recorded) std::filesystem::remove(next, failure);
+    return recorded;
   }
 
  private:

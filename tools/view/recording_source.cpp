@@ -34,7 +34,14 @@ class RecordingSource final : public Source {
     frame.set_about(about_);
     frame.state().number("time", to_seconds(replay_.time()));
     if (!sought) frame.state().text("problem", sought.error().message);
+    constexpr std::size_t kMostValues = 1 << 22;  // Joints and properties, in one frame.
+    std::size_t values = 0;
     for (const recording::Figure& figure : replay_.characters()) {
+      values += figure.rig()->joints().size() + figure.rig()->properties().size();
+      if (values > kMostValues) {
+        frame.state().text("problem", "There are too many characters to draw them all.");
+        break;
+      }
       const Placement root = figure.root();
       figure.pose(pose_);
       frame.add_character(

@@ -30,7 +30,7 @@ Result<Token> token_for(const RoomSettings& settings, std::string name, Role rol
                                     .room = settings.room,
                                     .name = std::move(name),
                                     .role = role,
-                                    .lifetime = kTimeoutSeconds,
+
                                     .timeout = kTimeoutSeconds});
 }
 
@@ -228,7 +228,7 @@ class RoomSource final : public Source {
   std::string link_json(std::optional<double> error) const {
     const ClientStats stats = client_->stats();
     const Impairment& added = link_.impairment();
-    // The client's own estimate goes by its least round trip ever, so it misses added latency.
+    // The client can only estimate its delay, while the ghost's clean link tells the server's time.
     const std::optional<double> server_time = witness_ ? witness_->server_time() : std::nullopt;
     json::JsonObject link;
     link.flag("connected", is_connected())

@@ -55,6 +55,9 @@ class View final : public cli::Command {
       return cli::wrong_call("--server and --key-file go together");
     if (file_ && (room_ || name_ || role_))
       return cli::wrong_call("--room, --name and --role need --server");
+    if ((rig_.is_given() || assets_.is_given()) &&
+        (server_ || recording::is_recording_file(*file_)))
+      return cli::wrong_call("--rig, --scale and their like are for an animation file");
     if (embedded::view_page().empty()) {
       return make_error(
           ErrorCode::kUnavailable,

@@ -104,6 +104,14 @@ TEST_F(Damage, AMissingSegmentOrAssetIsNamed) {
               HasSubstr("its ticks do not follow on"));
 }
 
+TEST_F(Damage, ALaterSegmentMustAddATick) {
+  segment(1).last = segment(1).first;
+  EXPECT_EQ(Replay::from_bytes(file_of(blocks))->last_tick(), last_tick_within.begin()->second);
+  EXPECT_THAT(
+      Replay::from_bytes(file_of(blocks))->cut_short().value(),
+      HasSubstr("byte " + std::to_string(file_of({blocks.data(), &segment(1)}).size()) + " "));
+}
+
 TEST_F(Damage, OneBadSegmentLeavesTheOthersPlayable) {
   segment(1).content.pop_back();
   Replay replay = *Replay::from_bytes(file_of(blocks));

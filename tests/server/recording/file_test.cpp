@@ -69,8 +69,7 @@ TEST_F(ToFile, NeverOverwritesAFile) {
 
 TEST_F(ToFile, AFullDiskEndsTheRecordingWithOneError) {
   std::vector<std::string> told;
-  start("/dev/full",
-        {.on_closed = [&](const Status& how) { told.push_back(how.error().message); }});
+  start("/dev/full", {.on_end = [&](const Status& how) { told.push_back(how.error().message); }});
   while (recorder->progress().recording) run(1);
   run(40);
   EXPECT_FALSE(recorder->finish());
@@ -95,12 +94,21 @@ TEST_F(ToFile, WhatFittedOnTheDiskStillPlays) {
 
 TEST_F(ToFile, AStalledDiskEndsTheRecordingAndHoldsUpNoTick) {
   const int pipe = make_pipe();
-  start(file, {.most_waiting_bytes = 20'000});
+  int failures = 0;
+  start(file, {.most_waiting_bytes = 20'000,
+               .on_end = [&](const Status& outcome) { failures += outcome ? 0 : 1; }});
   run(600);
+  EXPECT_EQ(failures, 1) << "while the disk is still stalled";
   EXPECT_FALSE(recorder->progress().recording);
   EXPECT_FALSE(recorder->finish_within({}));
   ::close(pipe);  // Which must not raise SIGPIPE either.
   EXPECT_TRUE(test::fails_with(recorder->finish(), "the disk is over 20000 bytes behind"));
+  EXPECT_EQ(failures, 1);
+}
+
+TEST_F(ToFile, OneThatIsStoppedBeforeItsFirstTickIsNotCalledComplete) {
+  start(file);
+  EXPECT_TRUE(test::fails_with(recorder->finish(), "before its first tick"));
 }
 
 TEST_F(ToFile, InVirtualTimeTicksWaitForASlowDisk) {

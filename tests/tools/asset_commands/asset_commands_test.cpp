@@ -73,6 +73,9 @@ TEST_F(AssetCommands, ASimulationIsRecordedInspectedAndConverted) {
   EXPECT_THAT(full.err, HasSubstr("No space left"));
   EXPECT_EQ(run("simulate s.json --record take").out, full.out);
   ASSERT_EQ(run("simulate s.json --record take").code, 0);
+  folder.write("bad.json", R"({"duration": 1, "assets": [{"path": "missing.glb"}]})");
+  EXPECT_EQ(run("simulate bad.json --record take").code, 1) << "and it must leave the take alone";
+  EXPECT_EQ(run("view take --scale 2").code, 2);
 
   EXPECT_EQ(run("inspect take --json").out,
             R"({"tick_rate":10,"from":0,"to":3,"complete":true,"characters":[)"
