@@ -189,7 +189,7 @@ ClientStats Connection::stats() const {
           .loss = channel.incoming_loss,
           .delay = clock_ ? to_seconds(clock_->buffering() + channel.path.min_rtt / 2) : 0,
           .starved = starved_,
-          .frames_received = replica_ ? replica_->frames_received() : 0,
+          .poses_received = replica_ ? replica_->poses_received() : 0,
           .packets_rejected = packets_rejected_};
 }
 

@@ -70,7 +70,7 @@ bool Replica::add_poses(Tick tick, ByteView entries) {
     RemoteCharacter* character = at_slot(entry->slot);
     if (character == nullptr) continue;  // It overtook its Enter.
     const FrameBuffer::Added added = character->add_frame(*entry, tick - entry->delay, *tables);
-    if (added == FrameBuffer::Added::kYes && entry->part == 0) ++frames_received_;
+    if (added == FrameBuffer::Added::kYes && entry->part == 0) ++poses_received_;
     if (added == FrameBuffer::Added::kMalformed) well_formed = false;
   }
   return well_formed && !reader.malformed();

@@ -39,7 +39,7 @@ class Replica {
   RemoteCharacter* find_latest(std::string_view name) const;
 
   std::uint64_t last_id() const { return last_id_; }
-  std::uint64_t frames_received() const { return frames_received_; }
+  std::uint64_t poses_received() const { return poses_received_; }
   double starved_share() const {
     return shown_.empty() ? 0 : static_cast<double>(starved_) / static_cast<double>(shown_.size());
   }
@@ -55,7 +55,7 @@ class Replica {
   AssetStore* assets_;
   std::uint64_t last_id_;
   std::uint64_t asset_revision_ = 0;
-  std::uint64_t frames_received_ = 0;
+  std::uint64_t poses_received_ = 0;
 
   std::vector<std::unique_ptr<RemoteCharacter>> characters_;  // In the order they entered.
   std::vector<RemoteCharacter*> slots_;

@@ -198,7 +198,7 @@ pw_status pw_client_get_stats(pw_client* client, pw_stats* stats, uint32_t size)
                          .starved = from.starved,
                          .bytes_received = from.bytes_received,
                          .bytes_sent = from.bytes_sent,
-                         .frames_received = from.frames_received,
+                         .poses_received = from.poses_received,
                          .packets_rejected = from.packets_rejected,
                          .connections = from.connections};
     return write_sized(value, stats, size);

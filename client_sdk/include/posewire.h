@@ -204,7 +204,7 @@ typedef struct pw_stats {
   double starved;  // The share of characters that were starved, over about the last second.
   uint64_t bytes_received;
   uint64_t bytes_sent;
-  uint64_t frames_received;   // Poses of one character at one tick.
+  uint64_t poses_received;    // Poses of one character at one tick.
   uint64_t packets_rejected;  // As forged, malformed, repeated or naming an unknown clip.
   uint32_t connections;       // How many this client has made; it rises on a reconnect.
 } pw_stats;

@@ -144,10 +144,8 @@ class Channel::Impl final : SentPackets::Listener {
     if (has_records || has_assets) prober_.on_sent(building_.time);
     sent_.add(building_, *this);
 
-    ++stats_.packets_sent;
     stats_.bytes_sent += size;
     stats_.asset_bytes_sent += result.asset_bytes;
-    stats_.asset_only_packets += only_assets ? 1 : 0;
     return result;
   }
 
@@ -165,7 +163,6 @@ class Channel::Impl final : SentPackets::Listener {
 
     acked_.clear();
     apply(arrival, now);
-    ++stats_.packets_received;
     stats_.bytes_received += payload.size();
     return Incoming{.sequence = arrival.sequence,
                     .reordered = arrival.reordered,

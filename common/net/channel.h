@@ -43,15 +43,12 @@ struct StreamProgress {
 struct ChannelStats {
   PathStats path;
   float incoming_loss = 0;
-  std::uint64_t packets_sent = 0;
-  std::uint64_t packets_received = 0;
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
-  std::uint64_t asset_bytes_sent = 0;    // With resends, framing, and all of an asset-only packet.
-  std::uint64_t asset_only_packets = 0;  // Sent with assets, but no records or poses.
-  std::uint64_t malformed = 0;           // Payloads dropped as invalid,
-  std::uint64_t duplicates = 0;          // as seen before or too old to tell,
-  std::uint64_t overflowed = 0;          // and for want of room, which the peer takes for a loss.
+  std::uint64_t asset_bytes_sent = 0;  // With resends, framing, and all of an asset-only packet.
+  std::uint64_t malformed = 0;         // Payloads dropped as invalid,
+  std::uint64_t duplicates = 0;        // as seen before or too old to tell,
+  std::uint64_t overflowed = 0;        // and for want of room, which the peer takes for a loss.
 };
 
 // Acknowledgements, reliable messages and unreliable poses, over payloads that may be lost,

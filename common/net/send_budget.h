@@ -30,7 +30,6 @@ class SendBudget {
   void spend(std::size_t bytes);
 
   void set_cap(std::size_t bytes_per_second);
-  std::size_t cap() const { return cap_; }
 
   // Bytes a second being allowed at present.
   std::size_t rate() const { return static_cast<std::size_t>(rate_); }

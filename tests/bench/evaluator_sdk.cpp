@@ -23,7 +23,7 @@ void run_sdk(benchmark::State& state) {
   world.run_for(std::chrono::seconds(3));
   peer.frames_per_second = 0;
 
-  const std::uint64_t frames_before = peer.client->stats().frames_received;
+  const std::uint64_t frames_before = peer.client->stats().poses_received;
   for ([[maybe_unused]] auto iteration : state) {
     for (int frame = 0; frame < 2; ++frame) {
       state.PauseTiming();
@@ -38,7 +38,7 @@ void run_sdk(benchmark::State& state) {
       2.0 * static_cast<double>(peer.client->characters().size()),
       benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert);
   state.counters["poses_per_tick"] =
-      benchmark::Counter(static_cast<double>(peer.client->stats().frames_received - frames_before),
+      benchmark::Counter(static_cast<double>(peer.client->stats().poses_received - frames_before),
                          benchmark::Counter::kAvgIterations);
 }
 

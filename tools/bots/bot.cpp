@@ -52,7 +52,7 @@ void Bot::follow(const Truth* truth) {
 void Bot::count_traffic(Instant now) {
   const ClientStats stats = client_.stats();
   totals_->bytes += stats.bytes_received - counted_.bytes_received;
-  totals_->updates += stats.frames_received - counted_.frames_received;
+  totals_->updates += stats.poses_received - counted_.poses_received;
   counted_ = stats;
   if (!was_connected_) return;
   totals_->client_seconds += to_seconds(now - updated_at_);

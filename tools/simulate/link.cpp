@@ -60,7 +60,6 @@ std::optional<ByteView> Link::receive(Instant now) {
   spare_buffers_.push_back(std::move(delivered_));
   delivered_ = std::move(in_flight_.back().bytes);
   in_flight_.pop_back();
-  ++stats_.delivered;
   return delivered_;
 }
 

@@ -36,7 +36,6 @@ struct LinkStats {
   std::uint64_t bytes_sent = 0;
   std::uint64_t lost = 0;        // of which these fell to loss or an outage,
   std::uint64_t overflowed = 0;  // and these to a full queue.
-  std::uint64_t delivered = 0;   // Duplicates count again.
 };
 
 // A one-way link in virtual time. The same seed and calls give the same result on any platform.

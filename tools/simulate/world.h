@@ -63,7 +63,6 @@ class World : private net::DatagramSink {
   static Instant instant_of(RoomTime time) { return Instant(time.time_since_epoch()); }
   host::RoomHost& host() { return host_.host(); }
   room::Room& room() { return host().room(); }
-  const host::SecureHost& secure_host() const { return host_; }
 
   // The peer starts to connect at once.
   Result<Peer*> join(PeerSetup setup);

@@ -105,7 +105,7 @@ struct ClientStats {
   double starved = 0;  // The share of characters that were starved, over about the last second.
   std::uint64_t bytes_received = 0;
   std::uint64_t bytes_sent = 0;
-  std::uint64_t frames_received = 0;   // Poses of one character at one tick.
+  std::uint64_t poses_received = 0;    // Poses of one character at one tick.
   std::uint64_t packets_rejected = 0;  // As forged, malformed, repeated or naming an unknown clip.
   std::uint32_t connections = 0;       // How many this client has made; it rises on a reconnect.
 };

@@ -79,7 +79,7 @@ namespace Posewire
     public struct Stats
     {
         public double RoundTrip, Loss, Delay, Starved;
-        public ulong BytesReceived, BytesSent, FramesReceived, PacketsRejected;
+        public ulong BytesReceived, BytesSent, PosesReceived, PacketsRejected;
         public uint Connections;
     }
 

@@ -328,7 +328,7 @@ TEST_F(CClient, ReconnectsWithATokenFromItsCallback) {
   pw_stats stats;
   ASSERT_OK(pw_client_get_stats(client, &stats, sizeof stats));
   EXPECT_EQ(stats.connections, 2U);
-  EXPECT_GT(stats.bytes_received, stats.frames_received);
+  EXPECT_GT(stats.bytes_received, stats.poses_received);
 }
 
 // A crowd that walks, runs, sways under physics and loops, over a link that loses packets.

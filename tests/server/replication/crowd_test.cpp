@@ -23,9 +23,9 @@ void add_hero(Session& session, const std::string& name, Position position,
 }
 
 std::uint64_t frames_in_a_second(Session& session, Viewer& viewer) {
-  const std::uint64_t before = viewer.client().stats().frames_received;
+  const std::uint64_t before = viewer.client().stats().poses_received;
   session.world().run_for(std::chrono::seconds(1));
-  return viewer.client().stats().frames_received - before;
+  return viewer.client().stats().poses_received - before;
 }
 
 TEST(Interest, RateFallsWithDistanceAndDoesNotFlapAtTheLines) {
