@@ -15,7 +15,9 @@ unit_of() {
 }
 
 check_unit() {
-  local unit=$1 compiler_and_flags inputs key report
+  local unit=$1 compiler_and_flags inputs key report options=()
+  # A copied parameter does a test no harm, and looking for one takes a third of its lint time.
+  [[ $unit != "$PWD/$database"/tests/* ]] || options=(--checks=-performance-unnecessary-value-param)
   compiler_and_flags=$(jq -r --arg unit "$unit" \
     'first(.[] | select(.file == $unit)).command | sub(" -o .*"; "")' \
     "$database/compile_commands.json")
@@ -24,12 +26,12 @@ check_unit() {
   # Without the checkout's own path, so that checkouts share the cache.
   key=$({
     clang-tidy-19 --version | grep version
-    echo "$unit $compiler_and_flags"
+    echo "$unit $compiler_and_flags" "${options[@]}"
     cat .clang-tidy "$unit" "${inputs[@]}"
   } | sed "s|$PWD||g" | sha256sum | cut -d ' ' -f 1)
   [[ ! -e $cache/$key ]] || return 0
 
-  if ! report=$(clang-tidy-19 -p "$database" --quiet "$unit" 2>&1); then
+  if ! report=$(clang-tidy-19 -p "$database" --quiet "${options[@]}" "$unit" 2>&1); then
     echo "$report" >&2
     return 1
   fi
