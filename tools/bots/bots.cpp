@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
@@ -8,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "common/net/udp_socket.h"
+#include "tools/bots/open_files.h"
 #include "tools/bots/own_daemon.h"
 #include "tools/bots/ramp.h"
 #include "tools/bots/swarm.h"
@@ -28,14 +27,6 @@ void catch_interrupts() {
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-}
-
-// Each client has a socket, and the usual soft limit would allow only some hundreds.
-void allow_many_sockets() {
-  rlimit files{};
-  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 // Every second at first, and less often as a run goes on.
@@ -71,7 +62,7 @@ class Bots final : public cli::Command {
     if (!packs) return packs.error();
     if (const auto parts = bots::find_parts(*packs); !parts) return parts.error();
     catch_interrupts();
-    allow_many_sockets();
+    bots::allow_many_open_files();
     if (const Status found = server_ ? find_server() : start_daemon(); !found) return found;
     if (ramp_) return run_ramp(*packs);
     const Result<bots::Report> report = run_once(settings_, *packs);

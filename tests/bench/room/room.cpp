@@ -2,7 +2,6 @@
 // An argument picks the rows whose names contain it.
 #include <fmt/core.h>
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <exception>
@@ -14,6 +13,7 @@
 #include "tests/support/files.h"
 #include "tests/support/require.h"
 #include "tests/support/walkers.h"
+#include "tools/bots/open_files.h"
 
 namespace posewire::test {
 namespace {
@@ -117,21 +117,13 @@ void print_payloads() {
   }
 }
 
-// Each listener has a socket of its own.
-void allow_many_files() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
-
 }  // namespace
 }  // namespace posewire::test
 
 int main(int argc, char** argv) try {
   using namespace posewire::test;
   const std::string_view filter = argc > 1 ? argv[1] : "";
-  allow_many_files();
+  posewire::bots::allow_many_open_files();
   print_rooms(filter);
   if (filter.empty() && std::filesystem::is_directory(corpus_folder())) print_payloads();
 } catch (const std::exception& failure) {

@@ -14,6 +14,7 @@
 namespace posewire::test {
 namespace {
 
+constexpr double kEndless = std::numeric_limits<double>::infinity();
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
 // As a client or an operator would get them: through their wire form.
@@ -53,13 +54,13 @@ TEST(BadCommands, AreRefusedWithAReasonAndChangeNothing) {
       {Play{.clip = "t/forty", .speed = 1e5}, "over the limit of 10000"},
       {Play{.clip = "t/forty", .track = std::string(257, 'x')}, "over the limit of 256 bytes"},
       {Play{.clip = "t/forty", .track = "\xff\n"}, R"('\xff\x0a' is not UTF-8)"},
-      {Stop{.track = "t/ten", .fade = kInfinity}, "fade is not a finite number"},
+      {Stop{.track = "t/ten", .fade = kEndless}, "fade is not a finite number"},
       {StopAll{.fade = -1}, "fade is negative"},
       {Adjust{.track = "t/ten", .weight = 0.5F, .time = kNan}, "time is not a finite number"},
       {Adjust{.track = "t/ten", .weight = 0.5F, .speed = 1e5}, "over the limit"},
       {Adjust{.track = "t/tin", .weight = 0.5F}, "did you mean 't/ten'?"},
       {Adjust{.track = "t/long", .time = 0}, "follows another's phase"},
-      {Move{.position = Position{1, kInfinity, 0}}, "position is not a finite number"},
+      {Move{.position = Position{1, kEndless, 0}}, "position is not a finite number"},
       {Move{.position = Position{1, 2, 3}, .rotation = Quat{0, 0, 0, 0}}, "rotation has no length"},
       {SetPose{.joints = {{"arm", Vec3{1, 2, 3}}, {"leg", Vec3{}}}}, "unknown joint 'leg'"},
       {Drive{.joints = {"arm", "leg"}, .kinematic = false}, "unknown joint 'leg'"},

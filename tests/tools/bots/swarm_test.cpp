@@ -112,7 +112,8 @@ TEST_F(Swarms, LoadTheServerAsMuchWithClientsThatOnlyAcknowledge) {
   throttled.listener_share = 0.5;
   EXPECT_THAT(faults_of(throttled), HasSubstr("got 50% as many poses"));
   EXPECT_LT(one.error.count(), all.error.count() / 2);
-  EXPECT_NEAR(server->host().counters().sent.pose_bytes, sent_to_all, sent_to_all / 20);
+  EXPECT_NEAR(server->host().counters().sent.pose_bytes, sent_to_all,
+              0.05 * static_cast<double>(sent_to_all));
   EXPECT_THAT(as_table(one), HasSubstr("the others only acknowledged"));
 }
 
