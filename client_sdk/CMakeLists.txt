@@ -18,7 +18,7 @@ posewire_library(client
     replica.cpp
     secure_connection.cpp
     transport.cpp
-  LINK posewire_net posewire_playout posewire_udp posewire_wire)
+  LINK posewire_net posewire_playout posewire_udp posewire_protocol)
 target_include_directories(posewire_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 add_library(posewire::client ALIAS posewire_client)

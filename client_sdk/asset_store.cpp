@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "client_sdk/clip_cache.h"
+#include "common/assets/assets.h"
 #include "common/base/error.h"
-#include "common/wire/assets.h"
 
 namespace posewire::sdk {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "client_sdk/remote_rig.h"
-#include "common/codec/tables.h"
-#include "common/tracks/track.h"
-#include "common/wire/records.h"
+#include "common/codec/v1/tables.h"
+#include "common/protocol/records.h"
+#include "common/state/track.h"
 
 namespace posewire::sdk {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/base/bytes.h"
-#include "common/wire/records.h"
+#include "common/protocol/records.h"
 
 namespace posewire::sdk {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "common/net/channel.h"
-#include "common/wire/records.h"
+#include "common/net/channel/channel.h"
+#include "common/protocol/records.h"
 
 namespace posewire::sdk {
 

@@ -12,8 +12,8 @@
 #include "client_sdk/commander.h"
 #include "client_sdk/live_poses.h"
 #include "client_sdk/replica.h"
-#include "common/net/channel.h"
-#include "common/net/send_budget.h"
+#include "common/net/channel/channel.h"
+#include "common/net/channel/send_budget.h"
 #include "common/playout/playout_clock.h"
 
 namespace posewire::sdk {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "client_sdk/remote_rig.h"
-#include "common/codec/codec.h"
-#include "common/wire/pose_entries.h"
+#include "common/codec/v1/codec.h"
+#include "common/protocol/pose_entries.h"
 
 namespace posewire::sdk {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
-#include "common/tracks/check_command.h"
+#include "common/commands/check_command.h"
 
 namespace posewire::sdk {
 

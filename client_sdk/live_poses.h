@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client_sdk/remote_character.h"
-#include "common/net/channel.h"
+#include "common/net/channel/channel.h"
 
 namespace posewire::sdk {
 

@@ -6,7 +6,7 @@
 
 #include "client_sdk/frame_buffer.h"
 #include "common/playout/interpolate.h"
-#include "common/tracks/timeline.h"
+#include "common/state/timeline.h"
 
 namespace posewire::sdk {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "client_sdk/correction.h"
-#include "common/tracks/sync.h"
+#include "common/state/sync.h"
 
 namespace posewire::sdk {
 

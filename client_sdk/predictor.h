@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "common/tracks/rules.h"
-#include "common/tracks/track_events.h"
+#include "common/state/rules.h"
+#include "common/state/track_events.h"
 
 namespace posewire::sdk {
 

@@ -14,8 +14,8 @@
 #include "client_sdk/frame_buffer.h"
 #include "client_sdk/pose_builder.h"
 #include "client_sdk/predictor.h"
-#include "common/anim/model_pose.h"
-#include "common/tracks/event_buffer.h"
+#include "common/anim/eval/model_pose.h"
+#include "common/state/event_buffer.h"
 
 namespace posewire::sdk {
 

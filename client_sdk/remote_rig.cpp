@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::sdk {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/rig.h"
-#include "common/codec/lattice.h"
-#include "common/wire/records.h"
+#include "common/anim/data/rig.h"
+#include "common/codec/v1/lattice.h"
+#include "common/protocol/records.h"
 
 namespace posewire::sdk {
 

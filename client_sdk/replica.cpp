@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "common/base/error.h"
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
 
 namespace posewire::sdk {
 namespace {

@@ -3,7 +3,7 @@
 #include <posewire/client.h>
 
 #include "client_sdk/connection.h"
-#include "common/net/secure_client.h"
+#include "common/net/secure/secure_client.h"
 
 namespace posewire::sdk {
 

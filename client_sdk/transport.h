@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 
 namespace posewire::sdk {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/formats/match.h"

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "tools/cli/output.h"
 #include "tools/commands.h"
 

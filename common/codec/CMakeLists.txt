@@ -1,11 +1,11 @@
 posewire_library(codec
   SOURCES
-    decode.cpp
-    encode.cpp
-    geometry.cpp
-    lattice.cpp
     level.cpp
-    quantiser.cpp
-    steering.cpp
-    tables.cpp
+    v1/decode.cpp
+    v1/encode.cpp
+    v1/geometry.cpp
+    v1/lattice.cpp
+    v1/quantiser.cpp
+    v1/steering.cpp
+    v1/tables.cpp
   LINK posewire_anim)

@@ -53,5 +53,5 @@ posewire_library(formats
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_anim posewire_wire nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml
+  LINK posewire_assets nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml
        PkgConfig::compression)

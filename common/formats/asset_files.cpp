@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "common/assets/assets.h"
 #include "common/formats/bvh.h"
 #include "common/formats/diagnostics.h"
 #include "common/formats/files.h"
@@ -9,7 +10,6 @@
 #include "common/formats/import.h"
 #include "common/formats/roblox/roblox.h"
 #include "common/formats/text.h"
-#include "common/wire/assets.h"
 
 namespace posewire::formats {
 namespace {

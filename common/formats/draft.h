@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/clip.h"
-#include "common/anim/rig.h"
+#include "common/anim/data/clip.h"
+#include "common/anim/data/rig.h"
 #include "common/formats/diagnostics.h"
 #include "common/formats/import.h"
 

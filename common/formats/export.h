@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "common/base/bytes.h"
 
 namespace posewire::formats {

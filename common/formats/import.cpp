@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/assets/assets.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/bvh.h"
@@ -13,7 +14,6 @@
 #include "common/formats/roblox/roblox.h"
 #include "common/formats/text.h"
 #include "common/formats/xml.h"
-#include "common/wire/assets.h"
 
 namespace posewire::formats {
 namespace {

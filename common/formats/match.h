@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/clip.h"
-#include "common/anim/rig.h"
+#include "common/anim/data/clip.h"
+#include "common/anim/data/rig.h"
 
 namespace posewire::formats {
 

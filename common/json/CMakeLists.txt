@@ -12,7 +12,7 @@ posewire_embed(schema ${descriptors})
 
 posewire_library(json
   SOURCES batch_json.cpp json_text.cpp proto_json.cpp strict_json.cpp
-  LINK nlohmann_json::nlohmann_json posewire_embedded_schema posewire_formats posewire_wire)
+  LINK nlohmann_json::nlohmann_json posewire_embedded_schema posewire_formats posewire_protocol)
 # The full runtime contains the lite one. Linking it first keeps a second copy out of the process.
 target_link_options(posewire_json INTERFACE
   "LINKER:--no-as-needed,$<TARGET_FILE:protobuf::libprotobuf>,--as-needed")

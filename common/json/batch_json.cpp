@@ -3,8 +3,8 @@
 #include <posewire/v1/commands.pb.h>
 
 #include "common/base/error.h"
+#include "common/commands/commands.h"
 #include "common/json/proto_json.h"
-#include "common/wire/commands.h"
 
 namespace posewire::json {
 

@@ -10,9 +10,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/commands/commands.h"
 #include "common/formats/text.h"
 #include "common/json/strict_json.h"
-#include "common/wire/commands.h"
 
 namespace posewire::embedded {
 std::string_view schema();

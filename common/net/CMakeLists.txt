@@ -4,24 +4,24 @@ pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 
 posewire_library(net
   SOURCES
-    acks.cpp
-    address.cpp
-    channel.cpp
-    congestion.cpp
-    connect_token.cpp
-    datagram.cpp
-    gate.cpp
-    receive_stream.cpp
-    repair.cpp
-    sealed_packet.cpp
-    secure_client.cpp
-    secure_server.cpp
-    send_budget.cpp
-    send_stream.cpp
-    sent_packets.cpp
-    session.cpp
-    ticks.cpp
-    token.cpp
+    channel/acks.cpp
+    channel/channel.cpp
+    channel/congestion.cpp
+    channel/receive_stream.cpp
+    channel/repair.cpp
+    channel/send_budget.cpp
+    channel/send_stream.cpp
+    channel/sent_packets.cpp
+    channel/ticks.cpp
+    secure/connect_token.cpp
+    secure/gate.cpp
+    secure/sealed_packet.cpp
+    secure/secure_client.cpp
+    secure/secure_server.cpp
+    secure/session.cpp
+    secure/token.cpp
+    socket/address.cpp
+    socket/datagram.cpp
   LINK posewire_base posewire_proto PkgConfig::sodium)
 
-posewire_library(udp SOURCES udp_socket.cpp LINK posewire_net Threads::Threads)
+posewire_library(udp SOURCES socket/udp_socket.cpp LINK posewire_net Threads::Threads)

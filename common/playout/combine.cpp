@@ -2,13 +2,13 @@
 
 #include <hwy/cache_control.h>
 
-#include "common/anim/simd_targets.h"
+#include "common/anim/eval/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/playout/combine.cpp"
 #include <hwy/foreach_target.h>
 
-#include "common/anim/simd_math-inl.h"
+#include "common/anim/eval/simd_math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace posewire::playout::HWY_NAMESPACE {

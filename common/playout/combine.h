@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "common/anim/pose.h"
+#include "common/anim/data/pose.h"
 
 namespace posewire::playout {
 

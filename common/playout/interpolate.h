@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "common/anim/pose.h"
-#include "common/anim/rig.h"
+#include "common/anim/data/pose.h"
+#include "common/anim/data/rig.h"
 #include "common/base/time.h"
 
 namespace posewire::playout {

@@ -10,4 +10,4 @@ posewire_library(recording
     scene.cpp
     segment_reader.cpp
     segment_writer.cpp
-  LINK posewire_formats posewire_tracks posewire_wire PkgConfig::zstd)
+  LINK posewire_formats posewire_protocol PkgConfig::zstd)

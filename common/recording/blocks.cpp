@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "common/assets/content_hash.h"
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/net/byte_io.h"
-#include "common/wire/content_hash.h"
 
 namespace posewire::recording {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/anim/blend.h"
+#include "common/anim/eval/blend.h"
 #include "common/recording/replay.h"
 #include "common/recording/segment.h"
 #include "common/recording/segment_reader.h"

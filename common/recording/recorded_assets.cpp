@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/recording/fields.h"
-#include "common/wire/assets.h"
 
 namespace posewire::recording {
 namespace {

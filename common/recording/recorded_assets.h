@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "common/recording/blocks.h"
-#include "common/tracks/track.h"
+#include "common/state/track.h"
 
 namespace posewire::recording {
 

@@ -8,9 +8,9 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/formats/files.h"
+#include "common/protocol/records.h"
 #include "common/recording/segment.h"
 #include "common/recording/segment_reader.h"
-#include "common/wire/records.h"
 
 namespace posewire::recording {
 namespace {

@@ -13,11 +13,11 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/base/bytes.h"
 #include "common/base/math.h"
 #include "common/base/time.h"
-#include "common/tracks/timeline.h"
+#include "common/state/timeline.h"
 
 namespace posewire::recording {
 

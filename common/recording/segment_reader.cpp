@@ -4,8 +4,8 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/protocol/track_codec.h"
 #include "common/recording/segment.h"
-#include "common/wire/track_codec.h"
 
 namespace posewire::recording {
 namespace {

@@ -1,7 +1,7 @@
 #include "common/recording/segment_writer.h"
 
 #include "common/base/error.h"
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
 
 namespace posewire::recording {
 namespace {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/recording/blocks.h"
 #include "common/recording/segment.h"
-#include "common/tracks/track.h"
+#include "common/state/track.h"
 
 namespace posewire::recording {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/net/gate.h"
+#include "common/net/secure/gate.h"
 
 namespace posewire::daemon {
 

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "common/base/time.h"
-#include "common/net/address.h"
+#include "common/net/socket/address.h"
 
 namespace posewire::daemon {
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "server/daemon/connection.h"
 #include "server/daemon/rooms.h"
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "common/base/time.h"
-#include "common/net/datagram.h"
+#include "common/net/socket/datagram.h"
 
 namespace posewire::daemon {
 

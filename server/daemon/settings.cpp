@@ -8,7 +8,7 @@
 #include "common/base/text.h"
 #include "common/formats/files.h"
 #include "common/json/json_text.h"
-#include "common/net/connect_token.h"
+#include "common/net/secure/connect_token.h"
 #include "server/room/room.h"
 
 namespace posewire::daemon {

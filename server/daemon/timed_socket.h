@@ -8,7 +8,7 @@
 #include <stop_token>
 
 #include "common/base/time.h"
-#include "common/net/address.h"
+#include "common/net/socket/address.h"
 
 struct sockaddr;
 

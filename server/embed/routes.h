@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 
 namespace posewire::embed {
 

@@ -4,13 +4,13 @@
 #include <deque>
 #include <utility>
 
+#include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/commands/check_command.h"
 #include "common/formats/import.h"
-#include "common/net/connect_token.h"
-#include "common/tracks/check_command.h"
-#include "common/tracks/event_buffer.h"
-#include "common/wire/assets.h"
+#include "common/net/secure/connect_token.h"
+#include "common/state/event_buffer.h"
 #include "server/embed/routes.h"
 #include "server/embed/snapshot.h"
 #include "server/host/secure_host.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "server/room/rewind.h"

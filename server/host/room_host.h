@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "common/net/gate.h"
+#include "common/net/secure/gate.h"
 #include "server/host/batches.h"
 #include "server/host/rate_limit.h"
 #include "server/replication/viewer.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/net/secure_server.h"
+#include "common/net/secure/secure_server.h"
 #include "server/host/room_host.h"
 
 namespace posewire::host {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/base/time.h"
 #include "server/physics/assembly.h"
 #include "server/physics/environment.h"

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "server/physics/dynamics.h"
 #include "server/physics/environment.h"
 #include "server/physics/settings.h"

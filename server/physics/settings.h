@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 
 namespace posewire::physics {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "server/physics/geometry.h"
 #include "server/physics/settings.h"
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/recording/segment_writer.h"
-#include "common/tracks/track_events.h"
+#include "common/state/track_events.h"
 
 namespace posewire::room {
 class Character;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "common/wire/pose_entries.h"
+#include "common/protocol/pose_entries.h"
 #include "server/replication/frame_stream.h"
 #include "server/replication/prefetch.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
 
 namespace posewire::replication {
 

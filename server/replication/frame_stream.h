@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/codec/codec.h"
+#include "common/codec/v1/codec.h"
 #include "server/room/character.h"
 
 namespace posewire::replication {

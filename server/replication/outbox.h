@@ -7,8 +7,8 @@
 #include <map>
 #include <memory>
 
-#include "common/net/channel.h"
-#include "common/wire/records.h"
+#include "common/net/channel/channel.h"
+#include "common/protocol/records.h"
 #include "server/room/library.h"
 
 namespace posewire::replication {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "common/net/channel.h"
-#include "common/wire/pose_entries.h"
+#include "common/net/channel/channel.h"
+#include "common/protocol/pose_entries.h"
 #include "server/replication/packet_log.h"
 
 namespace posewire::replication {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "common/net/channel.h"
+#include "common/net/channel/channel.h"
 #include "common/net/ring.h"
-#include "common/wire/records.h"
+#include "common/protocol/records.h"
 
 namespace posewire::replication {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "common/tracks/track_events.h"
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
+#include "common/state/track_events.h"
 
 namespace posewire::replication {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "common/net/channel.h"
-#include "common/net/send_budget.h"
+#include "common/net/channel/channel.h"
+#include "common/net/channel/send_budget.h"
 #include "server/replication/outbox.h"
 #include "server/replication/packet_flow.h"
 #include "server/replication/pose_scheduler.h"

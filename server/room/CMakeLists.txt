@@ -12,6 +12,6 @@ posewire_library(room
     room_commands.cpp
     saved_state.cpp
     timeline_digest.cpp
-  LINK posewire_formats posewire_physics posewire_playout posewire_tracks posewire_wire)
+  LINK posewire_formats posewire_physics posewire_playout posewire_protocol)
 target_include_directories(posewire_room PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/formats/import.h"
-#include "common/wire/assets.h"
 
 namespace posewire::room {
 

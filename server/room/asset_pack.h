@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "common/base/bytes.h"
-#include "common/tracks/track.h"
-#include "common/wire/records.h"
+#include "common/protocol/records.h"
+#include "common/state/track.h"
 
 namespace posewire::room {
 

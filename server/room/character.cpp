@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/tracks/sync.h"
+#include "common/state/sync.h"
 #include "server/physics/articulation.h"
 
 namespace posewire::room {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "common/tracks/rules.h"
-#include "common/tracks/timeline.h"
+#include "common/state/rules.h"
+#include "common/state/timeline.h"
 #include "server/physics/environment.h"
 #include "server/room/history.h"
 #include "server/room/hit_shapes.h"

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "server/room/history.h"
 
 namespace posewire::room {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/tracks/track.h"
+#include "common/state/track.h"
 #include "server/room/asset_pack.h"
 
 namespace posewire::room {

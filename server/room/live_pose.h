@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/playout/playout_clock.h"
-#include "common/tracks/playhead.h"
+#include "common/state/playhead.h"
 
 namespace posewire::room {
 

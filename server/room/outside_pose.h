@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "common/anim/rig.h"
-#include "common/tracks/playhead.h"
+#include "common/anim/data/rig.h"
+#include "common/state/playhead.h"
 
 namespace posewire::room {
 

@@ -5,8 +5,8 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/tracks/check_command.h"
-#include "common/tracks/sync.h"
+#include "common/commands/check_command.h"
+#include "common/state/sync.h"
 
 namespace posewire::room {
 namespace {

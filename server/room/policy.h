@@ -7,7 +7,7 @@
 
 #include <string_view>
 
-#include "common/tracks/rules.h"
+#include "common/state/rules.h"
 #include "server/room/character.h"
 
 namespace posewire::room {

@@ -14,7 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/tracks/track_events.h"
+#include "common/state/track_events.h"
 #include "server/room/character.h"
 #include "server/room/library.h"
 #include "server/room/policy.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/tracks/sync.h"
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
+#include "common/state/sync.h"
 
 namespace posewire::room {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/tracks/timeline.h"
+#include "common/state/timeline.h"
 
 namespace posewire::room {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/import.h"
 
 namespace posewire {

@@ -1,4 +1,4 @@
-// Trains the built-in entropy tables, and prints common/codec/trained_tables.inc.
+// Trains the built-in entropy tables, and prints common/codec/v1/trained_tables.inc.
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "common/codec/frame_writer.h"
+#include "common/codec/v1/frame_writer.h"
 #include "tests/common/codec/takes.h"
 
 namespace posewire::test {

@@ -2,8 +2,8 @@
 // Names read CLIPS/OUTPUT/EVALUATOR/CHARACTERS; `per_character` is CPU time.
 #include <fmt/core.h>
 
-#include "common/anim/model_pose.h"
-#include "common/wire/assets.h"
+#include "common/anim/eval/model_pose.h"
+#include "common/assets/assets.h"
 #include "tests/bench/evaluator_crowd.h"
 
 namespace posewire::bench {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/blend.h"
+#include "common/anim/eval/blend.h"
 
 namespace posewire::bench {
 

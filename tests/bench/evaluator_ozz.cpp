@@ -28,7 +28,7 @@ posewire::bench::Runner posewire::bench::ozz_runner() {
 #include <set>
 #include <stdexcept>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::bench {
 namespace {

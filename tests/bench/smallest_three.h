@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/base/bytes.h"
-#include "common/codec/bits.h"
+#include "common/codec/v1/bits.h"
 
 namespace posewire::test {
 

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "client_sdk/connection.h"
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
 #include "tests/support/stage.h"
 
 namespace posewire::test {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "client_sdk/predictor.h"
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/session.h"
 

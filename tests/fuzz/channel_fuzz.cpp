@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/net/byte_io.h"
-#include "common/net/channel.h"
+#include "common/net/channel/channel.h"
 #include "tests/fuzz/script.h"
 
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "common/json/batch_json.h"
-#include "common/wire/track_codec.h"
+#include "common/protocol/track_codec.h"
 #include "server/room/saved_state.h"
 #include "tests/fuzz/script.h"
 #include "tests/support/stage.h"

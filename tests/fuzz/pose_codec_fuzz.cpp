@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "common/codec/codec.h"
+#include "common/codec/v1/codec.h"
 #include "tests/fuzz/script.h"
 
 namespace posewire::codec {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "common/net/byte_io.h"
-#include "common/net/secure_client.h"
-#include "common/net/secure_server.h"
+#include "common/net/secure/secure_client.h"
+#include "common/net/secure/secure_server.h"
 #include "tests/fuzz/script.h"
 
 namespace {

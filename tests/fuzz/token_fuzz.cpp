@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "common/net/connect_token.h"
-#include "common/net/secure_client.h"
+#include "common/net/secure/connect_token.h"
+#include "common/net/secure/secure_client.h"
 #include "tests/fuzz/script.h"
 
 namespace {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::test {
 namespace {

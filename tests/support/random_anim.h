@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <random>
 
-#include "common/anim/clip.h"
-#include "common/anim/pose.h"
-#include "common/anim/rig.h"
+#include "common/anim/data/clip.h"
+#include "common/anim/data/pose.h"
+#include "common/anim/data/rig.h"
 
 namespace posewire::test {
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 
 namespace posewire::test {
 

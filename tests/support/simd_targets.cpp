@@ -1,6 +1,6 @@
 #include "tests/support/simd_targets.h"
 
-#include "common/anim/simd_targets.h"
+#include "common/anim/eval/simd_targets.h"
 // The line above chooses the targets that this header lists.
 #include <hwy/targets.h>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "server/room/rewind.h"
 #include "server/room/room.h"
 

@@ -4,7 +4,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 posewire_embed(beacon ${PROJECT_SOURCE_DIR}/examples/assets/beacon.mc3.xml)
 posewire_embed(hero ${PROJECT_SOURCE_DIR}/examples/assets/hero.mc3.xml)
 
-posewire_library(listener SOURCES listener.cpp LINK posewire_sim_link posewire_udp posewire_wire)
+posewire_library(listener SOURCES listener.cpp LINK posewire_sim_link posewire_udp posewire_protocol)
 
 posewire_library(bots
   SOURCES

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "common/base/error.h"
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "tools/bots/open_files.h"
 #include "tools/bots/own_daemon.h"
 #include "tools/bots/ramp.h"

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "common/wire/assets.h"
 
 namespace posewire::bots {
 namespace {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
 
 namespace posewire::bots {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/codec/tables.h"
-#include "common/wire/pose_entries.h"
+#include "common/codec/v1/tables.h"
+#include "common/protocol/pose_entries.h"
 
 namespace posewire::bots {
 

@@ -4,10 +4,10 @@
 
 #include <cstdint>
 
-#include "common/net/channel.h"
-#include "common/net/secure_client.h"
-#include "common/net/udp_socket.h"
-#include "common/wire/records.h"
+#include "common/net/channel/channel.h"
+#include "common/net/secure/secure_client.h"
+#include "common/net/socket/udp_socket.h"
+#include "common/protocol/records.h"
 #include "tools/simulate/link.h"
 
 namespace posewire::bots {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "common/base/error.h"
-#include "common/net/address.h"
+#include "common/net/socket/address.h"
 
 namespace posewire::bots {
 namespace {

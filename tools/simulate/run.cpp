@@ -7,7 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/tracks/check_command.h"
+#include "common/commands/check_command.h"
 
 namespace posewire::sim {
 namespace {

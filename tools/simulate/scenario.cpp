@@ -9,10 +9,10 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/commands/check_command.h"
+#include "common/commands/commands.h"
 #include "common/formats/files.h"
 #include "common/json/proto_json.h"
-#include "common/tracks/check_command.h"
-#include "common/wire/commands.h"
 
 namespace posewire::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/anim/blend.h"
+#include "common/anim/eval/blend.h"
 
 namespace posewire::view {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/clip.h"
-#include "common/tracks/timeline.h"
+#include "common/anim/data/clip.h"
+#include "common/state/timeline.h"
 
 namespace posewire::view {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "tools/view/source.h"
 
 namespace posewire::view {

@@ -2,7 +2,7 @@
 
 #include <posewire/client.h>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "tools/simulate/link.h"
 #include "tools/view/source.h"
 

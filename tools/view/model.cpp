@@ -5,7 +5,7 @@
 #include <map>
 
 #include "client_sdk/remote_rig.h"
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/property_names.h"
 #include "common/json/json_text.h"
 

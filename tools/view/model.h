@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 
 namespace posewire::view {
 

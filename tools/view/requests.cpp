@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "common/anim/clip.h"
+#include "common/anim/data/clip.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/formats/numbers.h"

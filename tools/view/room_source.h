@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "common/net/address.h"
+#include "common/net/socket/address.h"
 #include "tools/view/source.h"
 
 namespace posewire::view {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "tools/view/source.h"
 
 namespace posewire::view {

@@ -6,7 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/formats/match.h"
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "common/recording/replay.h"
 #include "tools/asset_flags.h"
 #include "tools/cli/output.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "client_sdk/secure_connection.h"
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 
 namespace posewire::view {
 

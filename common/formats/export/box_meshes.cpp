@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::formats::gltf {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 
 namespace posewire::formats::gltf {
 

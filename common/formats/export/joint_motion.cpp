@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::formats::gltf {
 namespace {

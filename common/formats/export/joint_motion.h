@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/clip.h"
-#include "common/anim/rig.h"
+#include "common/anim/data/clip.h"
+#include "common/anim/data/rig.h"
 #include "common/formats/export/resample.h"
 
 namespace posewire::formats::gltf {

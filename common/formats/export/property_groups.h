@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "common/formats/diagnostics.h"
 #include "common/formats/export/resample.h"
 #include "common/formats/gltf/materials.h"

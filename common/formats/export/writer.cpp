@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/base/limits.h"
 #include "common/formats/base64.h"
 #include "common/formats/export/box_meshes.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/formats/gltf/json.h"
 
 namespace posewire::formats::gltf {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/anim/curve.h"
+#include "common/anim/data/curve.h"
 #include "common/formats/gltf/accessors.h"
 #include "common/formats/gltf/json.h"
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "common/anim/rig.h"
+#include "common/anim/data/rig.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/property_names.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/curve.h"
+#include "common/anim/data/curve.h"
 #include "common/formats/meshcraft/element.h"
 
 namespace posewire::formats::meshcraft {

@@ -6,7 +6,7 @@
 #include <array>
 #include <string_view>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 
 namespace posewire::formats {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/anim/clip.h"
+#include "common/anim/data/clip.h"
 #include "common/formats/draft.h"
 #include "common/formats/roblox/instances.h"
 

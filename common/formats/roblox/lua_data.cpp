@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "common/anim/curve.h"
+#include "common/anim/data/curve.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/formats/roblox/instances.h"

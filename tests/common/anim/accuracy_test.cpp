@@ -6,9 +6,9 @@
 #include <map>
 #include <vector>
 
-#include "common/anim/baked_clip.h"
-#include "common/anim/blend.h"
-#include "common/anim/model_pose.h"
+#include "common/anim/bake/baked_clip.h"
+#include "common/anim/eval/blend.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/import.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"

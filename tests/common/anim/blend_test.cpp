@@ -1,5 +1,5 @@
 // Each blending rule, with numbers worked out by hand, on the reference and on every SIMD target.
-#include "common/anim/blend.h"
+#include "common/anim/eval/blend.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "common/anim/curve.h"
+#include "common/anim/data/curve.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "common/anim/root_motion.h"
+#include "common/anim/bake/root_motion.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "tests/support/random_anim.h"
 
 namespace posewire::anim {

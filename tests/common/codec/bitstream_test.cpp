@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "common/codec/codec.h"
-#include "common/codec/syntax.h"
+#include "common/codec/v1/codec.h"
+#include "common/codec/v1/syntax.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
 

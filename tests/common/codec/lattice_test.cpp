@@ -1,4 +1,4 @@
-#include "common/codec/lattice.h"
+#include "common/codec/v1/lattice.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <random>
 #include <string>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/codec/codec.h"
+#include "common/codec/v1/codec.h"
 
 namespace posewire::test {
 

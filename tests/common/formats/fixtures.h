@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/import.h"
 
 namespace posewire::test {

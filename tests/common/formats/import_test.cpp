@@ -3,12 +3,12 @@
 #include <map>
 #include <sstream>
 
+#include "common/assets/assets.h"
 #include "common/formats/base64.h"
 #include "common/formats/files.h"
 #include "common/formats/numbers.h"
 #include "common/formats/text.h"
 #include "common/formats/unique_names.h"
-#include "common/wire/assets.h"
 #include "tests/common/formats/fixtures.h"
 #include "tests/support/files.h"
 

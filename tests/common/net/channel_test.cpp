@@ -1,5 +1,5 @@
 // Channels with packets passed, and lost, by hand.
-#include "common/net/channel.h"
+#include "common/net/channel/channel.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,8 +8,8 @@
 #include <functional>
 #include <random>
 
-#include "common/net/counters.h"
-#include "common/net/range_set.h"
+#include "common/net/channel/range_set.h"
+#include "common/net/secure/counters.h"
 #include "tests/support/allocations.h"
 
 namespace posewire::net {

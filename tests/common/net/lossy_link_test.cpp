@@ -10,8 +10,8 @@
 #include <random>
 #include <utility>
 
-#include "common/net/channel.h"
-#include "common/net/send_budget.h"
+#include "common/net/channel/channel.h"
+#include "common/net/channel/send_budget.h"
 #include "tools/simulate/link.h"
 
 namespace posewire::net {

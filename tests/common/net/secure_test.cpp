@@ -6,9 +6,9 @@
 #include <set>
 #include <thread>
 
-#include "common/net/secure_client.h"
-#include "common/net/secure_server.h"
-#include "common/net/udp_socket.h"
+#include "common/net/secure/secure_client.h"
+#include "common/net/secure/secure_server.h"
+#include "common/net/socket/udp_socket.h"
 #include "tests/support/allocations.h"
 
 namespace posewire::net {

@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "common/net/connect_token.h"
-#include "common/net/sealed_packet.h"
+#include "common/net/secure/connect_token.h"
+#include "common/net/secure/sealed_packet.h"
 #include "tests/support/files.h"
 
 namespace posewire::net {

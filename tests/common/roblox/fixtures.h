@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/import.h"
 
 namespace posewire::test {

@@ -9,7 +9,7 @@
 
 #include <array>
 
-#include "common/net/connect_token.h"
+#include "common/net/secure/connect_token.h"
 #include "tests/server/daemon/site.h"
 
 namespace posewire::daemon {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/formats/import.h"
 #include "common/formats/roblox/built_in_rigs.h"
 

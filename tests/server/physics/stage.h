@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/bundle.h"
+#include "common/anim/data/bundle.h"
 #include "server/physics/articulation.h"
 
 namespace posewire::test {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/recording/replay.h"
 #include "tests/support/stage.h"
 

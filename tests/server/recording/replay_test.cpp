@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "common/anim/model_pose.h"
+#include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/formats/import.h"
 #include "common/recording/scene.h"

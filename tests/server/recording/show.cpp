@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
-#include "common/tracks/check_command.h"
+#include "common/commands/check_command.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/stage.h"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
 #include "tests/support/corpus_crowds.h"
 #include "tests/support/files.h"
 #include "tests/support/session.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/session.h"
 

@@ -1,7 +1,7 @@
 // The tolerance holds end to end: at a sent tick, at each joint and 10 cm along each of its axes.
 #include <gtest/gtest.h>
 
-#include "common/wire/assets.h"
+#include "common/assets/assets.h"
 #include "tests/support/corpus_crowds.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "common/wire/assets.h"
-#include "common/wire/commands.h"
+#include "common/assets/assets.h"
+#include "common/commands/commands.h"
 #include "server/room/saved_state.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/stage.h"

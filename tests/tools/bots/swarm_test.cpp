@@ -6,7 +6,7 @@
 #include <functional>
 #include <random>
 
-#include "common/net/udp_socket.h"
+#include "common/net/socket/udp_socket.h"
 #include "server/host/secure_host.h"
 #include "server/room/rewind.h"
 #include "server/room/saved_state.h"

@@ -1,0 +1,145 @@
+// The messages of a connection's reliable streams as plain values; proto/posewire/v1/records.proto
+// is the schema. Decoding trusts nothing, and what it returns is safe to act on.
+#pragma once
+
+#include <posewire/commands.h>
+#include <posewire/result.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "common/assets/content_hash.h"
+#include "common/base/bytes.h"
+#include "common/state/track.h"
+
+namespace posewire::wire {
+
+inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr tracks::AssetId kTablesAsset = 0;
+inline constexpr std::size_t kMaxBatchCommands = 16384;
+inline constexpr std::size_t kLargestRecord = std::size_t{4} << 20;
+
+constexpr std::size_t largest_record_from(Role role) {
+  return role == Role::kController ? kLargestRecord : std::size_t{64} << 10;
+}
+
+// A viewer's own number for a character in its sight. Small, and reused.
+using Slot = std::uint32_t;
+inline constexpr Slot kSlotCount = 2 * limits::kCharacters;
+
+// A record of a kind that a later version added.
+struct Unknown {};
+
+struct Preferences {
+  Mode mode = Mode::kJoints;
+  double tolerance = 0.001;
+  std::uint32_t budget = 262144;
+};
+
+struct Hello {
+  std::uint32_t protocol = kProtocolVersion;
+  std::vector<std::uint32_t> codecs;
+  ContentHash tables_hash{};
+  Preferences preferences;
+};
+
+// Its commands are numbered on from `id`.
+struct Request {
+  std::uint64_t id = 0;
+  Batch batch;
+  std::optional<Error> fault;  // Why it could not be read; its commands are then placeholders.
+};
+
+struct WantClip {
+  tracks::AssetId id = 0;
+};
+
+struct HaveClip {
+  tracks::AssetId id = 0;
+};
+
+using ClientRecord = std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip>;
+
+struct Blob {
+  ContentHash hash{};
+  std::uint32_t size = 0;
+};
+
+struct Welcome {
+  std::uint32_t protocol = kProtocolVersion;
+  std::uint32_t codec = 0;
+  int tick_rate = 0;
+  Blob tables;
+  Role role = Role::kViewer;
+  std::string viewer;
+};
+
+struct RigOffer {
+  tracks::AssetId id = 0;
+  std::string name;
+  Blob blob;
+};
+
+struct ClipOffer {
+  tracks::ClipInfo info;
+  Blob blob;
+  bool fetch = false;
+};
+
+struct ForgetAsset {
+  tracks::AssetId id = 0;
+};
+
+struct Enter {
+  Slot slot = 0;
+  Tick tick = 0;
+  std::string character;
+  tracks::AssetId rig = 0;
+  Ties ties = Ties::kLatest;
+  bool owned = false;
+};
+
+struct Leave {
+  Slot slot = 0;
+  Tick tick = 0;
+};
+
+struct TrackChange {
+  Slot slot = 0;
+  Bytes track;  // See track_codec.h.
+  std::uint64_t request = 0;
+};
+
+struct Reply {
+  std::uint64_t request = 0;
+  Tick tick = 0;
+  std::vector<std::pair<std::uint32_t, Outcome>> outcomes;  // By index; only refusals and hits.
+};
+
+using ServerRecord = std::variant<Unknown, Welcome, RigOffer, ClipOffer, ForgetAsset, Enter, Leave,
+                                  TrackChange, Reply>;
+
+struct AssetPiece {
+  tracks::AssetId id = 0;
+  Bytes data;
+};
+
+Status check(const Preferences& preferences);
+
+// Whether a peer's tick is one that a room could reach, so that arithmetic on it cannot overflow.
+bool is_plausible(Tick tick, TickRate rate);
+
+Bytes encode(const ClientRecord& record);
+Bytes encode(const ServerRecord& record);
+Bytes encode(const AssetPiece& piece);
+Bytes encode_goodbye(const Error& reason);
+
+Result<ClientRecord> decode_client_record(ByteView bytes);
+Result<ServerRecord> decode_server_record(ByteView bytes);
+Result<AssetPiece> decode_asset_piece(ByteView bytes);
+Error decode_goodbye(ByteView bytes);
+
+}  // namespace posewire::wire

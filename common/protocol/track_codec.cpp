@@ -1,0 +1,157 @@
+#include "common/protocol/track_codec.h"
+
+#include <posewire/v1/records.pb.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/assets/assets_message.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/commands/commands.h"
+
+namespace posewire::wire {
+namespace {
+
+using tracks::Playable;
+using tracks::Track;
+
+constexpr std::uint32_t kLooped = 1;
+constexpr std::uint32_t kHold = 2;
+constexpr std::uint32_t kRootMotion = 4;
+constexpr std::uint32_t kSought = 8;
+constexpr Duration kUsualEndFade = std::chrono::milliseconds(100);
+
+tracks::AssetId id_of(const Playable& clip) {
+  return clip ? clip.info->id : 0;
+}
+
+std::string pack(const anim::JointSet& joints) {
+  std::string bytes;
+  for (std::size_t joint = 0; joint < joints.size(); ++joint) {
+    if (!joints[joint]) continue;
+    bytes.resize(joint / 8 + 1);
+    bytes.back() = static_cast<char>(bytes.back() | 1 << (joint % 8));
+  }
+  return bytes;
+}
+
+std::shared_ptr<const anim::JointSet> unpack(ByteView bytes) {
+  auto joints = std::make_shared<anim::JointSet>();
+  for (std::size_t joint = 0; joint < std::min(joints->size(), 8 * bytes.size()); ++joint) {
+    joints->set(joint, (bytes[joint / 8] >> (joint % 8) & 1) != 0);
+  }
+  return joints;
+}
+
+bool numbers_are_sane(const v1::Track& in) {
+  constexpr std::int64_t kLatest = 2'000'000'000'000'000'000;
+  const auto within = [](auto value, auto low, auto high) { return value >= low && value <= high; };
+  const auto is_past = [&](std::int64_t ago) {
+    return within(ago, -TickRate::kSlack.count(), in.since());
+  };
+  const auto is_fade = [&](std::int64_t fade) {
+    return within(fade, 0, from_seconds(limits::kSeconds).count());
+  };
+  const auto is_weight = [&](float weight) { return within(weight, 0.0F, 1e4F); };
+  return within(in.since(), 0, kLatest) && in.leader() < in.play() &&
+         in.play() < tracks::kFirstLocalPlay && is_past(in.played_ago()) &&
+         is_past(in.stopped_ago()) && is_past(in.anchor_ago()) && is_past(in.fade_ago()) &&
+         is_past(in.replaced_ago()) && is_fade(in.fade()) && is_fade(in.end_fade()) &&
+         is_weight(in.weight_from()) && is_weight(in.weight_to()) &&
+         v1::Priority_IsValid(in.priority()) &&
+         in.replaced_size() <= static_cast<int>(Track::kMaxReplaced) &&
+         std::ranges::all_of(
+             in.replaced(),
+             [&](const v1::Track::Replaced& old) { return within(old.share(), 0.0F, 1.01F); });
+}
+
+}  // namespace
+
+Bytes encode(const Track& track) {
+  const auto ago = [&](RoomTime time) { return (track.since - time).count(); };
+  v1::Track out;
+  out.set_play(track.id);
+  out.set_since(track.since.time_since_epoch().count());
+  out.set_clip(id_of(track.clip));
+  out.set_priority(static_cast<v1::Priority>(track.priority));
+  out.set_flags((track.playhead.looped ? kLooped : 0) | (track.hold ? kHold : 0) |
+                (track.root_motion ? kRootMotion : 0) | (track.sought ? kSought : 0));
+  out.set_played_ago(ago(track.played_at));
+  if (track.stopped_at != kNever) out.set_stopped_ago(ago(track.stopped_at));
+  out.set_anchor_ago(ago(track.playhead.anchor));
+  out.set_time(track.playhead.time);
+  if (track.playhead.speed != 1) out.set_speed(track.playhead.speed);
+  out.set_fade_ago(ago(track.weight.start));
+  out.set_fade(track.weight.length.count());
+  out.set_weight_from(track.weight.from);
+  out.set_weight_to(track.weight.to);
+  out.set_group(track.group);
+  out.set_leader(track.leader);
+  if (track.leader != 0) out.set_own_speed(track.own_speed);
+  if (track.end_fade != kUsualEndFade) out.set_end_fade(track.end_fade.count());
+  if (track.name != track.clip.info->name) out.set_name(track.name);
+  out.set_additive_base(id_of(track.additive_base));
+  if (track.mask) out.set_mask(pack(*track.mask));
+  for (const tracks::ReplacedClip& old : track.replaced) {
+    v1::Track::Replaced& entry = *out.add_replaced();
+    entry.set_clip(id_of(old.clip));
+    entry.set_additive_base(id_of(old.additive_base));
+    entry.set_share(old.share);
+    out.set_replaced_ago(ago(track.replaced_at));
+  }
+  return serialize_asset(out);
+}
+
+Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip) {
+  v1::Track in;
+  if (!parse_quietly(bytes, in) || !numbers_are_sane(in)) return invalid("a track is malformed");
+  const RoomTime since{Duration(in.since())};
+  const auto before = [&](std::int64_t ago) { return since - Duration(ago); };
+  const auto flag = [&](std::uint32_t bit) { return (in.flags() & bit) != 0; };
+  Status found;
+  const auto clip = [&](tracks::AssetId id) {
+    Playable playable = find_clip(id, flag(kRootMotion));
+    if (!playable)
+      found = make_error(ErrorCode::kNotFound, "a track plays the unknown clip {}", id);
+    return playable;
+  };
+  const auto base = [&](tracks::AssetId id) { return id == 0 ? Playable() : clip(id); };
+
+  Track track{
+      .id = in.play(),
+      .since = since,
+      .sought = flag(kSought),
+      .name = in.name(),
+      .group = in.group(),
+      .clip = clip(in.clip()),
+      .additive_base = base(in.additive_base()),
+      .mask = in.has_mask() ? unpack(bytes_of(in.mask())) : nullptr,
+      .priority = static_cast<Priority>(in.priority()),
+      .hold = flag(kHold),
+      .root_motion = flag(kRootMotion),
+      .end_fade = in.has_end_fade() ? Duration(in.end_fade()) : kUsualEndFade,
+      .played_at = before(in.played_ago()),
+      .stopped_at = in.has_stopped_ago() ? before(in.stopped_ago()) : kNever,
+      .playhead = {before(in.anchor_ago()), in.time(), in.has_speed() ? in.speed() : 1,
+                   flag(kLooped)},
+      .weight = {before(in.fade_ago()), Duration(in.fade()), in.weight_from(), in.weight_to()},
+      .leader = in.leader(),
+      .replaced_at = before(in.replaced_ago())};
+  for (const v1::Track::Replaced& old : in.replaced()) {
+    track.replaced.push_back({clip(old.clip()), base(old.additive_base()), old.share()});
+  }
+  if (!found) return found.error();
+
+  const tracks::Playhead& playhead = track.playhead;
+  track.own_speed = track.leader != 0 ? in.own_speed() : playhead.speed;
+  const double top_speed = track.clip.info->top_speed(playhead.looped);
+  if (!(playhead.time >= 0 && playhead.time <= track.duration()) ||
+      !(std::abs(playhead.speed) <= top_speed && std::abs(track.own_speed) <= top_speed)) {
+    return invalid("a track's time or speed is outside its clip's limits");
+  }
+  if (track.name.empty()) track.name = track.clip.info->name;
+  return track;
+}
+
+}  // namespace posewire::wire

@@ -1,0 +1,42 @@
+#include "common/state/playhead.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace posewire::tracks {
+
+float Ramp::progress(RoomTime time) const {
+  if (time >= end()) return 1;
+  if (time <= start) return 0;
+  return static_cast<float>(to_seconds(time - start) / to_seconds(length));
+}
+
+float Ramp::at(RoomTime time) const {
+  return std::lerp(from, to, progress(time));
+}
+
+ClipPlace Playhead::place_at(RoomTime now, double duration) const {
+  // Rounding to nanoseconds must not leave a track that has run out just short of its last marker.
+  if (now >= runs_out_at(duration)) return {0, speed > 0 ? duration : 0};
+  // So a loop that is started from its very edge wraps after that, with its events.
+  if (now == anchor && time >= 0 && time <= duration) return {0, time};
+  const double reached = time + speed * to_seconds(now - anchor);
+  if (!looped || speed == 0 || duration == 0) return {0, std::clamp(reached, 0.0, duration)};
+  double within = std::fmod(reached, duration);
+  if (within < 0 || (within == 0 && speed < 0)) within += duration;
+  return {std::llround((reached - within) / duration), within};
+}
+
+RoomTime Playhead::time_of(ClipPlace place, double duration) const {
+  if (speed == 0) return anchor;
+  const double seconds = (static_cast<double>(place.lap) * duration + place.time - time) / speed;
+  constexpr double kCentury = 3e9;
+  return seconds < kCentury ? anchor + from_seconds(seconds) : kNever;
+}
+
+RoomTime Playhead::runs_out_at(double duration) const {
+  if (looped || speed == 0) return kNever;
+  return time_of({.time = speed > 0 ? duration : 0}, duration);
+}
+
+}  // namespace posewire::tracks

@@ -1,0 +1,215 @@
+#include "common/state/rules.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/state/sync.h"
+
+namespace posewire::tracks {
+namespace {
+
+// A fading track this light is left to finish, or rapid switching would keep it alive for ever.
+constexpr float kImperceptibleWeight = 1e-4F;
+// At the track limit, a fading track this light makes way for a new one.
+constexpr float kExpendableWeight = 0.01F;
+// Plays that have ended stay in the history for a while, and must not fill it without bound.
+constexpr std::size_t kMostRecentPlays = 2048;
+
+Status check_speed(const ClipInfo& clip, double speed, bool looped) {
+  if (std::abs(speed) <= clip.top_speed(looped)) return {};
+  return make_error(ErrorCode::kLimit, "speed {} is over the limit of {} for clip {}", speed,
+                    clip.top_speed(looped), quote(clip.name));
+}
+
+// A time beyond the clip wraps if it loops, and is its nearest end if not.
+double time_within(double time, double duration, bool looped) {
+  if (!looped || duration == 0 || (time >= 0 && time <= duration)) {
+    return std::clamp(time, 0.0, duration);
+  }
+  return Playhead{.time = time, .looped = true}.place_at({}, duration).time;
+}
+
+Error not_playing(const Timeline& timeline, RoomTime now, std::string_view name) {
+  std::vector<std::string_view> known;
+  timeline.for_each_at(now, [&](const Track& track) {
+    if (track.is_playing_at(now)) known.emplace_back(track.name);
+  });
+  return unknown_name("or stopped track", name, known);
+}
+
+Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const Track& follower,
+                                 std::string_view name) {
+  const Track* leader = timeline.playing(name, now);
+  if (leader == nullptr) {  // One that is fading out can still hand over its phase.
+    timeline.for_each_at(now, [&](const Track& track) {
+      if (track.name == name) leader = &track;
+    });
+  }
+  const bool cycle =
+      name == follower.name ||
+      (leader != nullptr && any_in_chain(timeline, *leader, now, [&](const Track& link) {
+         return link.name == follower.name && link.is_playing_at(now);
+       }));
+  if (cycle)
+    return invalid("sync_to {} would make {} follow itself", quote(name), quote(follower.name));
+  if (leader == nullptr) return located("sync_to", not_playing(timeline, now, name));
+  return leader;
+}
+
+Result<Track> new_track(RoomTime now, const Play& play, const anim::Rig& rig,
+                        const PlayInputs& inputs) {
+  const ClipInfo& clip = *inputs.clip.info;
+  const bool looped = play.looped.value_or(clip.looped);
+  if (const Status allowed = check_speed(clip, play.speed, looped); !allowed)
+    return allowed.error();
+  const double start = play.time.value_or(play.speed < 0 ? clip.duration : 0);
+
+  Track track{.id = inputs.id,
+              .since = now,
+              .name = play.track.empty() ? clip.name : play.track,
+              .group = play.group,
+              .clip = inputs.clip,
+              .additive_base = inputs.additive_base,
+              .priority = play.priority.value_or(clip.priority),
+              .hold = play.hold,
+              .root_motion = play.root_motion,
+              .end_fade = from_seconds(play.end_fade),
+              .played_at = now,
+              .playhead = {now, time_within(start, clip.duration, looped), play.speed, looped},
+              .weight = {now, from_seconds(play.fade), 0, play.weight},
+              .own_speed = play.speed};
+  if (!play.mask.empty()) {
+    const Result<anim::JointSet> named = rig.require_joints(play.mask);
+    if (!named) return located("mask", named.error());
+    track.mask = std::make_shared<const anim::JointSet>(rig.with_subtrees(*named));
+  }
+  return track;
+}
+
+// Ends the lightest fading track at once if the character has no room for another.
+Status make_room(const Timeline& timeline, RoomTime now, Changes& changes) {
+  if (timeline.plays().size() >= kMostRecentPlays) {
+    return make_error(ErrorCode::kRateLimited, "the character is at its limit of {} recent plays",
+                      kMostRecentPlays);
+  }
+  std::size_t count = 0;
+  const Track* lightest = nullptr;
+  timeline.for_each_at(now, [&](const Track& track) {
+    ++count;
+    if (track.is_playing_at(now) || track.weight_at(now) > kExpendableWeight) return;
+    if (lightest == nullptr || track.weight_at(now) < lightest->weight_at(now)) lightest = &track;
+  });
+  if (count < limits::kTracks) return {};
+  if (lightest == nullptr) {
+    return make_error(ErrorCode::kLimit, "the character is at its limit of {} tracks",
+                      limits::kTracks);
+  }
+  changes.push_back(lightest->faded_out(now, Duration(0)));
+  return {};
+}
+
+}  // namespace
+
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play, const anim::Rig& rig,
+                     const PlayInputs& inputs) {
+  Result<Track> track = new_track(now, play, rig, inputs);
+  if (!track) return track.error();
+  const Track* current = timeline.playing(track->name, now);
+  if (current != nullptr && current->name != track->name) current = nullptr;
+  if (current != nullptr && !play.restart) return Changes();
+  if (!play.sync_to.empty()) {
+    const Result<const Track*> leader = find_leader(timeline, now, *track, play.sync_to);
+    if (!leader) return leader.error();
+    track->leader = (*leader)->id;
+    track->playhead = following(*track, **leader, now);
+  }
+
+  Changes changes;
+  timeline.for_each_at(now, [&](const Track& other) {
+    const bool in_group = !play.group.empty() && other.group == play.group &&
+                          (other.is_playing_at(now) || other.weight_at(now) > kImperceptibleWeight);
+    if (in_group || &other == current)
+      changes.push_back(other.faded_out(now, track->weight.length));
+  });
+  if (const Status room = make_room(timeline, now, changes); !room) return room.error();
+  changes.push_back(*std::move(track));
+  return changes;
+}
+
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const Stop& stop) {
+  const Track* track = timeline.playing(stop.track, now);
+  if (track == nullptr) return Changes();
+  return Changes{track->faded_out(now, from_seconds(stop.fade))};
+}
+
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const StopAll& stop) {
+  std::vector<const Track*> spared;
+  spared.reserve(stop.except.size());
+  for (const std::string& name : stop.except) spared.push_back(timeline.playing(name, now));
+  Changes changes;
+  timeline.for_each_at(now, [&](const Track& track) {
+    if (track.is_playing_at(now) && std::ranges::find(spared, &track) == spared.end()) {
+      changes.push_back(track.faded_out(now, from_seconds(stop.fade)));
+    }
+  });
+  return changes;
+}
+
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjust) {
+  const Track* current = timeline.playing(adjust.track, now);
+  if (current == nullptr) return not_playing(timeline, now, adjust.track);
+  if (adjust.time && current->leader != 0) {
+    return invalid("track {} follows another's phase; set the time of that one",
+                   quote(adjust.track));
+  }
+
+  Track track = current->changed_at(now);
+  if (adjust.weight) {
+    track.weight = track.weight.toward(*adjust.weight, now, from_seconds(adjust.fade));
+  }
+  if (adjust.speed || adjust.time || adjust.looped) {
+    Playhead& playhead = track.playhead;
+    playhead = playhead.anchored_at(now, track.duration());
+    playhead.looped = adjust.looped.value_or(playhead.looped);
+    track.own_speed = adjust.speed.value_or(track.own_speed);
+    if (track.leader == 0) playhead.speed = track.own_speed;
+    if (adjust.time) {
+      playhead.time = time_within(*adjust.time, track.duration(), playhead.looped);
+      track.sought = true;
+    }
+    const double fastest = std::max(std::abs(playhead.speed), std::abs(track.own_speed));
+    const Status allowed = check_speed(*track.clip.info, fastest, playhead.looped);
+    if (!allowed) return allowed.error();
+  }
+  return Changes{std::move(track)};
+}
+
+Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playable additive_base) {
+  Track next = track.changed_at(now);
+  float current_share = 1;
+  for (ReplacedClip& old : next.replaced) {
+    old.share *= track.replaced_share_at(now);
+    current_share -= old.share;
+  }
+  next.replaced.push_back({track.clip, track.additive_base, std::max(current_share, 0.0F)});
+  if (next.replaced.size() > Track::kMaxReplaced) {
+    next.replaced[1].share += next.replaced[0].share;
+    next.replaced.erase(next.replaced.begin());
+  }
+  next.replaced_at = now;
+  next.clip = std::move(clip);
+  next.additive_base = std::move(additive_base);
+
+  const double phase = track.duration() > 0 ? track.time_at(now) / track.duration() : 0;
+  const double top = next.clip.info->top_speed(track.playhead.looped);
+  next.playhead = {now, phase * next.duration(), std::clamp(track.playhead.speed, -top, top),
+                   track.playhead.looped};
+  next.own_speed = std::clamp(track.own_speed, -top, top);
+  return next;
+}
+
+}  // namespace posewire::tracks

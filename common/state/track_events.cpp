@@ -1,0 +1,111 @@
+#include "common/state/track_events.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace posewire::tracks {
+namespace {
+
+class EventList {
+ public:
+  explicit EventList(std::vector<TrackEvent>& events) : events_(events) { events_.clear(); }
+
+  // Keeps the list in time order, and equal times in the order they were added.
+  void add(const TrackEvent& event) {
+    events_.insert(std::ranges::upper_bound(events_, event.time, {}, &TrackEvent::time), event);
+  }
+
+ private:
+  std::vector<TrackEvent>& events_;
+};
+
+// The markers and wraps that a playhead passes during one stretch of one version.
+class Sweep {
+ public:
+  Sweep(const Track& track, RoomTime begin, RoomTime end, EventList& events)
+      : track_(track), begin_(begin), end_(end), events_(events) {}
+
+  void run(bool from_the_very_start) {
+    const double duration = track_.duration();
+    const ClipPlace last = track_.playhead.place_at(end_, duration);
+    ClipPlace place = track_.playhead.place_at(begin_, duration);
+    const bool forward = track_.playhead.speed >= 0;
+    bool inclusive = from_the_very_start;
+    while (place.lap != last.lap) {
+      const double edge = forward ? duration : 0;
+      pass_markers(place, edge, inclusive);
+      add(EventKind::kLooped, {place.lap, edge}, nullptr);
+      place = {place.lap + (last.lap > place.lap ? 1 : -1), duration - edge};
+      inclusive = true;
+    }
+    pass_markers(place, last.time, inclusive);
+  }
+
+ private:
+  void pass_markers(ClipPlace from, double to, bool inclusive) {
+    const std::vector<Marker>& markers = track_.clip.info->markers;
+    const auto passed = std::ranges::subrange(
+        std::ranges::lower_bound(markers, std::min(from.time, to), {}, &Marker::time),
+        std::ranges::upper_bound(markers, std::max(from.time, to), {}, &Marker::time));
+    const auto pass = [&](const Marker& marker) {
+      if (inclusive || marker.time != from.time) {
+        add(EventKind::kMarker, {from.lap, marker.time}, &marker);
+      }
+    };
+    if (to >= from.time) {
+      std::ranges::for_each(passed, pass);
+    } else {
+      std::ranges::for_each(std::views::reverse(passed), pass);
+    }
+  }
+
+  void add(EventKind kind, ClipPlace place, const Marker* marker) {
+    const RoomTime time = track_.playhead.time_of(place, track_.duration());
+    events_.add({kind, std::clamp(time, begin_, end_), &track_, marker});
+  }
+
+  const Track& track_;
+  RoomTime begin_;
+  RoomTime end_;
+  EventList& events_;
+};
+
+void find_play_events(const PlayHistory& play, Window window, EventList& events) {
+  const Track* latest = version_at(play, window.to);
+  if (latest == nullptr) return;
+  const auto add_if_within = [&](EventKind kind, RoomTime time) {
+    if (time > window.from && time <= window.to) events.add({kind, time, latest});
+  };
+
+  add_if_within(EventKind::kPlayed, latest->played_at);
+  for_each_stretch(play, window.from, window.to,
+                   [&](const Track& track, RoomTime begin, RoomTime end) {
+                     const bool starting =
+                         track.since == track.played_at && !track.sought && begin > window.from;
+                     Sweep(track, begin, end, events).run(starting);
+                   });
+  add_if_within(EventKind::kStopped, latest->stops_at());
+  add_if_within(EventKind::kEnded, latest->ends_at());
+}
+
+}  // namespace
+
+Event TrackEvent::to_event(std::string_view character, RoomTime reported_at) const {
+  Event event{kind, to_seconds(reported_at), character, track->name};
+  if (marker != nullptr) {
+    event.name = marker->name;
+    event.value = marker->value;
+  }
+  return event;
+}
+
+Window window_of(TickRate rate, Tick tick) {
+  return {rate.time_of(tick - 1) + TickRate::kSlack, rate.time_of(tick) + TickRate::kSlack};
+}
+
+void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out) {
+  EventList events(out);
+  for (const PlayHistory& play : timeline.plays()) find_play_events(play, window, events);
+}
+
+}  // namespace posewire::tracks

@@ -1,0 +1,35 @@
+// Events are never sent: each side works them out from its timeline, with this one function.
+#pragma once
+
+#include <posewire/events.h>
+
+#include <string_view>
+#include <vector>
+
+#include "common/state/timeline.h"
+
+namespace posewire::tracks {
+
+// Points into the timeline, so it lasts until that changes.
+struct TrackEvent {
+  EventKind kind = EventKind::kPlayed;
+  RoomTime time;
+  const Track* track = nullptr;
+  const Marker* marker = nullptr;
+
+  Event to_event(std::string_view character, RoomTime reported_at) const;
+};
+
+// A stretch of time: after `from`, up to and including `to`.
+struct Window {
+  RoomTime from;
+  RoomTime to;
+};
+
+// The times whose events a tick reports.
+Window window_of(TickRate rate, Tick tick);
+
+// Replaces `out` with the events in the window, by time and then by play order.
+void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out);
+
+}  // namespace posewire::tracks

@@ -1,0 +1,4 @@
+posewire_test(assets
+  SOURCES
+    assets_test.cpp
+  LINK posewire_assets)

@@ -1,4 +1,0 @@
-posewire_test(wire
-  SOURCES
-    assets_test.cpp
-  LINK posewire_wire)
