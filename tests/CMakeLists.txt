@@ -32,7 +32,7 @@ endfunction()
 add_subdirectory(support)
 
 # Every other folder that declares tests, benchmarks or fuzzers.
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt */*/*/CMakeLists.txt)
 list(FILTER suites EXCLUDE REGEX "/support/CMakeLists.txt$")
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

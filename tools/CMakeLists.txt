@@ -1,7 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(bots)
-add_subdirectory(cli)
 add_subdirectory(simulate)
 add_subdirectory(view)
 

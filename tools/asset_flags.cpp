@@ -6,9 +6,9 @@
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "common/formats/match.h"
-#include "common/formats/roblox/built_in_rigs.h"
-#include "tools/cli/output.h"
+#include "server/content/formats/match.h"
+#include "server/content/formats/roblox/built_in_rigs.h"
+#include "server/support/cli/output.h"
 
 namespace posewire::tools {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/formats/import.h"
-#include "tools/cli/command.h"
+#include "server/content/formats/import.h"
+#include "server/support/cli/command.h"
 
 namespace posewire::tools {
 

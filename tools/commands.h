@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "tools/cli/command.h"
+#include "server/support/cli/command.h"
 
 namespace posewire::tools {
 

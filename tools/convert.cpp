@@ -1,8 +1,8 @@
 #include "common/base/error.h"
-#include "common/formats/export.h"
-#include "common/recording/replay.h"
+#include "server/content/formats/export.h"
+#include "server/content/recording/replay.h"
+#include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
-#include "tools/cli/output.h"
 #include "tools/commands.h"
 #include "tools/recordings.h"
 

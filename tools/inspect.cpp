@@ -2,9 +2,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/recording/replay.h"
+#include "server/content/recording/replay.h"
+#include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
-#include "tools/cli/output.h"
 #include "tools/commands.h"
 #include "tools/recordings.h"
 

@@ -5,9 +5,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/json/json_text.h"
-#include "common/recording/scene.h"
-#include "tools/cli/output.h"
+#include "server/content/json/json_text.h"
+#include "server/content/recording/scene.h"
+#include "server/support/cli/output.h"
 
 namespace posewire::tools {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/command.h"
+#include "server/support/cli/command.h"
 
 namespace posewire::tools {
 

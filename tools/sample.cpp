@@ -3,9 +3,9 @@
 #include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/match.h"
+#include "server/content/formats/match.h"
+#include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
-#include "tools/cli/output.h"
 #include "tools/commands.h"
 
 namespace posewire::tools {

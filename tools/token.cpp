@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "common/net/socket/udp_socket.h"
-#include "tools/cli/output.h"
+#include "server/support/cli/output.h"
 #include "tools/commands.h"
 
 namespace posewire::tools {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "server/daemon/admin_api.h"
-#include "server/daemon/agones.h"
-#include "server/daemon/asset_reloader.h"
+#include "server/daemon/admin/admin_api.h"
+#include "server/daemon/fleet/agones.h"
+#include "server/daemon/rooms/asset_reloader.h"
 
 namespace posewire::daemon {
 

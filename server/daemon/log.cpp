@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "common/base/text.h"
-#include "common/json/json_text.h"
+#include "server/content/json/json_text.h"
 #include "server/host/rate_limit.h"
 
 namespace posewire::daemon {

@@ -8,10 +8,10 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
-#include "common/json/json_text.h"
+#include "server/content/json/json_text.h"
 #include "server/daemon/daemon.h"
-#include "tools/cli/command.h"
-#include "tools/cli/output.h"
+#include "server/support/cli/command.h"
+#include "server/support/cli/output.h"
 
 namespace posewire::daemon {
 namespace {

@@ -8,13 +8,13 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
-#include "common/formats/import.h"
 #include "common/net/secure/connect_token.h"
 #include "common/state/event_buffer.h"
+#include "server/content/formats/import.h"
+#include "server/content/recording/file_recorder.h"
 #include "server/embed/routes.h"
 #include "server/embed/snapshot.h"
 #include "server/host/secure_host.h"
-#include "server/recording/file_recorder.h"
 #include "server/room/saved_state.h"
 
 namespace posewire {

@@ -1,12 +1,12 @@
 posewire_library(replication
   SOURCES
-    delta_sender.cpp
-    feeds.cpp
-    frame_stream.cpp
-    outbox.cpp
-    packet_flow.cpp
-    packet_log.cpp
-    pose_scheduler.cpp
-    sight.cpp
+    delivery/outbox.cpp
+    delivery/packet_flow.cpp
+    delivery/packet_log.cpp
+    delivery/pose_scheduler.cpp
+    interest/feeds.cpp
+    interest/sight.cpp
+    streams/delta_sender.cpp
+    streams/frame_stream.cpp
     viewer.cpp
   LINK posewire_codec posewire_net posewire_room)

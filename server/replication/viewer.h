@@ -9,10 +9,10 @@
 
 #include "common/net/channel/channel.h"
 #include "common/net/channel/send_budget.h"
-#include "server/replication/outbox.h"
-#include "server/replication/packet_flow.h"
-#include "server/replication/pose_scheduler.h"
-#include "server/replication/sight.h"
+#include "server/replication/delivery/outbox.h"
+#include "server/replication/delivery/packet_flow.h"
+#include "server/replication/delivery/pose_scheduler.h"
+#include "server/replication/interest/sight.h"
 
 namespace posewire::replication {
 

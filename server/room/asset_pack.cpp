@@ -6,7 +6,7 @@
 #include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 
 namespace posewire::room {
 

@@ -7,7 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/roblox/built_in_rigs.h"
+#include "server/content/formats/roblox/built_in_rigs.h"
 #include "server/room/rewind.h"
 
 namespace posewire::room {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/anim/eval/model_pose.h"
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 
 namespace posewire {
 namespace {

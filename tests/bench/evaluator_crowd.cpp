@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"
 

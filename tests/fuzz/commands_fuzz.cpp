@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/json/batch_json.h"
 #include "common/protocol/track_codec.h"
+#include "server/content/json/batch_json.h"
 #include "server/room/saved_state.h"
 #include "tests/fuzz/script.h"
 #include "tests/support/stage.h"

@@ -1,7 +1,7 @@
 // One body for every importer's fuzzer, whose seeds steer it to its own parser.
 #include <cstdlib>
 
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace posewire;

@@ -1,9 +1,9 @@
 // An input is a recording, or else the blocks of one before they are sealed: each a byte of kind, a
 // byte for each of its two numbers, a length of two bytes and its content.
 #include "common/net/byte_io.h"
-#include "common/recording/scene.h"
+#include "server/content/recording/scene.h"
 #include "tests/fuzz/script.h"
-#include "tests/server/recording/play_through.h"
+#include "tests/server/content/recording/play_through.h"
 
 namespace posewire::recording {
 namespace {

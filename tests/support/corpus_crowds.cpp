@@ -1,6 +1,6 @@
 #include "tests/support/corpus_crowds.h"
 
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {

@@ -6,11 +6,11 @@
 
 #include "common/base/error.h"
 #include "common/net/socket/udp_socket.h"
+#include "server/support/cli/output.h"
 #include "tools/bots/open_files.h"
 #include "tools/bots/own_daemon.h"
 #include "tools/bots/ramp.h"
 #include "tools/bots/swarm.h"
-#include "tools/cli/output.h"
 #include "tools/commands.h"
 
 namespace posewire::tools {

@@ -7,8 +7,8 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/match.h"
-#include "common/formats/roblox/built_in_rigs.h"
+#include "server/content/formats/match.h"
+#include "server/content/formats/roblox/built_in_rigs.h"
 
 namespace posewire::embedded {
 std::string_view hero();

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 #include "server/room/asset_pack.h"
 
 namespace posewire::bots {

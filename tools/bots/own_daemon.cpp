@@ -16,7 +16,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/files.h"
+#include "server/content/formats/files.h"
 
 namespace posewire::bots {
 namespace {

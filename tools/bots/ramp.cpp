@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/base/error.h"
-#include "common/json/json_text.h"
-#include "tools/cli/output.h"
+#include "server/content/json/json_text.h"
+#include "server/support/cli/output.h"
 
 namespace posewire::bots {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "common/json/json_text.h"
+#include "server/content/json/json_text.h"
 
 namespace posewire::sim {
 namespace {

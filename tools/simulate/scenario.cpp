@@ -11,8 +11,8 @@
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
 #include "common/commands/commands.h"
-#include "common/formats/files.h"
-#include "common/json/proto_json.h"
+#include "server/content/formats/files.h"
+#include "server/content/json/proto_json.h"
 
 namespace posewire::sim {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/recording/replay.h"
-#include "server/recording/file_recorder.h"
-#include "tools/cli/output.h"
+#include "server/content/recording/file_recorder.h"
+#include "server/content/recording/replay.h"
+#include "server/support/cli/output.h"
 #include "tools/commands.h"
 #include "tools/simulate/run.h"
 

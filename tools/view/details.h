@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/json/json_text.h"
+#include "server/content/json/json_text.h"
 #include "tools/view/drivers.h"
 
 namespace posewire::view {

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/json/json_text.h"
+#include "server/content/json/json_text.h"
 #include "tools/view/model.h"
 
 namespace posewire::view {

@@ -6,8 +6,8 @@
 
 #include "client_sdk/remote_rig.h"
 #include "common/anim/eval/model_pose.h"
-#include "common/formats/property_names.h"
-#include "common/json/json_text.h"
+#include "server/content/formats/property_names.h"
+#include "server/content/json/json_text.h"
 
 namespace posewire::view {
 namespace {

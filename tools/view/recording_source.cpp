@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "common/recording/replay.h"
+#include "server/content/recording/replay.h"
 #include "tools/view/details.h"
 
 namespace posewire::view {

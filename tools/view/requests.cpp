@@ -5,7 +5,7 @@
 #include "common/anim/data/clip.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/formats/numbers.h"
+#include "server/content/formats/numbers.h"
 
 namespace posewire::view {
 namespace {

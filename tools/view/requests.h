@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/daemon/http.h"
+#include "server/support/http/http.h"
 #include "tools/view/source.h"
 
 namespace posewire::view {

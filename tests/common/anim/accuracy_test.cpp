@@ -9,7 +9,7 @@
 #include "common/anim/bake/baked_clip.h"
 #include "common/anim/eval/blend.h"
 #include "common/anim/eval/model_pose.h"
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/simd_targets.h"

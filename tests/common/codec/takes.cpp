@@ -7,7 +7,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "common/formats/import.h"
+#include "server/content/formats/import.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {

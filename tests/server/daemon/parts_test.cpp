@@ -3,7 +3,7 @@
 
 #include <latch>
 
-#include "server/daemon/tick_schedule.h"
+#include "server/daemon/rooms/tick_schedule.h"
 #include "server/room/asset_pack.h"
 #include "tests/server/daemon/site.h"
 

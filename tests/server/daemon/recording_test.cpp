@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "common/recording/replay.h"
+#include "server/content/recording/replay.h"
 #include "tests/server/daemon/site.h"
 
 namespace posewire::daemon {

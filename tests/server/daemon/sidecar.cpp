@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "common/json/json_text.h"
-#include "server/daemon/document.h"
+#include "server/content/json/json_text.h"
+#include "server/daemon/config/document.h"
 
 namespace posewire::daemon {
 namespace {

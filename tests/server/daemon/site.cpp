@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "common/formats/files.h"
+#include "server/content/formats/files.h"
 
 namespace posewire::daemon {
 namespace {

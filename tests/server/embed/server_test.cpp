@@ -9,7 +9,7 @@
 #include <map>
 #include <thread>
 
-#include "common/recording/replay.h"
+#include "server/content/recording/replay.h"
 #include "tests/support/files.h"
 
 namespace posewire {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "common/anim/eval/model_pose.h"
-#include "common/formats/import.h"
-#include "common/formats/roblox/built_in_rigs.h"
+#include "server/content/formats/import.h"
+#include "server/content/formats/roblox/built_in_rigs.h"
 
 namespace posewire::test {
 namespace {

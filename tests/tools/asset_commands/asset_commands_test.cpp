@@ -6,9 +6,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "server/support/cli/command.h"
+#include "server/support/cli/output.h"
 #include "tests/support/files.h"
-#include "tools/cli/command.h"
-#include "tools/cli/output.h"
 
 namespace posewire::test {
 namespace {

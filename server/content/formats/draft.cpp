@@ -1,0 +1,58 @@
+#include "server/content/formats/draft.h"
+
+#include <memory>
+#include <utility>
+
+#include "common/base/text.h"
+
+namespace posewire::formats {
+namespace {
+
+void scale_lengths(anim::Joint& joint, float scale) {
+  joint.rest.translation *= scale;
+  joint.pre.translation *= scale;
+  joint.post.translation *= scale;
+  if (joint.box) {
+    joint.box->size *= scale;
+    joint.box->offset.translation *= scale;
+  }
+}
+
+void scale_lengths(anim::JointCurves& curves, float scale) {
+  for (anim::ScalarCurve& axis : curves.translation) {
+    for (float& value : axis.values) value *= scale;
+    for (anim::Handles<float>& handles : axis.handles) {
+      handles.in *= scale;
+      handles.out *= scale;
+    }
+  }
+}
+
+Place place_of(std::string_view kind, const std::string& name) {
+  if (name.empty()) return {};
+  Place place{fmt::format("{} {}", kind, quote(name))};
+  require(check_name(kind, name), {});
+  return place;
+}
+
+}  // namespace
+
+anim::Bundle finish(Draft draft, const ImportOptions& options) {
+  if (draft.rigs.empty() && draft.clips.empty()) fail({}, "it holds no rig and no animation");
+  const auto scale = static_cast<float>(options.scale);
+  anim::Bundle bundle{.name = options.name};
+  for (auto& [name, joints, properties] : draft.rigs) {
+    for (anim::Joint& joint : joints) scale_lengths(joint, scale);
+    anim::Rig rig =
+        require(anim::Rig::create(std::move(joints), std::move(properties)), place_of("rig", name));
+    bundle.rigs.push_back({name, std::make_shared<const anim::Rig>(std::move(rig))});
+  }
+  for (auto& [name, clip] : draft.clips) {
+    for (anim::JointCurves& curves : clip.joints) scale_lengths(curves, scale);
+    require(anim::validate(clip), place_of("clip", name));
+    bundle.clips.push_back({name, std::make_shared<const anim::Clip>(std::move(clip))});
+  }
+  return bundle;
+}
+
+}  // namespace posewire::formats

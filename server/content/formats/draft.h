@@ -1,0 +1,42 @@
+// What an importer is given, and what it gives back.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/anim/data/clip.h"
+#include "common/anim/data/rig.h"
+#include "server/content/formats/diagnostics.h"
+#include "server/content/formats/import.h"
+
+namespace posewire::formats {
+
+struct ImportContext {
+  ImportOptions options;
+  std::optional<std::filesystem::path> folder;  // The file's. Absent for bytes from a network.
+  Warnings warnings;
+};
+
+// A file's rigs and clips, in the file's own lengths and not yet checked. Names are their own
+// names, as in anim::Bundle: empty for the main rig, and unique among the rigs and among the clips.
+struct Draft {
+  struct Rig {
+    std::string name;
+    std::vector<anim::Joint> joints;
+    std::vector<anim::Property> properties;
+  };
+  struct Clip {
+    std::string name;
+    anim::Clip clip;
+  };
+
+  std::vector<Rig> rigs;
+  std::vector<Clip> clips;
+};
+
+// Applies `options.scale` to every length (densities stay as they are) and validates everything.
+anim::Bundle finish(Draft draft, const ImportOptions& options);
+
+}  // namespace posewire::formats

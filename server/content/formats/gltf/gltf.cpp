@@ -1,0 +1,80 @@
+#include "server/content/formats/gltf/gltf.h"
+
+#include <optional>
+#include <utility>
+
+#include "common/base/text.h"
+#include "server/content/formats/binary_reader.h"
+#include "server/content/formats/gltf/animations.h"
+#include "server/content/formats/gltf/constants.h"
+#include "server/content/formats/text.h"
+
+namespace posewire::formats::gltf {
+namespace {
+
+void check_version(const Json& root) {
+  if (!root["asset"]) fail({}, "it is JSON but not glTF: it has no 'asset'");
+  const Json version = root["asset"]["version"];
+  if (version.text() != "2" && !version.text().starts_with("2.")) {
+    fail(version.place(), "glTF {} is not supported, only version 2", quote(version.text()));
+  }
+}
+
+Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
+                    ImportContext& context) {
+  const JsonDocument document(text);
+  const Json root = document.root();
+  check_version(root);
+  KeyBudget budget;
+  budget.earn(text.size() + (binary_chunk ? binary_chunk->size() : 0));
+  Accessors accessors(root, binary_chunk, context, budget);
+  Nodes nodes(root);
+  Animations animations = read_animations(root, accessors, nodes, budget, context.warnings);
+
+  Draft draft{.clips = std::move(animations.clips)};
+  std::vector<anim::Joint> joints = nodes.joints(context.warnings);
+  // Properties need a rig to live in, even when only materials are animated.
+  if (joints.empty() && !animations.properties.empty()) joints.push_back({.name = "root"});
+  if (!joints.empty())
+    draft.rigs.push_back({"", std::move(joints), std::move(animations.properties)});
+  return draft;
+}
+
+}  // namespace
+
+bool is_glb(ByteView bytes) {
+  return text_of(bytes).starts_with("glTF");
+}
+
+Draft read_glb(ByteView bytes, ImportContext& context) {
+  BinaryReader header(bytes, "the GLB header");
+  header.take(sizeof kGlbMagic);
+  if (const auto version = header.read<std::uint32_t>(); version != 2) {
+    fail(Place::byte(4), "GLB version {} is not supported, only version 2", version);
+  }
+  const auto length = header.read<std::uint32_t>();
+  if (length > bytes.size() || length < header.offset()) {
+    fail(Place::byte(8),
+         "the header gives a length of {} bytes but the file has {}; is it cut off?", length,
+         bytes.size());
+  }
+
+  BinaryReader chunks(header.take(length - header.offset()), "a GLB chunk", 12);
+  std::optional<ByteView> json;
+  std::optional<ByteView> binary;
+  while (chunks.remaining() > 0) {
+    const auto size = chunks.read<std::uint32_t>();
+    const auto type = chunks.read<std::uint32_t>();
+    const ByteView data = chunks.take(size);
+    if (type == kJsonChunk && !json) json = data;
+    if (type == kBinaryChunk && !binary) binary = data;
+  }
+  if (!json) fail(Place::byte(12), "the GLB has no JSON chunk");
+  return read_document(decode_text(*json), binary, context);
+}
+
+Draft read_gltf(std::string_view text, ImportContext& context) {
+  return read_document(text, std::nullopt, context);
+}
+
+}  // namespace posewire::formats::gltf

@@ -1,0 +1,106 @@
+#include "server/content/formats/import.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/assets/assets.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "server/content/formats/bvh.h"
+#include "server/content/formats/draft.h"
+#include "server/content/formats/files.h"
+#include "server/content/formats/gltf/gltf.h"
+#include "server/content/formats/meshcraft/meshcraft.h"
+#include "server/content/formats/roblox/roblox.h"
+#include "server/content/formats/text.h"
+#include "server/content/formats/xml.h"
+
+namespace posewire::formats {
+namespace {
+
+namespace fs = std::filesystem;
+
+Draft read_xml(const XmlDocument& xml, ImportContext& context) {
+  if (meshcraft::is_meshcraft(xml)) return meshcraft::read_meshcraft(xml, context);
+  if (is_named(xml.root(), "roblox")) return read_roblox_xml(xml, context);
+  fail(xml.place_of(xml.root()), "the root element {} is not that of a MeshCraft or Roblox file",
+       quote(xml.root().name()));
+}
+
+Draft read_text(std::string text, ImportContext& context) {
+  const std::string_view content = trim(text);
+  if (content.empty()) fail({}, "the file is empty");
+  if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
+  if (content.starts_with('{')) return gltf::read_gltf(text, context);
+  if (is_bvh(content)) return read_bvh(text, context);
+  if (is_roblox_module(content)) return read_roblox_module(text, context);
+  fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file; it starts with {}",
+       quote(content.substr(0, std::min<std::size_t>(content.find('\n'), 24))));
+}
+
+Draft read_bundle(ByteView bytes) {
+  const anim::Bundle bundle = require(wire::decode_bundle(bytes), {});
+  Draft draft;
+  for (const auto& [name, rig] : bundle.rigs) {
+    draft.rigs.push_back({name,
+                          {rig->joints().begin(), rig->joints().end()},
+                          {rig->properties().begin(), rig->properties().end()}});
+  }
+  for (const auto& [name, clip] : bundle.clips) draft.clips.push_back({name, *clip});
+  return draft;
+}
+
+Draft read_any(ByteView bytes, ImportContext& context) {
+  if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
+  if (wire::is_bundle(bytes)) return read_bundle(bytes);
+  if (gltf::is_glb(bytes)) return gltf::read_glb(bytes, context);
+  return read_text(decode_text(bytes), context);
+}
+
+void check_request(ByteView bytes, const ImportOptions& options) {
+  require(check_name("asset", options.name), {});
+  if (!(options.scale >= 1 / limits::kMagnitude && options.scale <= limits::kMagnitude)) {
+    fail({}, "the scale {} is not from {:g} to {:g}", options.scale, 1 / limits::kMagnitude,
+         limits::kMagnitude);
+  }
+  if (bytes.size() > limits::kFileBytes) {
+    fail_limit({}, "it is over the limit of {} bytes", limits::kFileBytes);
+  }
+}
+
+Error about_file(std::string_view file, const Place& place, const Error& error) {
+  return {error.code, describe(file, place, error.message)};
+}
+
+Result<Imported> import_as(std::string_view file, ByteView bytes, ImportContext context) {
+  try {
+    check_request(bytes, context.options);
+    anim::Bundle bundle = finish(read_any(bytes, context), context.options);
+    return Imported{std::move(bundle), context.warnings.lines(file)};
+  } catch (const ImportFailure& failure) {
+    return about_file(file, failure.place, failure.error);
+  }
+}
+
+// MeshCraft's ".mc3.xml" counts as one extension.
+std::string stem_of(const fs::path& file) {
+  fs::path stem = file.stem();
+  if (same_word(stem.extension().string(), ".mc3")) stem = stem.stem();
+  return decode_text(bytes_of(stem.string()));
+}
+
+}  // namespace
+
+Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
+  const Result<Bytes> bytes = read_file(file);
+  if (!bytes) return about_file(file.string(), {}, bytes.error());
+  ImportContext context{options, file.has_parent_path() ? file.parent_path() : "."};
+  if (options.name.empty()) context.options.name = stem_of(file);
+  return import_as(file.string(), *bytes, std::move(context));
+}
+
+Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {
+  return import_as(options.name.empty() ? "asset" : options.name, bytes, {options});
+}
+
+}  // namespace posewire::formats

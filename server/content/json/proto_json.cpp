@@ -1,0 +1,77 @@
+#include "server/content/json/proto_json.h"
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/descriptor.pb.h>
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver.h>
+#include <google/protobuf/util/type_resolver_util.h>
+
+#include <memory>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/commands/commands.h"
+#include "server/content/formats/text.h"
+#include "server/content/json/strict_json.h"
+
+namespace posewire::embedded {
+std::string_view schema();
+}
+
+namespace posewire::json {
+namespace {
+
+namespace pb = google::protobuf;
+
+constexpr const char* kUrlPrefix = "type.googleapis.com";
+
+class Schema {
+ public:
+  Schema() : resolver_(pb::util::NewTypeResolverForDescriptorPool(kUrlPrefix, &pool_)) {
+    pb::FileDescriptorSet files;
+    wire::parse_quietly(bytes_of(embedded::schema()), files);
+    for (const pb::FileDescriptorProto& file : files.file()) pool_.BuildFile(file);
+  }
+
+  static pb::util::TypeResolver* resolver() {
+    static const Schema schema;
+    return schema.resolver_.get();
+  }
+
+ private:
+  pb::DescriptorPool pool_;
+  std::unique_ptr<pb::util::TypeResolver> resolver_;
+};
+
+std::string url_of(std::string_view message) {
+  return fmt::format("{}/posewire.v1.{}", kUrlPrefix, message);
+}
+
+Error to_error(const pb::util::Status& status) {
+  constexpr std::size_t kLongest = 300;
+  return invalid("{}", printable(formats::trim(status.message().ToString().substr(0, kLongest))));
+}
+
+}  // namespace
+
+Result<std::string> to_binary(std::string_view message, ByteView json) {
+  const std::string text = formats::decode_text(json);
+  if (const Status strict = check_strictly(text); !strict) return strict.error();
+  std::string binary;
+  const auto status =
+      pb::util::JsonToBinaryString(Schema::resolver(), url_of(message), text, &binary);
+  if (!status.ok()) return to_error(status);
+  return binary;
+}
+
+Result<std::string> from_binary(std::string_view message, const std::string& binary) {
+  pb::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  const auto status =
+      pb::util::BinaryToJsonString(Schema::resolver(), url_of(message), binary, &text, options);
+  if (!status.ok()) return to_error(status);
+  return text;
+}
+
+}  // namespace posewire::json

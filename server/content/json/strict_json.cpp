@@ -1,0 +1,105 @@
+#include "server/content/json/strict_json.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "server/content/formats/text.h"
+
+namespace posewire::json {
+namespace {
+
+class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
+ public:
+  explicit StrictReader(std::string_view text) : text_(text) {}
+
+  const Status& status() const { return status_; }
+
+  bool null() override { return in_array() ? fail("an array holds a null") : value(); }
+  bool boolean(bool /*value*/) override { return value(); }
+  bool number_integer(number_integer_t /*value*/) override { return value(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return value(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return value(); }
+  bool string(string_t& /*value*/) override { return value(); }
+  bool binary(binary_t& /*value*/) override { return value(); }
+
+  bool start_object(std::size_t /*size*/) override { return open(false); }
+  bool start_array(std::size_t /*size*/) override {
+    if (levels_.empty()) return value();
+    return in_array() ? fail("an array holds an array") : open(true);
+  }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+
+  bool key(string_t& name) override {
+    levels_.back().key = name;
+    return levels_.back().keys.insert(name).second || fail("the key is given twice");
+  }
+
+  bool parse_error(std::size_t offset, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    // Its message repeats the place, and may quote any amount of the text.
+    std::string_view cause = error.what();
+    const std::size_t dash = cause.find(" - ");
+    cause.remove_prefix(dash != std::string_view::npos ? dash + 3 : cause.find(' ') + 1);
+    status_ = invalid("line {}: {}", formats::LineIndex(text_).line_at(offset - 1),
+                      printable(cause.substr(0, 160)));
+    return false;
+  }
+
+ private:
+  struct Level {
+    bool is_array = false;
+    std::size_t index = 0;
+    std::string key;
+    std::set<std::string> keys;
+  };
+
+  bool in_array() const { return !levels_.empty() && levels_.back().is_array; }
+
+  bool value() {
+    if (levels_.empty()) return fail("the JSON is not an object");
+    ++levels_.back().index;
+    return true;
+  }
+
+  bool open(bool is_array) {
+    constexpr std::size_t kDeepest = 32;
+    if (levels_.size() == kDeepest) return fail("the nesting is deeper than any message has");
+    levels_.push_back({is_array});
+    return true;
+  }
+
+  bool close() {
+    levels_.pop_back();
+    return levels_.empty() || value();
+  }
+
+  bool fail(std::string_view cause) {
+    std::string place;
+    for (const Level& level : levels_) {
+      place += level.is_array ? fmt::format("[{}]", level.index)
+                              : (place.empty() ? "" : ".") + printable(level.key.substr(0, 64));
+    }
+    status_ = place.empty() ? invalid("{}", cause) : invalid("{}: {}", place, cause);
+    return false;
+  }
+
+  std::string_view text_;
+  std::vector<Level> levels_;
+  Status status_;
+};
+
+}  // namespace
+
+Status check_strictly(std::string_view text) {
+  if (formats::trim(text).empty()) return invalid("it is empty");
+  StrictReader reader(text);
+  nlohmann::json::sax_parse(text, &reader);
+  return reader.status();
+}
+
+}  // namespace posewire::json

@@ -1,0 +1,103 @@
+#include "server/content/recording/recorded_assets.h"
+
+#include <utility>
+
+#include "common/assets/assets.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+#include "server/content/recording/fields.h"
+
+namespace posewire::recording {
+namespace {
+
+constexpr std::size_t kMostAssetMemory = std::size_t{2} << 30;
+
+template <typename Asset>
+struct Decoded {
+  std::string name;
+  std::shared_ptr<const Asset> asset;
+  std::size_t encoded_bytes = 0;
+};
+
+template <typename Asset>
+Result<Decoded<Asset>> decode_named(const Result<Bytes>& content, std::string_view kind,
+                                    Result<Asset> (*decode)(ByteView)) {
+  if (!content) return content.error();
+  FieldReader in(*content);
+  const std::string_view name = in.text();
+  if (const Status named = check_name(kind, name); !named) return named.error();
+  Result<Asset> asset = decode(in.rest());
+  if (!asset) return located(fmt::format("{} {}", kind, quote(name)), asset.error());
+  return Decoded<Asset>{std::string(name), std::make_shared<const Asset>(*std::move(asset)),
+                        content->size()};
+}
+
+}  // namespace
+
+Status RecordedAssets::spend(std::size_t bytes) {
+  memory_ += bytes;
+  if (memory_ <= kMostAssetMemory) return {};
+  return make_error(ErrorCode::kLimit, "the rigs and clips in use need over {} bytes of memory",
+                    kMostAssetMemory);
+}
+
+void RecordedAssets::make_room() {
+  if (memory_ <= kMostAssetMemory / 2) return;
+  rigs_.clear();
+  clips_.clear();
+  playables_.clear();
+  memory_ = 0;
+}
+
+Result<std::shared_ptr<const RecordedRig>> RecordedAssets::rig(tracks::AssetId id) {
+  if (const auto known = rigs_.find(id); known != rigs_.end()) return known->second;
+  auto decoded = decode_named(fetch_(BlockKind::kRig, id), "rig", wire::decode_rig);
+  if (!decoded) return decoded.error();
+  const anim::Rig& rig = *decoded->asset;
+  const Status fits =
+      spend(decoded->encoded_bytes + 2 * rig.joints().size_bytes() + rig.properties().size_bytes());
+  if (!fits) return fits.error();
+  return rigs_[id] =
+             std::make_shared<const RecordedRig>(RecordedRig{id, decoded->name, decoded->asset});
+}
+
+Result<std::shared_ptr<const RecordedAssets::RecordedClip>> RecordedAssets::clip(
+    tracks::AssetId id) {
+  if (const auto known = clips_.find(id); known != clips_.end()) return known->second;
+  auto decoded = decode_named(fetch_(BlockKind::kClip, id), "clip", wire::decode_clip);
+  if (!decoded) return decoded.error();
+  const anim::Clip& curves = *decoded->asset;
+  // A byte on disk can stand for a float.
+  const std::size_t memory =
+      sizeof(float) * decoded->encoded_bytes + std::span(curves.joints).size_bytes() +
+      std::span(curves.properties).size_bytes() + 2 * std::span(curves.markers).size_bytes();
+  if (const Status fits = spend(memory); !fits) return fits.error();
+  tracks::ClipInfo info{.id = id,
+                        .name = decoded->name,
+                        .duration = curves.duration,
+                        .looped = curves.looped,
+                        .priority = curves.priority,
+                        .markers = curves.markers};
+  return clips_[id] = std::make_shared<const RecordedClip>(
+             RecordedClip{std::move(info), decoded->asset, memory});
+}
+
+Result<tracks::Playable> RecordedAssets::playable(tracks::AssetId clip_id, const RecordedRig& rig,
+                                                  bool in_place) {
+  const std::tuple key(clip_id, rig.id, in_place);
+  if (const auto known = playables_.find(key); known != playables_.end()) return known->second;
+  const auto found = clip(clip_id);
+  if (!found) return found.error();
+  const RecordedClip& source = **found;
+  Result<tracks::Binding> binding = tracks::bind_clip(*rig.rig, source.curves, in_place);
+  if (!binding) {
+    return located(fmt::format("clip {} on rig {}", quote(source.info.name), quote(rig.name)),
+                   binding.error());
+  }
+  const Status fits = spend(binding->bound->baked_bytes() + (in_place ? source.memory : 0));
+  if (!fits) return fits.error();
+  return playables_[key] = {{*found, &source.info},
+                            std::make_shared<const tracks::Binding>(*std::move(binding))};
+}
+
+}  // namespace posewire::recording

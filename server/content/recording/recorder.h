@@ -1,0 +1,48 @@
+#pragma once
+
+#include <posewire/result.h>
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "common/state/track_events.h"
+#include "server/content/recording/segment_writer.h"
+
+namespace posewire::room {
+class Character;
+class EncodedAsset;
+class Room;
+}  // namespace posewire::room
+
+namespace posewire::recording {
+
+// Turns a room's ticks into blocks. It has no files or threads, and leaves compression to whoever
+// seals the blocks. After a failure, or finish(), it may only be asked for its blocks.
+class Recorder {
+ public:
+  // Call for every tick from any one on, while it is finished and the next is not yet open.
+  Status capture(const room::Room& room);
+  Status finish();
+
+  // Those that are complete, in the order of the file.
+  std::vector<Block> take_blocks();
+
+ private:
+  void add_characters(const room::Room& room, SegmentWriter& segment);
+  void add_track(const room::Room& room, const tracks::Track& track, PerformanceWriter& out);
+  void add_events(const room::Room& room, SegmentWriter& segment);
+  void add_asset(BlockKind kind, tracks::AssetId id, std::string_view name,
+                 std::shared_ptr<const room::EncodedAsset> asset);
+  Status close(const SegmentWriter& segment);
+
+  std::optional<SegmentWriter> segment_;
+  bool has_new_ticks_ = false;  // Besides the one that it shares with the segment before.
+  std::set<tracks::AssetId> assets_written_;
+  std::vector<Block> blocks_;
+  std::vector<tracks::TrackEvent> scratch_events_;
+};
+
+}  // namespace posewire::recording

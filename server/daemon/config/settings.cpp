@@ -1,0 +1,199 @@
+#include "server/daemon/config/settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "common/base/error.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/net/secure/connect_token.h"
+#include "server/content/formats/files.h"
+#include "server/content/json/json_text.h"
+#include "server/room/room.h"
+
+namespace posewire::daemon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLargestFile = 1 << 20;
+
+void read_path(TableReader& table, std::string_view key, const fs::path& folder, std::string& out) {
+  table.read(key, out);
+  if (!out.empty()) out = (folder / out).string();
+}
+
+Load read_asset(TableReader table, const fs::path& folder) {
+  Load asset;
+  read_path(table, "path", folder, asset.path);
+  table.read("name", asset.name);
+  table.read("scale", asset.scale, 1e-9, limits::kMagnitude);
+  table.read("skip_frames", asset.skip_frames);
+  table.read("bare_poses_are_placeholders", asset.bare_poses_are_placeholders);
+  table.finish();
+  if (asset.path.empty()) table.require(invalid("it needs a path"));
+  return asset;
+}
+
+void read_admin(TableReader table, const fs::path& folder, Settings& settings) {
+  table.read("listen", settings.admin);
+  read_path(table, "secret_file", folder, settings.admin_secret_file);
+  table.read("max_body", settings.admin_max_body, 1024, 1 << 30);
+  table.read("timeout", settings.admin_timeout, 0.1, kLongestWait);
+  table.finish();
+}
+
+void read_log(TableReader table, Settings& settings) {
+  table.choose("level", settings.log_level, {"debug", "info", "warning", "error"});
+  table.choose("format", settings.log_format, {"text", "json"});
+  table.finish();
+}
+
+void read_agones(TableReader table, AgonesSettings& agones) {
+  table.read("health_interval", agones.health_interval, 0.01, 60);
+  table.read("idle_timeout", agones.idle_timeout, 0, kLongestWait);
+  table.finish();
+}
+
+void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& settings) {
+  top.read("listen", settings.listen);
+  top.read("advertise", settings.advertise);
+  read_path(top, "key_file", folder, settings.key_file);
+  top.read("max_rooms", settings.max_rooms, 1, kMostRooms);
+  top.read("max_connections", settings.max_connections, 1, 1 << 20);
+  top.read("socket_buffer", settings.socket_buffer, 1 << 16, 1 << 30);
+  top.read("drain", settings.drain, 0, kLongestWait);
+  top.read("stall_timeout", settings.stall_timeout, 0.1, kLongestWait);
+  top.read("watch", settings.watch);
+  read_path(top, "recordings", folder, settings.recordings);
+  read_admin(top.table("admin"), folder, settings);
+  read_log(top.table("log"), settings);
+  read_agones(top.table("agones"), settings.agones);
+  for (const TableReader& asset : top.tables("assets", Node::Kind::kList)) {
+    settings.assets.push_back(read_asset(asset, folder));
+  }
+  read_room(top.table("room_defaults"), settings.room_defaults);
+}
+
+void read_rooms(TableReader& top, Settings& settings) {
+  if (!top.has("rooms")) settings.rooms.emplace(kDefaultRoom, settings.room_defaults);
+  for (TableReader& room : top.tables("rooms", Node::Kind::kTable)) {
+    room.require(check_room_name(room.key()));
+    read_room(room, settings.rooms.emplace(room.key(), settings.room_defaults).first->second);
+  }
+  top.require(check_recordable(settings.room_defaults, settings));
+  for (const auto& [name, room] : settings.rooms) top.require(check_recordable(room, settings));
+  if (settings.rooms.size() > settings.max_rooms) {
+    top.require(invalid("it lists {} rooms, and max_rooms is {}", settings.rooms.size(),
+                        settings.max_rooms));
+  }
+}
+
+Result<Node> read_document(const fs::path& file) {
+  const Result<Bytes> bytes = formats::read_file(file, kLargestFile);
+  if (!bytes) return bytes.error();
+  return parse_toml(text_of(*bytes));
+}
+
+std::vector<InterestTier> read_tiers(std::vector<TableReader> tables) {
+  std::vector<InterestTier> tiers;
+  for (TableReader& table : tables) {
+    InterestTier& tier = tiers.emplace_back();
+    table.read("range", tier.range);
+    table.read("rate", tier.rate);
+    table.read("tolerance_scale", tier.tolerance_scale);
+    table.finish();
+  }
+  return tiers;
+}
+
+void read_gravity(TableReader& table, Vec3& gravity) {
+  std::array<double, 3> parts{gravity.x, gravity.y, gravity.z};
+  table.read("gravity", parts);
+  const auto part = [&](std::size_t axis) {
+    return static_cast<float>(std::clamp<double>(parts.at(axis), -1e9, 1e9));
+  };
+  gravity = {part(0), part(1), part(2)};
+}
+
+}  // namespace
+
+Result<Settings> read_settings(const std::optional<fs::path>& file,
+                               const std::function<void(Settings&)>& adjust) {
+  const std::string place = printable(file.value_or("settings").string());
+  const Result<Node> document = file ? read_document(*file) : Node{.kind = Node::Kind::kTable};
+  if (!document) return located(place, document.error());
+
+  Settings settings;
+  Status status;
+  TableReader top(*document, "", status);
+  read_all_but_rooms(top, file.value_or("").parent_path(), settings);
+  adjust(settings);
+  read_rooms(top, settings);
+  top.finish();
+  if (!status) return located(place, status.error());
+  return settings;
+}
+
+void read_room(TableReader table, RoomSettings& room) {
+  RoomOptions& options = room.options;
+  table.read("tick_rate", options.tick_rate);
+  read_gravity(table, options.gravity);
+  table.read("ground", options.ground);
+  table.read("history", options.history);
+  std::vector<InterestTier> tiers = read_tiers(table.tables("tiers", Node::Kind::kList));
+  if (table.has("tiers")) options.tiers = std::move(tiers);
+  table.read("max_characters", options.max_characters);
+  table.read("max_viewers", options.max_viewers);
+  table.read("max_viewer_budget", options.max_viewer_budget);
+  table.read("owner_commands_per_second", options.owner_commands_per_second);
+  table.read("owner_live_poses_per_second", options.owner_live_poses_per_second);
+  table.read("owner_max_speed", options.owner_max_speed);
+  table.read("owner_max_reach", options.owner_max_reach);
+  table.read("idle_timeout", room.idle_timeout, 0, kLongestWait);
+  table.read("record", room.record);
+  table.finish();
+  table.require(room::check(options));
+}
+
+std::string to_json(const RoomSettings& room) {
+  const RoomOptions& options = room.options;
+  json::JsonArray tiers;
+  for (const InterestTier& tier : options.tiers) {
+    tiers.raw(json::JsonObject()
+                  .number("range", tier.range)
+                  .number("rate", tier.rate)
+                  .number("tolerance_scale", tier.tolerance_scale)
+                  .str());
+  }
+  json::JsonObject object;
+  object.number("tick_rate", options.tick_rate)
+      .raw("gravity",
+           fmt::format("[{},{},{}]", options.gravity.x, options.gravity.y, options.gravity.z));
+  if (options.ground) object.number("ground", *options.ground);
+  return object.number("history", options.history)
+      .raw("tiers", tiers.str())
+      .whole("max_characters", options.max_characters)
+      .whole("max_viewers", options.max_viewers)
+      .whole("max_viewer_budget", options.max_viewer_budget)
+      .number("owner_commands_per_second", options.owner_commands_per_second)
+      .number("owner_live_poses_per_second", options.owner_live_poses_per_second)
+      .number("owner_max_speed", options.owner_max_speed)
+      .number("owner_max_reach", options.owner_max_reach)
+      .number("idle_timeout", room.idle_timeout)
+      .flag("record", room.record)
+      .str();
+}
+
+Status check_recordable(const RoomSettings& room, const Settings& settings) {
+  if (!room.record || !settings.recordings.empty()) return {};
+  return invalid("record is set, but the server has no recordings folder");
+}
+
+Status check_room_name(std::string_view name) {
+  if (name.size() <= net::kTokenNameBytes) return check_name("room", name);
+  return invalid("the room name {} is over a token's limit of {} bytes", quote(name),
+                 net::kTokenNameBytes);
+}
+
+}  // namespace posewire::daemon

@@ -1,0 +1,92 @@
+#include "server/daemon/rooms/connection.h"
+
+#include <utility>
+
+namespace posewire::daemon {
+namespace {
+
+// A room empties its queues at least 20 times a second. A controller uploads files.
+constexpr std::size_t kQueuedPackets = 64;
+constexpr std::size_t kQueuedControllerPackets = 1024;
+
+// Keeps datagrams until the lock is released, so that the listener never waits on a system call.
+class HeldDatagrams final : public net::DatagramSink {
+ public:
+  void send(const net::Address& /*to*/, ByteView datagram) override {
+    bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
+    sizes_.push_back(datagram.size());
+  }
+
+  void release(const net::Address& to, net::DatagramSink& socket) {
+    ByteView rest = bytes_;
+    for (const std::size_t size : sizes_) {
+      socket.send(to, rest.first(size));
+      rest = rest.subspan(size);
+    }
+    bytes_.clear();
+    sizes_.clear();
+  }
+
+ private:
+  Bytes bytes_;
+  std::vector<std::size_t> sizes_;
+};
+
+}  // namespace
+
+Connection::Connection(net::Admission admission, net::DatagramSink& socket)
+    : id_(admission.id),
+      identity_(std::move(admission.identity)),
+      peer_(admission.session.peer()),
+      socket_(&socket),
+      session_(std::move(admission.session)) {}
+
+Connection::Receipt Connection::receive(ByteView datagram, Instant now) {
+  const std::scoped_lock lock(mutex_);
+  const auto [payload, reject] = session_.receive(datagram, now);
+  if (payload.empty()) return {.reject = reject};
+  const bool controls = identity_.role == Role::kController;
+  if (inbox_.entries.size() >= (controls ? kQueuedControllerPackets : kQueuedPackets)) {
+    return {.queue_full = true};
+  }
+  inbox_.entries.push_back({now, payload.size()});
+  inbox_.bytes.insert(inbox_.bytes.end(), payload.begin(), payload.end());
+  return {};
+}
+
+void Connection::update(Instant now) {
+  const std::scoped_lock lock(mutex_);
+  session_.update(now, *socket_);
+}
+
+bool Connection::ended() const {
+  const std::scoped_lock lock(mutex_);
+  return session_.ended().has_value();
+}
+
+void Connection::take(Inbox& out) {
+  const std::scoped_lock lock(mutex_);
+  inbox_.ended = session_.ended();
+  out = inbox_;
+  inbox_.entries.clear();
+  inbox_.bytes.clear();
+}
+
+std::size_t Connection::send(ByteView payload, Instant now) {
+  thread_local HeldDatagrams held;
+  std::unique_lock lock(mutex_);
+  const std::size_t bytes = session_.send(payload, now, held);
+  lock.unlock();
+  held.release(peer_, *socket_);
+  return bytes;
+}
+
+void Connection::close() {
+  HeldDatagrams held;
+  std::unique_lock lock(mutex_);
+  session_.close(held);
+  lock.unlock();
+  held.release(peer_, *socket_);
+}
+
+}  // namespace posewire::daemon

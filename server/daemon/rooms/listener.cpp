@@ -1,0 +1,138 @@
+#include "server/daemon/rooms/listener.h"
+
+#include <ifaddrs.h>
+#include <net/if.h>
+
+#include <utility>
+
+#include "server/support/http/timed_socket.h"
+
+namespace posewire::daemon {
+namespace {
+
+constexpr Duration kSweepInterval = std::chrono::milliseconds(50);
+constexpr int kDatagramsBetweenChecks = 256;
+
+// Stray and late packets are normal. A refused token is worth an operator's notice.
+LogLevel level_of(net::Reject reason) {
+  return reason > net::Reject::kWrongProtocol ? LogLevel::kWarning : LogLevel::kDebug;
+}
+
+}  // namespace
+
+Listener::Listener(Setup setup, Rooms& rooms, Log& log, Metrics& metrics)
+    : socket_(std::move(setup.socket)),
+      rooms_(&rooms),
+      log_(&log),
+      metrics_(&metrics),
+      gate_({.key = setup.key,
+             .max_connections = setup.max_connections,
+             .admit =
+                 [&rooms](const net::Identity& identity) {
+                   return rooms.is_ready() && rooms.find(identity.room) != nullptr;
+                 }},
+            net::unix_now()),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Listener::advertise(std::vector<net::Address> addresses) {
+  const std::scoped_lock lock(addresses_mutex_);
+  addresses_ = std::move(addresses);
+  addresses_changed_ = true;
+}
+
+std::vector<net::Address> Listener::advertised() const {
+  const std::scoped_lock lock(addresses_mutex_);
+  return addresses_;
+}
+
+void Listener::send(const net::Address& to, ByteView datagram) {
+  if (socket_.send_to(to, datagram)) {
+    metrics_->add(Count::kBytesSent, datagram.size());
+  } else {
+    metrics_->add(Count::kSendFailures);
+  }
+}
+
+void Listener::run(const std::stop_token& stop) {
+  Instant next_sweep = Instant::clock::now();
+  while (!stop.stop_requested()) {
+    socket_.wait_readable(next_sweep - Instant::clock::now());
+    for (int count = 0; count < kDatagramsBetweenChecks; ++count) {
+      const std::optional<net::UdpSocket::Datagram> datagram = socket_.receive();
+      if (!datagram) break;
+      receive(datagram->from, datagram->bytes);
+    }
+    if (const Instant now = Instant::clock::now(); now >= next_sweep) {
+      sweep(now);
+      next_sweep = now + kSweepInterval;
+    }
+  }
+}
+
+void Listener::receive(const net::Address& from, ByteView datagram) {
+  const Instant now = Instant::clock::now();
+  metrics_->add(Count::kBytesReceived, datagram.size());
+  const auto route = routes_.find(from);
+  if (route == routes_.end()) return shake_hands(from, datagram, now);
+  const auto [reject, queue_full] = route->second->receive(datagram, now);
+  if (reject) session_rejects_.add(*reject);
+  if (queue_full) metrics_->add(Count::kQueueDrops);
+}
+
+void Listener::shake_hands(const net::Address& from, ByteView datagram, Instant now) {
+  if (addresses_changed_.exchange(false)) gate_.set_addresses(advertised());
+  auto admission = gate_.receive(from, datagram, now, net::unix_now(), *this);
+  if (!admission) return;
+  metrics_->add(Count::kConnections);
+  net::DatagramSink& sink = *this;
+  const auto connection = std::make_shared<Connection>(*std::move(admission), sink);
+  routes_.emplace(from, connection);
+  const Rooms::Handle room = rooms_->find(connection->identity().room);
+  if (room == nullptr || !room->admit(connection)) connection->close();
+}
+
+void Listener::sweep(Instant now) {
+  gate_.update(now, net::unix_now());
+  std::erase_if(routes_, [&](const auto& route) {
+    Connection& connection = *route.second;
+    connection.update(now);
+    const bool ended = connection.ended();
+    if (ended) gate_.release(connection.id());
+    return ended;
+  });
+  publish_rejects();
+}
+
+void Listener::publish_rejects() {
+  net::RejectCounts rejects = gate_.rejects();
+  rejects += session_rejects_;
+  for (std::size_t index = 0; index < net::kRejectReasons; ++index) {
+    const auto reason = static_cast<net::Reject>(index);
+    const std::uint64_t count = rejects[reason] - published_rejects_[reason];
+    if (count == 0) continue;
+    metrics_->add_rejects(reason, count);
+    const LogLevel level = level_of(reason);
+    log_->limited(level, level == LogLevel::kDebug ? "datagrams dropped" : "clients turned away",
+                  {{"reason", net::name_of(reason)}, {"count", static_cast<double>(count)}});
+  }
+  published_rejects_ = rejects;
+}
+
+std::vector<net::Address> reachable_addresses(const net::Address& local) {
+  if (!local.is_wildcard()) return {local};
+  ifaddrs* first = nullptr;
+  if (::getifaddrs(&first) != 0) return {net::Address::ipv4({127, 0, 0, 1}, local.port())};
+  std::vector<net::Address> outer;
+  std::vector<net::Address> loopback;
+  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
+    const std::optional<net::Address> address = to_address(entry->ifa_addr);
+    if (!address || (address->is_ipv6() && !local.is_ipv6())) continue;
+    ((entry->ifa_flags & IFF_LOOPBACK) != 0 ? loopback : outer)
+        .push_back(address->with_port(local.port()));
+  }
+  ::freeifaddrs(first);
+  outer.insert(outer.end(), loopback.begin(), loopback.end());
+  return outer;
+}
+
+}  // namespace posewire::daemon

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "common/net/socket/udp_socket.h"
+#include "server/daemon/rooms/connection.h"
+#include "server/daemon/rooms/rooms.h"
+
+namespace posewire::daemon {
+
+// The UDP socket and its thread. It runs handshakes, hands new connections to their rooms, and
+// passes each datagram to its connection. Rooms send from their own threads.
+class Listener final : private net::DatagramSink {
+ public:
+  struct Setup {
+    net::UdpSocket socket;
+    Key key{};
+    std::size_t max_connections = 0;
+  };
+
+  // The rooms must have closed before it is destroyed. No token is good until advertise().
+  Listener(Setup setup, Rooms& rooms, Log& log, Metrics& metrics);
+
+  net::Address bound() const { return socket_.local_address(); }
+
+  // The addresses that tokens may name. Thread-safe.
+  void advertise(std::vector<net::Address> addresses);
+  std::vector<net::Address> advertised() const;
+
+ private:
+  void send(const net::Address& to, ByteView datagram) override;
+
+  void run(const std::stop_token& stop);
+  void receive(const net::Address& from, ByteView datagram);
+  void shake_hands(const net::Address& from, ByteView datagram, Instant now);
+  void sweep(Instant now);
+  void publish_rejects();
+
+  net::UdpSocket socket_;
+  Rooms* rooms_;
+  Log* log_;
+  Metrics* metrics_;
+
+  mutable std::mutex addresses_mutex_;
+  std::vector<net::Address> addresses_;
+  std::atomic<bool> addresses_changed_ = false;
+
+  net::Gate gate_;
+  std::unordered_map<net::Address, std::shared_ptr<Connection>> routes_;
+  net::RejectCounts session_rejects_;
+  net::RejectCounts published_rejects_;
+
+  std::jthread thread_;
+};
+
+// Where a socket bound to `local` can be reached: there, or for a wildcard at each of this host's
+// addresses, loopback last.
+std::vector<net::Address> reachable_addresses(const net::Address& local);
+
+}  // namespace posewire::daemon

@@ -1,0 +1,171 @@
+#include "server/daemon/rooms/room_loop.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "server/daemon/admin/metrics.h"
+#include "server/daemon/threads.h"
+
+namespace posewire::daemon {
+namespace {
+
+using Clock = Instant::clock;
+
+// At a low tick rate, queues are also emptied between ticks.
+constexpr Duration kLongestQueueing = std::chrono::milliseconds(50);
+
+std::string_view name_of(Role role) {
+  if (role == Role::kController) return "controller";
+  return role == Role::kOwner ? "owner" : "viewer";
+}
+
+}  // namespace
+
+RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& packs,
+                   RoomServices services, RoomRecording& recording)
+    : name_(std::move(name)),
+      services_(services),
+      recording_(&recording),
+      host_({.options = options,
+             .background = [this](auto job) { services_.loaders->add(name_, std::move(job)); }},
+            *this),
+      schedule_(host_.room().rate(), {}) {
+  load(packs);
+  received_at_ = ticked_at_ = occupied_at_ = Clock::now();
+  schedule_ = TickSchedule(host_.room().rate(), ticked_at_);
+}
+
+RoomLoop::~RoomLoop() {
+  for (const auto& [id, connection] : connections_) connection->close();
+}
+
+void RoomLoop::admit(const std::shared_ptr<Connection>& connection) {
+  const net::Identity& identity = connection->identity();
+  services_.log->limited(LogLevel::kInfo, "viewer joined",
+                         {{"room", name_},
+                          {"viewer", identity.name},
+                          {"role", name_of(identity.role)},
+                          {"address", connection->peer().to_string()}});
+  connections_.emplace(connection->id(), connection);
+  host_.connect(connection->id(), identity.name, identity.role, Clock::now());
+}
+
+void RoomLoop::load(const Packs& packs) {
+  room::Room& room = host_.room();
+  for (const auto& pack : packs) {
+    // What a controller loaded into this room outranks a file of the same name.
+    const auto& shelves = room.library().shelves();
+    const auto shelf = shelves.find(pack->bundle.name);
+    if (shelf != shelves.end() && shelf->second.saved) continue;
+    if (const Status loaded = room.load(pack); !loaded) {
+      services_.metrics->add(Count::kAssetReloadFailures);
+      services_.log->limited(
+          LogLevel::kWarning, "room keeps its old asset",
+          {{"room", name_}, {"asset", pack->bundle.name}, {"reason", loaded.error().message}});
+    }
+  }
+}
+
+void RoomLoop::close_all(const Error& reason) {
+  host_.close_all(reason, Clock::now());
+}
+
+Instant RoomLoop::next_deadline() const {
+  return std::min(schedule_.due(host_.room().tick()), received_at_ + kLongestQueueing);
+}
+
+void RoomLoop::advance() {
+  const Instant began = Clock::now();
+  if (began < next_deadline()) return;
+  receive();
+  const bool due = began >= schedule_.due(host_.room().tick());
+  if (due) tick();
+  work_ += Clock::now() - began;
+  if (due) services_.metrics->observe_tick(std::exchange(work_, {}));
+}
+
+void RoomLoop::receive() {
+  received_at_ = Clock::now();
+  for (auto next = connections_.begin(); next != connections_.end();) {
+    const net::ConnectionId id = next->first;
+    (next++)->second->take(inbox_);
+    ByteView rest = inbox_.bytes;
+    for (const auto& [arrived, size] : inbox_.entries) {
+      // Dated by arrival, so that round trips leave out the wait in the queue.
+      host_.receive(id, rest.first(size), arrived);
+      rest = rest.subspan(size);
+    }
+    if (inbox_.ended) {
+      host_.disconnected(id);
+      forget(id, net::describe(*inbox_.ended));
+    }
+  }
+}
+
+void RoomLoop::tick() {
+  host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room); });
+  ticked_at_ = Clock::now();
+  if (!connections_.empty()) occupied_at_ = ticked_at_;
+
+  const Tick next = host_.room().tick();
+  if (ticked_at_ > schedule_.due(next)) services_.metrics->add(Count::kTickOverruns);
+  if (const Tick slipped = schedule_.slip_if_far_behind(next, ticked_at_); slipped > 0) {
+    services_.metrics->add(Count::kTicksSlipped, static_cast<std::uint64_t>(slipped));
+    services_.log->limited(LogLevel::kWarning, "room fell too far behind to catch up",
+                           {{"room", name_}, {"ticks", static_cast<double>(slipped)}});
+  }
+  publish_counters();
+  if (next % host_.room().rate().per_second() == 0) sample_paths();
+}
+
+void RoomLoop::publish_counters() {
+  Metrics& metrics = *services_.metrics;
+  const host::HostCounters& now = host_.counters();
+  metrics.add(Count::kPoseBytesSent, now.sent.pose_bytes - published_.sent.pose_bytes);
+  metrics.add(Count::kAssetBytesSent, now.sent.asset_bytes - published_.sent.asset_bytes);
+  metrics.add(Count::kPosesSent, now.sent.frames - published_.sent.frames);
+  metrics.add(Count::kPayloadsDropped, now.payloads_dropped - published_.payloads_dropped);
+  metrics.add(Count::kCommandsApplied, now.commands_applied - published_.commands_applied);
+  for (std::size_t code = 1; code < now.refusals.size(); ++code) {
+    metrics.add_refusals(static_cast<ErrorCode>(code),
+                         now.refusals.at(code) - published_.refusals.at(code));
+  }
+  published_ = now;
+}
+
+void RoomLoop::sample_paths() {
+  std::map<std::uint32_t, PacketTotals> totals;
+  host_.for_each_viewer([&](const replication::Viewer& viewer) {
+    const net::PathStats& path = viewer.channel().path();
+    const std::uint32_t id = viewer.sender().origin.viewer;
+    const PacketTotals before = published_packets_[id];
+    services_.metrics->add(Count::kPacketsAcked, path.packets_acked - before.acked);
+    services_.metrics->add(Count::kPacketsLost, path.packets_lost - before.lost);
+    if (path.rtt_samples > 0) services_.metrics->observe_round_trip(path.rtt);
+    totals[id] = {path.packets_acked, path.packets_lost};
+  });
+  published_packets_ = std::move(totals);
+}
+
+RoomSummary RoomLoop::summary() const {
+  const room::Room& room = host_.room();
+  return {room.tick(), host_.viewer_count(), room.characters().size(), ticked_at_};
+}
+
+std::size_t RoomLoop::send(net::ConnectionId connection, ByteView payload, Instant now) {
+  return connections_.at(connection)->send(payload, now);
+}
+
+void RoomLoop::close(net::ConnectionId connection, const Error& reason) {
+  connections_.at(connection)->close();
+  forget(connection, reason.message);
+}
+
+void RoomLoop::forget(net::ConnectionId connection, std::string_view reason) {
+  const auto node = connections_.extract(connection);
+  services_.log->limited(
+      LogLevel::kInfo, "viewer left",
+      {{"room", name_}, {"viewer", node.mapped()->identity().name}, {"reason", reason}});
+}
+
+}  // namespace posewire::daemon

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "server/daemon/rooms/connection.h"
+#include "server/daemon/rooms/room_thread.h"
+#include "server/daemon/rooms/tick_schedule.h"
+#include "server/host/room_host.h"
+
+namespace posewire::daemon {
+
+// What a room's thread does: it feeds the host from its connections, and ticks it on time.
+class RoomLoop final : private host::Connections {
+ public:
+  RoomLoop(std::string name, const RoomOptions& options, const Packs& packs, RoomServices services,
+           RoomRecording& recording);
+  RoomLoop(const RoomLoop&) = delete;
+  RoomLoop& operator=(const RoomLoop&) = delete;
+  ~RoomLoop() override;
+
+  host::RoomHost& host() { return host_; }
+  void admit(const std::shared_ptr<Connection>& connection);
+  void load(const Packs& packs);
+  void close_all(const Error& reason);
+
+  // Does what is due, which is at most one tick.
+  void advance();
+  Instant next_deadline() const;
+
+  RoomSummary summary() const;
+  Duration time_empty() const { return ticked_at_ - occupied_at_; }
+
+ private:
+  struct PacketTotals {
+    std::uint64_t acked = 0;
+    std::uint64_t lost = 0;
+  };
+
+  std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) override;
+  void close(net::ConnectionId connection, const Error& reason) override;
+
+  void receive();
+  void tick();
+  void forget(net::ConnectionId connection, std::string_view reason);
+  void publish_counters();
+  void sample_paths();
+
+  std::string name_;
+  RoomServices services_;
+  RoomRecording* recording_;
+  host::RoomHost host_;
+  std::map<net::ConnectionId, std::shared_ptr<Connection>> connections_;
+  Inbox inbox_;
+
+  TickSchedule schedule_;
+  Instant received_at_;
+  Instant ticked_at_;
+  Instant occupied_at_;
+  Duration work_{};  // Since the last tick.
+
+  host::HostCounters published_;
+  std::map<std::uint32_t, PacketTotals> published_packets_;  // By viewer.
+};
+
+}  // namespace posewire::daemon

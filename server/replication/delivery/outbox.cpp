@@ -1,0 +1,142 @@
+#include "server/replication/delivery/outbox.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+
+namespace posewire::replication {
+namespace {
+
+using net::Stream;
+
+constexpr std::size_t kPieceBytes = 2048;
+constexpr std::size_t kSmallestPiece = 64;
+constexpr std::size_t kLargestClipWindow = std::size_t{1} << 20;
+
+}  // namespace
+
+void Outbox::send(const wire::ServerRecord& record) {
+  if (!status_) return;
+  if (const Status queued = channel_->send(Stream::kRecords, wire::encode(record)); !queued) {
+    status_ = located("the viewer cannot keep up with its events", queued.error());
+  }
+}
+
+void Outbox::send_piece(tracks::AssetId id, ByteView data) {
+  if (!status_) return;
+  const Bytes piece = wire::encode(wire::AssetPiece{id, {data.begin(), data.end()}});
+  if (const Status queued = channel_->send(Stream::kAssets, piece); !queued) {
+    status_ = located("the viewer cannot keep up with its assets", queued.error());
+  }
+}
+
+void Outbox::send_whole(tracks::AssetId id, ByteView data) {
+  for (std::size_t start = 0; start < data.size(); start += kPieceBytes) {
+    send_piece(id, data.subspan(start, std::min(kPieceBytes, data.size() - start)));
+  }
+  rigs_end_ = queued().assets;
+}
+
+void Outbox::send_tables(ByteView tables) {
+  send_whole(wire::kTablesAsset, tables);
+}
+
+void Outbox::offer(const std::shared_ptr<const room::RigVersion>& rig) {
+  if (!offered_.emplace(rig->id, Offered{.wanted = true}).second) return;
+  send(wire::RigOffer{rig->id, rig->name, rig->asset->blob()});
+  send_whole(rig->id, rig->asset->bytes());
+  arriving_.emplace_back(rigs_end_, rig);
+}
+
+void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
+  const auto [entry, is_new] = offered_.try_emplace(clip.info.id);
+  if (!is_new && (entry->second.fetch || !fetch)) return;
+  entry->second.fetch = fetch;
+  send(wire::ClipOffer{clip.info, clip.asset->blob(), fetch});
+}
+
+void Outbox::offer_clips_of(const tracks::Track& track, const room::Library& library, bool fetch) {
+  for_each_clip(track, [&](const tracks::Playable& clip) {
+    offer(*library.clip(clip.info->id), fetch || track.root_motion);
+  });
+}
+
+void Outbox::forget(tracks::AssetId id) {
+  if (offered_.erase(id) != 0) send(wire::ForgetAsset{id});
+}
+
+void Outbox::want(tracks::AssetId id, const room::Library& library) {
+  const auto offered = offered_.find(id);
+  if (offered == offered_.end() || offered->second.wanted) return;
+  offered->second.wanted = true;
+  if (auto clip = library.clip(id)) waiting_.push_back({std::move(clip)});
+}
+
+void Outbox::have(tracks::AssetId id) {
+  if (const auto offered = offered_.find(id); offered != offered_.end())
+    offered->second.held = true;
+}
+
+bool Outbox::has_clips_of(const tracks::Track& track) const {
+  bool all = true;
+  for_each_clip(track, [&](const tracks::Playable& clip) {
+    const auto offered = offered_.find(clip.info->id);
+    all = all && offered != offered_.end() && offered->second.held;
+  });
+  return all;
+}
+
+StreamMark Outbox::queued() const {
+  return {channel_->progress(Stream::kRecords).queued, channel_->progress(Stream::kAssets).queued};
+}
+
+StreamMark Outbox::sent() const {
+  return {channel_->progress(Stream::kRecords).sent, channel_->progress(Stream::kAssets).sent};
+}
+
+StreamMark Outbox::acknowledged() const {
+  return {channel_->progress(Stream::kRecords).acked, channel_->progress(Stream::kAssets).acked};
+}
+
+// It starts small, grows by half with each round trip, and shrinks while the link has a queue.
+void Outbox::resize_clip_window() {
+  const net::PathStats& path = channel_->path();
+  const std::uint64_t arrived = acknowledged().assets;
+  const std::uint64_t newly_arrived = arrived - std::exchange(assets_acknowledged_, arrived);
+  const bool queueing =
+      path.recent_rtt > path.min_rtt + 2 * path.jitter + std::chrono::milliseconds(15);
+  // A tick sends a quarter of it, so a short round trip never has half of it in flight.
+  const std::size_t well_used =
+      clip_window_ / (path.min_rtt < std::chrono::milliseconds(70) ? 5 : 2);
+  if (waiting_.empty() || queueing) {
+    clip_window_ -= clip_window_ / 8;
+  } else if (queued().assets - arrived + newly_arrived >= well_used) {
+    clip_window_ += newly_arrived / 2;
+  }
+  clip_window_ = std::clamp(clip_window_, kPieceBytes, kLargestClipWindow);
+}
+
+void Outbox::feed_clips(std::size_t bytes_per_tick) {
+  resize_clip_window();
+  while (!arriving_.empty() && arriving_.front().first <= acknowledged().assets)
+    arriving_.pop_front();
+  // A window sent all at once would make a queue of its own, so it is spread over a few ticks.
+  const std::uint64_t most =
+      std::min({queued().assets + clip_window_ / 4, assets_acknowledged_ + clip_window_,
+                sent().assets + bytes_per_tick});
+  while (!waiting_.empty() && status_ && queued().assets + kSmallestPiece <= most) {
+    Transfer& transfer = waiting_.front();
+    const ByteView rest = transfer.clip->asset->bytes().subspan(transfer.queued);
+    const ByteView piece =
+        rest.first(std::min<std::uint64_t>({kPieceBytes, rest.size(), most - queued().assets}));
+    send_piece(transfer.clip->info.id, piece);
+    transfer.queued += piece.size();
+    if (piece.size() == rest.size()) {
+      arriving_.emplace_back(queued().assets, std::move(transfer.clip));
+      waiting_.pop_front();
+    }
+  }
+}
+
+}  // namespace posewire::replication
