@@ -1,23 +1,23 @@
 posewire_library(client
   SOURCES
-    asset_store.cpp
-    character.cpp
-    client.cpp
-    clip_cache.cpp
-    command_queue.cpp
-    commander.cpp
-    connection.cpp
-    correction.cpp
-    files.cpp
-    frame_buffer.cpp
-    live_poses.cpp
-    pose_builder.cpp
-    predictor.cpp
-    remote_character.cpp
-    remote_rig.cpp
-    replica.cpp
-    secure_connection.cpp
-    transport.cpp
+    core/assets/asset_store.cpp
+    core/assets/remote_rig.cpp
+    core/link/command_queue.cpp
+    core/link/connection.cpp
+    core/link/live_poses.cpp
+    core/link/secure_connection.cpp
+    core/predict/commander.cpp
+    core/predict/predictor.cpp
+    core/replica/character.cpp
+    core/replica/correction.cpp
+    core/replica/frame_buffer.cpp
+    core/replica/pose_builder.cpp
+    core/replica/remote_character.cpp
+    core/replica/replica.cpp
+    platform/client.cpp
+    platform/clip_cache.cpp
+    platform/files.cpp
+    platform/transport.cpp
   LINK posewire_net posewire_playout posewire_udp posewire_protocol)
 target_include_directories(posewire_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -80,7 +80,7 @@ if(POSEWIRE_BUILD_SERVER)
   posewire_install_archive(server "A Posewire room to embed in a C++20 game server")
   install(DIRECTORY examples/assets DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire)
 endif()
-install(DIRECTORY examples/csharp/Posewire DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire/csharp)
+install(DIRECTORY client_sdk/csharp/Posewire DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire/csharp)
 install(DIRECTORY docs/ TYPE DOC)
 
 configure_file(cmake/posewire-config.cmake.in ${package_folder}/posewire-config.cmake @ONLY)

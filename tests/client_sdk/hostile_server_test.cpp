@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "client_sdk/connection.h"
+#include "client_sdk/core/link/connection.h"
 #include "common/protocol/track_codec.h"
 #include "tests/support/stage.h"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "client_sdk/predictor.h"
+#include "client_sdk/core/predict/predictor.h"
 #include "common/assets/assets.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/session.h"

@@ -2,7 +2,7 @@
 // says, the game can go on reading and commanding characters, and their joints stay finite.
 #include <cmath>
 
-#include "client_sdk/connection.h"
+#include "client_sdk/core/link/connection.h"
 #include "tests/fuzz/script.h"
 #include "tests/support/stage.h"
 

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <map>
 
-#include "client_sdk/remote_rig.h"
+#include "client_sdk/core/assets/remote_rig.h"
 #include "common/anim/eval/model_pose.h"
 #include "server/content/formats/property_names.h"
 #include "server/content/json/json_text.h"

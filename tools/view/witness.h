@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "client_sdk/secure_connection.h"
+#include "client_sdk/core/link/secure_connection.h"
 #include "common/net/socket/udp_socket.h"
 
 namespace posewire::view {

@@ -3,5 +3,5 @@
 # Compiles a program with the binding, in a version of C# that every supported Unity has, and runs it.
 set -euo pipefail
 
-mcs -langversion:7 -unsafe -warnaserror -out:"$2" examples/csharp/Posewire/*.cs "$1" >&2
+mcs -langversion:7 -unsafe -warnaserror -out:"$2" client_sdk/csharp/Posewire/*.cs "$1" >&2
 exec mono "${@:2}"

@@ -1,4 +1,4 @@
-#include "client_sdk/remote_rig.h"
+#include "client_sdk/core/assets/remote_rig.h"
 
 #include <utility>
 

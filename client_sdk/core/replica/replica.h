@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "client_sdk/asset_store.h"
-#include "client_sdk/remote_character.h"
+#include "client_sdk/core/assets/asset_store.h"
+#include "client_sdk/core/replica/remote_character.h"
 
 namespace posewire::sdk {
 

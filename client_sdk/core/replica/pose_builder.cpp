@@ -1,4 +1,4 @@
-#include "client_sdk/pose_builder.h"
+#include "client_sdk/core/replica/pose_builder.h"
 
 #include <algorithm>
 

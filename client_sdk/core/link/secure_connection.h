@@ -2,7 +2,7 @@
 
 #include <posewire/client.h>
 
-#include "client_sdk/connection.h"
+#include "client_sdk/core/link/connection.h"
 #include "common/net/secure/secure_client.h"
 
 namespace posewire::sdk {

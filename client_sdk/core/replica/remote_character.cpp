@@ -1,4 +1,4 @@
-#include "client_sdk/remote_character.h"
+#include "client_sdk/core/replica/remote_character.h"
 
 #include <algorithm>
 #include <utility>

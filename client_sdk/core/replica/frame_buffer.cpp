@@ -1,4 +1,4 @@
-#include "client_sdk/frame_buffer.h"
+#include "client_sdk/core/replica/frame_buffer.h"
 
 #include <algorithm>
 #include <ranges>

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "client_sdk/asset_store.h"
-#include "client_sdk/command_queue.h"
-#include "client_sdk/replica.h"
+#include "client_sdk/core/assets/asset_store.h"
+#include "client_sdk/core/link/command_queue.h"
+#include "client_sdk/core/replica/replica.h"
 
 namespace posewire::sdk {
 

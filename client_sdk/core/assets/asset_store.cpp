@@ -1,10 +1,10 @@
-#include "client_sdk/asset_store.h"
+#include "client_sdk/core/assets/asset_store.h"
 
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "client_sdk/clip_cache.h"
+#include "client_sdk/platform/clip_cache.h"
 #include "common/assets/assets.h"
 #include "common/base/error.h"
 

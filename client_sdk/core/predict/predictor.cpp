@@ -1,10 +1,10 @@
-#include "client_sdk/predictor.h"
+#include "client_sdk/core/predict/predictor.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "client_sdk/correction.h"
+#include "client_sdk/core/replica/correction.h"
 #include "common/state/sync.h"
 
 namespace posewire::sdk {

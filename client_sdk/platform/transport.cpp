@@ -1,4 +1,4 @@
-#include "client_sdk/transport.h"
+#include "client_sdk/platform/transport.h"
 
 #include <utility>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "client_sdk/replica.h"
+#include "client_sdk/core/replica/replica.h"
 
 #include <algorithm>
 #include <utility>

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client_sdk/remote_rig.h"
+#include "client_sdk/core/assets/remote_rig.h"
 #include "common/codec/v1/tables.h"
 #include "common/protocol/records.h"
 #include "common/state/track.h"

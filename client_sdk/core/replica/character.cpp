@@ -1,7 +1,7 @@
 // The public face of a RemoteCharacter.
 #include <posewire/client.h>
 
-#include "client_sdk/remote_character.h"
+#include "client_sdk/core/replica/remote_character.h"
 
 namespace posewire {
 

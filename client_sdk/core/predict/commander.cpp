@@ -1,10 +1,10 @@
-#include "client_sdk/commander.h"
+#include "client_sdk/core/predict/commander.h"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "client_sdk/files.h"
+#include "client_sdk/platform/files.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"

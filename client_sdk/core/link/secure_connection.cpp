@@ -1,4 +1,4 @@
-#include "client_sdk/secure_connection.h"
+#include "client_sdk/core/link/secure_connection.h"
 
 namespace posewire::sdk {
 

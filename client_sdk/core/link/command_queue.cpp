@@ -1,4 +1,4 @@
-#include "client_sdk/command_queue.h"
+#include "client_sdk/core/link/command_queue.h"
 
 #include <algorithm>
 #include <ranges>

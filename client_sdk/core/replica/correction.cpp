@@ -1,4 +1,4 @@
-#include "client_sdk/correction.h"
+#include "client_sdk/core/replica/correction.h"
 
 namespace posewire::sdk {
 

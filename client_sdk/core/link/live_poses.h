@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "client_sdk/remote_character.h"
+#include "client_sdk/core/replica/remote_character.h"
 #include "common/net/channel/channel.h"
 
 namespace posewire::sdk {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "client_sdk/remote_rig.h"
+#include "client_sdk/core/assets/remote_rig.h"
 #include "common/codec/v1/codec.h"
 #include "common/protocol/pose_entries.h"
 

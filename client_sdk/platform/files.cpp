@@ -1,4 +1,4 @@
-#include "client_sdk/files.h"
+#include "client_sdk/platform/files.h"
 
 #include <fstream>
 #include <string>

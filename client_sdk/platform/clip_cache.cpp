@@ -1,10 +1,10 @@
-#include "client_sdk/clip_cache.h"
+#include "client_sdk/platform/clip_cache.h"
 
 #include <filesystem>
 #include <fstream>
 #include <random>
 
-#include "client_sdk/files.h"
+#include "client_sdk/platform/files.h"
 
 namespace posewire::sdk {
 namespace {

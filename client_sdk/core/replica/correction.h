@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "client_sdk/pose_builder.h"
+#include "client_sdk/core/replica/pose_builder.h"
 
 namespace posewire::sdk {
 

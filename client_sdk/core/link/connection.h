@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "client_sdk/asset_store.h"
-#include "client_sdk/command_queue.h"
-#include "client_sdk/commander.h"
-#include "client_sdk/live_poses.h"
-#include "client_sdk/replica.h"
+#include "client_sdk/core/assets/asset_store.h"
+#include "client_sdk/core/link/command_queue.h"
+#include "client_sdk/core/link/live_poses.h"
+#include "client_sdk/core/predict/commander.h"
+#include "client_sdk/core/replica/replica.h"
 #include "common/net/channel/channel.h"
 #include "common/net/channel/send_budget.h"
 #include "common/playout/playout_clock.h"

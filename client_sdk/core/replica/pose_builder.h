@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "client_sdk/frame_buffer.h"
+#include "client_sdk/core/replica/frame_buffer.h"
 #include "common/playout/interpolate.h"
 #include "common/state/timeline.h"
 

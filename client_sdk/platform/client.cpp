@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "client_sdk/secure_connection.h"
-#include "client_sdk/transport.h"
+#include "client_sdk/core/link/secure_connection.h"
+#include "client_sdk/platform/transport.h"
 #include "common/base/error.h"
 
 namespace posewire {

@@ -1,4 +1,4 @@
-#include "client_sdk/live_poses.h"
+#include "client_sdk/core/link/live_poses.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "client_sdk/connection.h"
+#include "client_sdk/core/link/connection.h"
 
 #include <algorithm>
 #include <utility>

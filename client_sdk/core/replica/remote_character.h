@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "client_sdk/correction.h"
-#include "client_sdk/frame_buffer.h"
-#include "client_sdk/pose_builder.h"
-#include "client_sdk/predictor.h"
+#include "client_sdk/core/predict/predictor.h"
+#include "client_sdk/core/replica/correction.h"
+#include "client_sdk/core/replica/frame_buffer.h"
+#include "client_sdk/core/replica/pose_builder.h"
 #include "common/anim/eval/model_pose.h"
 #include "common/state/event_buffer.h"
 
