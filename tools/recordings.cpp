@@ -34,12 +34,12 @@ struct Census {
   };
 
   std::map<std::uint64_t, Stay> characters;
-  std::map<tracks::AssetId, std::pair<std::string, double>> clips;  // Names and durations.
+  std::map<state::AssetId, std::pair<std::string, double>> clips;  // Names and durations.
 };
 
 Result<Census> take_census(Replay& replay) {
   Census census;
-  const auto note_clip = [&](const tracks::Playable& clip) {
+  const auto note_clip = [&](const state::Playable& clip) {
     census.clips.try_emplace(clip.info->id, clip.info->name, clip.info->duration);
   };
   for (Tick tick = replay.first_tick(); tick <= replay.last_tick(); ++tick) {
@@ -50,7 +50,7 @@ Result<Census> take_census(Replay& replay) {
       if (is_new) stay->second = {figure.name(), figure.rig_name(), to_seconds(time)};
       stay->second.to = to_seconds(time);
       figure.timeline().for_each_at(
-          time, [&](const tracks::Track& track) { tracks::for_each_clip(track, note_clip); });
+          time, [&](const state::Track& track) { state::for_each_clip(track, note_clip); });
     }
   }
   return census;

@@ -18,7 +18,7 @@
 namespace posewire::wire {
 
 inline constexpr std::uint32_t kProtocolVersion = 1;
-inline constexpr tracks::AssetId kTablesAsset = 0;
+inline constexpr state::AssetId kTablesAsset = 0;
 inline constexpr std::size_t kMaxBatchCommands = 16384;
 inline constexpr std::size_t kLargestRecord = std::size_t{4} << 20;
 
@@ -54,11 +54,11 @@ struct Request {
 };
 
 struct WantClip {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
 };
 
 struct HaveClip {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
 };
 
 using ClientRecord = std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip>;
@@ -78,26 +78,26 @@ struct Welcome {
 };
 
 struct RigOffer {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
   std::string name;
   Blob blob;
 };
 
 struct ClipOffer {
-  tracks::ClipInfo info;
+  state::ClipInfo info;
   Blob blob;
   bool fetch = false;
 };
 
 struct ForgetAsset {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
 };
 
 struct Enter {
   Slot slot = 0;
   Tick tick = 0;
   std::string character;
-  tracks::AssetId rig = 0;
+  state::AssetId rig = 0;
   Ties ties = Ties::kLatest;
   bool owned = false;
 };
@@ -123,7 +123,7 @@ using ServerRecord = std::variant<Unknown, Welcome, RigOffer, ClipOffer, ForgetA
                                   TrackChange, Reply>;
 
 struct AssetPiece {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
   Bytes data;
 };
 

@@ -13,8 +13,8 @@
 namespace posewire::wire {
 namespace {
 
-using tracks::Playable;
-using tracks::Track;
+using state::Playable;
+using state::Track;
 
 constexpr std::uint32_t kLooped = 1;
 constexpr std::uint32_t kHold = 2;
@@ -22,7 +22,7 @@ constexpr std::uint32_t kRootMotion = 4;
 constexpr std::uint32_t kSought = 8;
 constexpr Duration kUsualEndFade = std::chrono::milliseconds(100);
 
-tracks::AssetId id_of(const Playable& clip) {
+state::AssetId id_of(const Playable& clip) {
   return clip ? clip.info->id : 0;
 }
 
@@ -55,7 +55,7 @@ bool numbers_are_sane(const v1::Track& in) {
   };
   const auto is_weight = [&](float weight) { return within(weight, 0.0F, 1e4F); };
   return within(in.since(), 0, kLatest) && in.leader() < in.play() &&
-         in.play() < tracks::kFirstLocalPlay && is_past(in.played_ago()) &&
+         in.play() < state::kFirstLocalPlay && is_past(in.played_ago()) &&
          is_past(in.stopped_ago()) && is_past(in.anchor_ago()) && is_past(in.fade_ago()) &&
          is_past(in.replaced_ago()) && is_fade(in.fade()) && is_fade(in.end_fade()) &&
          is_weight(in.weight_from()) && is_weight(in.weight_to()) &&
@@ -93,7 +93,7 @@ Bytes encode(const Track& track) {
   if (track.name != track.clip.info->name) out.set_name(track.name);
   out.set_additive_base(id_of(track.additive_base));
   if (track.mask) out.set_mask(pack(*track.mask));
-  for (const tracks::ReplacedClip& old : track.replaced) {
+  for (const state::ReplacedClip& old : track.replaced) {
     v1::Track::Replaced& entry = *out.add_replaced();
     entry.set_clip(id_of(old.clip));
     entry.set_additive_base(id_of(old.additive_base));
@@ -110,13 +110,13 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip) {
   const auto before = [&](std::int64_t ago) { return since - Duration(ago); };
   const auto flag = [&](std::uint32_t bit) { return (in.flags() & bit) != 0; };
   Status found;
-  const auto clip = [&](tracks::AssetId id) {
+  const auto clip = [&](state::AssetId id) {
     Playable playable = find_clip(id, flag(kRootMotion));
     if (!playable)
       found = make_error(ErrorCode::kNotFound, "a track plays the unknown clip {}", id);
     return playable;
   };
-  const auto base = [&](tracks::AssetId id) { return id == 0 ? Playable() : clip(id); };
+  const auto base = [&](state::AssetId id) { return id == 0 ? Playable() : clip(id); };
 
   Track track{
       .id = in.play(),
@@ -143,7 +143,7 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip) {
   }
   if (!found) return found.error();
 
-  const tracks::Playhead& playhead = track.playhead;
+  const state::Playhead& playhead = track.playhead;
   track.own_speed = track.leader != 0 ? in.own_speed() : playhead.speed;
   const double top_speed = track.clip.info->top_speed(playhead.looped);
   if (!(playhead.time >= 0 && playhead.time <= track.duration()) ||

@@ -10,11 +10,11 @@
 
 namespace posewire::wire {
 
-Bytes encode(const tracks::Track& track);
+Bytes encode(const state::Track& track);
 
 // Gives the clip with an id, or an empty Playable if there is none.
-using ClipFinder = std::function<tracks::Playable(tracks::AssetId id, bool in_place)>;
+using ClipFinder = std::function<state::Playable(state::AssetId id, bool in_place)>;
 
-Result<tracks::Track> decode_track(ByteView bytes, const ClipFinder& find_clip);
+Result<state::Track> decode_track(ByteView bytes, const ClipFinder& find_clip);
 
 }  // namespace posewire::wire

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 // Events with their own copies of their text. Once it has grown, reusing it does not allocate.
 class EventBuffer {
@@ -31,4 +31,4 @@ class EventBuffer {
   std::deque<std::array<std::string, 4>> texts_;
 };
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

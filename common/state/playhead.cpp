@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 float Ramp::progress(RoomTime time) const {
   if (time >= end()) return 1;
@@ -39,4 +39,4 @@ RoomTime Playhead::runs_out_at(double duration) const {
   return time_of({.time = speed > 0 ? duration : 0}, duration);
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

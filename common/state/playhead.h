@@ -5,7 +5,7 @@
 
 #include "common/base/time.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 // A straight line from one value to another, level before and after.
 struct Ramp {
@@ -50,4 +50,4 @@ struct Playhead {
   bool operator==(const Playhead&) const = default;
 };
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

@@ -9,7 +9,7 @@
 #include "common/base/text.h"
 #include "common/state/sync.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 namespace {
 
 // A fading track this light is left to finish, or rapid switching would keep it alive for ever.
@@ -212,4 +212,4 @@ Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playa
   return next;
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

@@ -10,7 +10,7 @@
 
 #include "common/state/timeline.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 using Changes = std::vector<Track>;
 
@@ -30,4 +30,4 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjus
 // The change that cross-fades a track to new versions of its clips, at the same phase.
 Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playable additive_base);
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

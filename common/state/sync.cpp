@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace posewire::tracks {
+namespace posewire::state {
 namespace {
 
 bool has_run_out(const Track& track, RoomTime now) {
@@ -80,4 +80,4 @@ void advance_followers(Timeline& timeline, RoomTime from, RoomTime to) {
   }
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

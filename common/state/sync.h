@@ -4,7 +4,7 @@
 
 #include "common/state/timeline.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 // The track that this one follows, or null if there is none or it has ended.
 const Track* leader_of(const Timeline& timeline, const Track& follower, RoomTime now);
@@ -30,4 +30,4 @@ void resync(Timeline& timeline, RoomTime now);
 // Records what followers do when their leaders run out or end, after `from` and up to `to`.
 void advance_followers(Timeline& timeline, RoomTime from, RoomTime to);
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

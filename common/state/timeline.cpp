@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-namespace posewire::tracks {
+namespace posewire::state {
 namespace {
 
 PlayId id_of(const PlayHistory& play) {
@@ -163,4 +163,4 @@ glm::vec3 Timeline::root_motion(RoomTime from, RoomTime to) const {
                                     : moved;
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

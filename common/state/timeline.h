@@ -10,7 +10,7 @@
 #include "common/anim/eval/blend.h"
 #include "common/state/track.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 // The versions of one play, oldest first. Never empty.
 using PlayHistory = std::vector<Track>;
@@ -72,4 +72,4 @@ void for_each_stretch(const PlayHistory& play, RoomTime from, RoomTime to, Visit
   }
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

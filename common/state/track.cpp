@@ -5,7 +5,7 @@
 
 #include "common/anim/eval/model_pose.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 namespace {
 
 float reach_of(const anim::Rig& rig, const anim::Clip& clip) {
@@ -91,4 +91,4 @@ Track Track::faded_out(RoomTime now, Duration fade) const {
   return next;
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

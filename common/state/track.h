@@ -13,7 +13,7 @@
 #include "common/anim/data/rig.h"
 #include "common/state/playhead.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 using AssetId = std::uint32_t;  // One version of a rig or clip in a room. Never reused.
 using PlayId = std::uint64_t;   // One play on one character. Never reused; 0 is none.
@@ -127,4 +127,4 @@ void for_each_clip(SomeTrack& track, Visit&& visit) {
   }
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

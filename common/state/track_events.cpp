@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-namespace posewire::tracks {
+namespace posewire::state {
 namespace {
 
 class EventList {
@@ -108,4 +108,4 @@ void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent
   for (const PlayHistory& play : timeline.plays()) find_play_events(play, window, events);
 }
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

@@ -8,7 +8,7 @@
 
 #include "common/state/timeline.h"
 
-namespace posewire::tracks {
+namespace posewire::state {
 
 // Points into the timeline, so it lasts until that changes.
 struct TrackEvent {
@@ -32,4 +32,4 @@ Window window_of(TickRate rate, Tick tick);
 // Replaces `out` with the events in the window, by time and then by play order.
 void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out);
 
-}  // namespace posewire::tracks
+}  // namespace posewire::state

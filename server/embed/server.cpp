@@ -128,7 +128,7 @@ class Server::Impl {
   std::string address_;
   host::SecureHost secure_;
   Instant now_ = Instant::min();
-  tracks::EventBuffer events_;
+  state::EventBuffer events_;
   std::deque<std::function<void()>> answers_;
   std::unique_ptr<recording::FileRecorder> recorder_;
 };

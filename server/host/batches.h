@@ -24,7 +24,7 @@ struct Submission {
   Batch batch;
   Role role = Role::kController;
   std::string viewer;
-  tracks::Origin origin;  // Of its first command.
+  state::Origin origin;  // Of its first command.
   std::function<void(const BatchResult&)> done;
 };
 

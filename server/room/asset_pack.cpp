@@ -20,7 +20,7 @@ RigAsset::RigAsset(std::shared_ptr<const anim::Rig> rig)
 ClipAsset::ClipAsset(std::shared_ptr<const anim::Clip> clip)
     : EncodedAsset(wire::encode(*clip)), clip_(std::move(clip)) {}
 
-Result<std::shared_ptr<const tracks::Binding>> ClipAsset::bind(
+Result<std::shared_ptr<const state::Binding>> ClipAsset::bind(
     const std::shared_ptr<const RigAsset>& rig, bool in_place) const {
   const auto find = [&] {
     return std::ranges::find_if(bound_, [&](const Bound& bound) {
@@ -33,11 +33,11 @@ Result<std::shared_ptr<const tracks::Binding>> ClipAsset::bind(
 
   // Baking is slow, and other rooms must be able to play this clip meanwhile.
   lock.unlock();
-  Result<tracks::Binding> binding = tracks::bind_clip(*rig->rig(), clip_, in_place);
+  Result<state::Binding> binding = state::bind_clip(*rig->rig(), clip_, in_place);
   lock.lock();
   if (const auto known = find(); known != bound_.end()) return known->binding;
   if (binding) {
-    bound_.push_back({rig, in_place, std::make_shared<const tracks::Binding>(*std::move(binding))});
+    bound_.push_back({rig, in_place, std::make_shared<const state::Binding>(*std::move(binding))});
   } else {
     bound_.push_back({rig, in_place, binding.error()});
   }

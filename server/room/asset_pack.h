@@ -47,14 +47,14 @@ class ClipAsset : public EncodedAsset {
   const std::shared_ptr<const anim::Clip>& clip() const { return clip_; }
 
   // Bakes the clip for a rig the first time it is asked, and remembers a failure too. Thread-safe.
-  Result<std::shared_ptr<const tracks::Binding>> bind(const std::shared_ptr<const RigAsset>& rig,
-                                                      bool in_place) const;
+  Result<std::shared_ptr<const state::Binding>> bind(const std::shared_ptr<const RigAsset>& rig,
+                                                     bool in_place) const;
 
  private:
   struct Bound {
     std::weak_ptr<const RigAsset> rig;
     bool in_place = false;
-    Result<std::shared_ptr<const tracks::Binding>> binding;
+    Result<std::shared_ptr<const state::Binding>> binding;
   };
 
   std::shared_ptr<const anim::Clip> clip_;

@@ -33,13 +33,13 @@ Character::Character(Setup setup)
 
 Character::~Character() = default;
 
-void Character::record(tracks::Changes changes, tracks::Origin origin) {
-  for (tracks::Track& change : changes) {
+void Character::record(state::Changes changes, state::Origin origin) {
+  for (state::Track& change : changes) {
     last_play_ = std::max(last_play_, change.id);
     change.origin = origin;
     timeline_.record(std::move(change));
   }
-  tracks::resync(timeline_, now());
+  state::resync(timeline_, now());
   digest_ = TimelineDigest::of(timeline_);
   pose_is_of_layers_ = false;  // A new mask or clip may have the address of one that was freed.
 }
@@ -183,7 +183,7 @@ void Character::open_next_tick() {
   constexpr CharacterId kTidyEvery = 8;
   const bool tidies =
       digest_.may_shrink && (static_cast<CharacterId>(tick_) + id()) % kTidyEvery == 0;
-  if (digest_.has_followers) tracks::advance_followers(timeline_, finished, now());
+  if (digest_.has_followers) state::advance_followers(timeline_, finished, now());
   if (tidies) timeline_.forget_before(rate_.time_of(history_.oldest()));
   if (digest_.has_followers || tidies) digest_ = TimelineDigest::of(timeline_);
 }

@@ -56,8 +56,8 @@ class Character {
   Tick first_tick() const { return setup_.first_tick; }
 
   // The open tick.
-  tracks::PlayId next_play_id() const { return last_play_ + 1; }
-  void record(tracks::Changes changes, tracks::Origin origin = {});
+  state::PlayId next_play_id() const { return last_play_ + 1; }
+  void record(state::Changes changes, state::Origin origin = {});
   void move(const Move& move);
   Status set_pose(const SetPose& pose);
   void release_pose(Duration fade) { outside_.release(now(), fade); }
@@ -72,7 +72,7 @@ class Character {
   // Call once the finished tick has been sent.
   void open_next_tick();
 
-  const tracks::Timeline& timeline() const { return timeline_; }
+  const state::Timeline& timeline() const { return timeline_; }
   const TimelineDigest& digest() const { return digest_; }
   const Placement& root() const { return root_; }
   const History& history() const { return history_; }
@@ -121,8 +121,8 @@ class Character {
 
   Setup setup_;
   std::set<std::string, std::less<>> hidden_from_;
-  tracks::Timeline timeline_;
-  tracks::PlayId last_play_ = 0;
+  state::Timeline timeline_;
+  state::PlayId last_play_ = 0;
 
   std::vector<HitShape> custom_shapes_;
   mutable std::unique_ptr<HitShapes> hit_shapes_;

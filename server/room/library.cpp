@@ -31,14 +31,14 @@ std::shared_ptr<const Version> same_content(const ByName<Version>& versions, std
   return same ? found->second : nullptr;
 }
 
-tracks::ClipInfo describe_clip(const anim::Bundle& bundle, std::size_t index) {
+state::ClipInfo describe_clip(const anim::Bundle& bundle, std::size_t index) {
   const auto& [name, clip] = bundle.clips[index];
-  tracks::ClipInfo info{.name = bundle.full_name(name),
-                        .aliases = {fmt::format("{}/#{}", bundle.name, index)},
-                        .duration = clip->duration,
-                        .looped = clip->looped,
-                        .priority = clip->priority,
-                        .markers = clip->markers};
+  state::ClipInfo info{.name = bundle.full_name(name),
+                       .aliases = {fmt::format("{}/#{}", bundle.name, index)},
+                       .duration = clip->duration,
+                       .looped = clip->looped,
+                       .priority = clip->priority,
+                       .markers = clip->markers};
   if (bundle.clips.size() == 1) info.aliases.push_back(bundle.name);
   std::erase(info.aliases, info.name);
   return info;
@@ -46,14 +46,14 @@ tracks::ClipInfo describe_clip(const anim::Bundle& bundle, std::size_t index) {
 
 }  // namespace
 
-Result<tracks::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
-                                       const RigVersion& rig, bool in_place) {
+Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
+                                      const RigVersion& rig, bool in_place) {
   auto binding = clip->asset->bind(rig.asset, in_place);
   if (!binding) {
     return located(fmt::format("clip {} on rig {}", quote(clip->info.name), quote(rig.name)),
                    binding.error());
   }
-  return tracks::Playable{{clip, &clip->info}, *std::move(binding)};
+  return state::Playable{{clip, &clip->info}, *std::move(binding)};
 }
 
 Library::Shelf Library::stage(std::shared_ptr<const AssetPack> pack) {
@@ -123,17 +123,17 @@ const ClipVersion* Library::find_clip(std::string_view name) const {
   return found == clips_by_name_.end() ? nullptr : found->second.get();
 }
 
-std::shared_ptr<const ClipVersion> Library::clip(tracks::AssetId id) const {
+std::shared_ptr<const ClipVersion> Library::clip(state::AssetId id) const {
   const auto found = clips_by_id_.find(id);
   return found == clips_by_id_.end() ? nullptr : found->second.lock();
 }
 
-void Library::take_freed(std::vector<tracks::AssetId>& out) {
+void Library::take_freed(std::vector<state::AssetId>& out) {
   out.clear();
   for (const auto& [id, version] : retired_) {
     if (version.expired()) out.push_back(id);
   }
-  for (const tracks::AssetId id : out) {
+  for (const state::AssetId id : out) {
     retired_.erase(id);
     clips_by_id_.erase(id);
   }

@@ -15,18 +15,18 @@ namespace posewire::room {
 
 // A rig or clip under its name in one room. It lives while it has the name or anything uses it.
 struct RigVersion {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
   std::string name;
   std::shared_ptr<const RigAsset> asset;
 };
 
 struct ClipVersion {
-  tracks::ClipInfo info;
+  state::ClipInfo info;
   std::shared_ptr<const ClipAsset> asset;
 };
 
-Result<tracks::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
-                                       const RigVersion& rig, bool in_place);
+Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
+                                      const RigVersion& rig, bool in_place);
 
 // The assets of one room, by name.
 class Library {
@@ -48,13 +48,13 @@ class Library {
   Result<std::shared_ptr<const ClipVersion>> clip(std::string_view name) const;
   const ClipVersion* find_clip(std::string_view name) const;
   // Null once it has been freed.
-  std::shared_ptr<const ClipVersion> clip(tracks::AssetId id) const;
+  std::shared_ptr<const ClipVersion> clip(state::AssetId id) const;
 
   const std::map<std::string, Shelf, std::less<>>& shelves() const { return shelves_; }
   std::uint64_t revision() const { return revision_; }  // Rises with each commit.
 
   // Replaces `out` with the versions freed since the last call.
-  void take_freed(std::vector<tracks::AssetId>& out);
+  void take_freed(std::vector<state::AssetId>& out);
   std::size_t retired_versions() const { return retired_.size(); }
 
  private:
@@ -63,9 +63,9 @@ class Library {
   std::map<std::string, Shelf, std::less<>> shelves_;
   std::map<std::string_view, std::shared_ptr<const RigVersion>> rigs_by_name_;
   std::map<std::string_view, std::shared_ptr<const ClipVersion>> clips_by_name_;
-  std::map<tracks::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;
-  std::map<tracks::AssetId, std::weak_ptr<const void>> retired_;  // Replaced, but maybe in use.
-  tracks::AssetId last_id_ = 0;
+  std::map<state::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;
+  std::map<state::AssetId, std::weak_ptr<const void>> retired_;  // Replaced, but maybe in use.
+  state::AssetId last_id_ = 0;
   std::uint64_t revision_ = 0;
 };
 

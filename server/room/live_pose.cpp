@@ -47,7 +47,7 @@ void LivePose::apply(RoomTime now, anim::Pose& pose, anim::JointSet& moved) {
   while (count_ > 1 && samples_[1].stamp <= time) drop_oldest();
   const Sample& from = samples_[0];
   const Sample& to = samples_[count_ > 1 ? 1 : 0];
-  const float share = tracks::Ramp{from.stamp, to.stamp - from.stamp}.progress(time);
+  const float share = state::Ramp{from.stamp, to.stamp - from.stamp}.progress(time);
   const bool streaming = now - heard_at_ < kSilence;
 
   for (std::size_t joint = 0; joint < joints_.size(); ++joint) {

@@ -30,7 +30,7 @@ class LivePose {
     anim::JointSet joints;
   };
   struct JointState {
-    tracks::Ramp weight;
+    state::Ramp weight;
     Trs last;
   };
 

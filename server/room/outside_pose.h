@@ -35,7 +35,7 @@ class OutsidePose {
   // straight line, and starts exactly where the other was.
   template <typename Value>
   struct Channel {
-    tracks::Ramp weight;
+    state::Ramp weight;
     Value from = Value() * 0.0F;
     Value to = Value() * 0.0F;
 

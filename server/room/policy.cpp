@@ -17,20 +17,20 @@ bool is_one_of(const Command& command) {
 }
 
 // The fastest that a change makes its track go, or any track that follows it.
-double top_speed_of(const tracks::Timeline& timeline, RoomTime now, const tracks::Track& change) {
+double top_speed_of(const state::Timeline& timeline, RoomTime now, const state::Track& change) {
   double fastest = std::max(std::abs(change.own_speed), std::abs(change.playhead.speed));
-  const auto is_changed = [&](const tracks::Track& link) { return link.id == change.id; };
-  timeline.for_each_at(now, [&](const tracks::Track& track) {
+  const auto is_changed = [&](const state::Track& link) { return link.id == change.id; };
+  timeline.for_each_at(now, [&](const state::Track& track) {
     if (track.leader == 0 || !any_in_chain(timeline, track, now, is_changed)) return;
     fastest = std::max(fastest, std::abs(following(track, change, now).speed));
   });
   return fastest;
 }
 
-Status check_owner_limits(const tracks::Timeline& timeline, RoomTime now,
-                          const tracks::Track& change, const RoomOptions& options) {
-  const tracks::PlayHistory* history = timeline.find(change.id);
-  const tracks::Track* before = history != nullptr ? &history->back() : nullptr;
+Status check_owner_limits(const state::Timeline& timeline, RoomTime now, const state::Track& change,
+                          const RoomOptions& options) {
+  const state::PlayHistory* history = timeline.find(change.id);
+  const state::Track* before = history != nullptr ? &history->back() : nullptr;
   if (before == nullptr || before->own_speed != change.own_speed || change.sought) {
     if (const double speed = top_speed_of(timeline, now, change); speed > options.owner_max_speed) {
       return make_error(ErrorCode::kLimit, "speed {:g} is over an owner's limit of {:g}", speed,
@@ -45,7 +45,7 @@ Status check_owner_limits(const tracks::Timeline& timeline, RoomTime now,
   constexpr std::size_t kOwnerTracks = limits::kTracks * 3 / 4;
   std::size_t playing = 0;
   timeline.for_each_at(
-      now, [&](const tracks::Track& track) { playing += track.is_playing_at(now) ? 1 : 0; });
+      now, [&](const state::Track& track) { playing += track.is_playing_at(now) ? 1 : 0; });
   if (before != nullptr || playing < kOwnerTracks) return {};
   return make_error(ErrorCode::kLimit, "the character is at an owner's limit of {} tracks",
                     kOwnerTracks);
@@ -86,14 +86,14 @@ Status authorize_clip(const Sender& sender, const Character& character, std::str
 }
 
 Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,
-                         tracks::Changes& changes, const RoomOptions& options) {
+                         state::Changes& changes, const RoomOptions& options) {
   if (sender.is_controller()) return {};
-  std::erase_if(changes, [&](const tracks::Track& change) {
-    const tracks::PlayHistory* before = character.timeline().find(change.id);
+  std::erase_if(changes, [&](const state::Track& change) {
+    const state::PlayHistory* before = character.timeline().find(change.id);
     return before != nullptr && !before->back().is_playing_at(now) &&
            !is_allowed_clip(character, change.clip.info->name);
   });
-  for (const tracks::Track& change : changes) {
+  for (const state::Track& change : changes) {
     Status allowed = authorize_clip(sender, character, change.clip.info->name);
     if (allowed) allowed = check_owner_limits(character.timeline(), now, change, options);
     if (!allowed) return allowed;

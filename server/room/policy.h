@@ -16,7 +16,7 @@ namespace posewire::room {
 struct Sender {
   Role role = Role::kController;
   std::string_view name;
-  tracks::Origin origin;
+  state::Origin origin;
 
   bool is_controller() const { return role == Role::kController; }
   bool owns(const Character& character) const {
@@ -33,7 +33,7 @@ Status authorize_clip(const Sender& sender, const Character& character, std::str
 // An owner may not start, stop or change, even through a group, a track whose clip is not allowed.
 // One of those that is fading out already is dropped from `changes`, and left to its own fade.
 Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,
-                         tracks::Changes& changes, const RoomOptions& options);
+                         state::Changes& changes, const RoomOptions& options);
 
 Status authorize_joint(const Sender& sender, const Character& character, std::size_t joint,
                        const std::optional<glm::vec3>& position, const RoomOptions& options);

@@ -113,10 +113,10 @@ Result<const Character*> Room::require(std::string_view name) const {
 }
 
 void Room::for_each_event(const std::function<void(const Event&)>& visit) const {
-  const tracks::Window window = tracks::window_of(rate(), finished_tick_);
+  const state::Window window = state::window_of(rate(), finished_tick_);
   for (const auto& character : characters_) {
-    tracks::find_events(character->timeline(), window, scratch_events_);
-    for (const tracks::TrackEvent& event : scratch_events_) {
+    state::find_events(character->timeline(), window, scratch_events_);
+    for (const state::TrackEvent& event : scratch_events_) {
       visit(event.to_event(character->name(), rate().time_of(finished_tick_)));
     }
   }

@@ -66,7 +66,7 @@ class Room {
   Result<const Character*> require(std::string_view name) const;
   const Library& library() const { return library_; }
   // The asset versions that were freed as this tick was opened.
-  std::span<const tracks::AssetId> freed_assets() const { return freed_assets_; }
+  std::span<const state::AssetId> freed_assets() const { return freed_assets_; }
   const std::map<std::string, ViewerFocus, std::less<>>& foci() const { return foci_; }
 
   // Visits the events of the finished tick, by character and then by time.
@@ -94,7 +94,7 @@ class Room {
   Status act(Character& character, const Adjust& adjust, const Sender& sender);
   Status act(Character& character, const SetPose& pose, const Sender& sender) const;
   Status act(Character& character, const Hide& hide, const Sender& sender) const;
-  Status record(Character& character, Result<tracks::Changes> changes, const Sender& sender) const;
+  Status record(Character& character, Result<state::Changes> changes, const Sender& sender) const;
 
   RoomOptions options_;
   Tick tick_;
@@ -102,12 +102,12 @@ class Room {
   Tick finished_tick_;
   std::size_t history_ticks_;
   Library library_;
-  std::vector<tracks::AssetId> freed_assets_;
+  std::vector<state::AssetId> freed_assets_;
   std::vector<std::unique_ptr<Character>> characters_;
   std::unordered_map<std::string_view, Character*> by_name_;
   CharacterId last_character_ = 0;
   std::map<std::string, ViewerFocus, std::less<>> foci_;
-  mutable std::vector<tracks::TrackEvent> scratch_events_;
+  mutable std::vector<state::TrackEvent> scratch_events_;
 };
 
 }  // namespace posewire::room

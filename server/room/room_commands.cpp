@@ -13,8 +13,8 @@ namespace {
 
 // The version in `shelf` of a clip that is playing, or the same one if the shelf does not change
 // it.
-Result<tracks::Playable> successor(const tracks::Playable& clip, const Library::Shelf& shelf,
-                                   const RigVersion& rig, bool in_place) {
+Result<state::Playable> successor(const state::Playable& clip, const Library::Shelf& shelf,
+                                  const RigVersion& rig, bool in_place) {
   if (!clip) return clip;
   const auto found = std::ranges::find(shelf.clips, clip.info->name,
                                        [](const auto& version) { return version->info.name; });
@@ -22,15 +22,15 @@ Result<tracks::Playable> successor(const tracks::Playable& clip, const Library::
   return make_playable(*found, rig, in_place);
 }
 
-Result<tracks::Changes> plan_replacements(const Character& character, const Library::Shelf& shelf,
-                                          RoomTime now) {
-  tracks::Changes changes;
-  for (const tracks::PlayHistory& play : character.timeline().plays()) {
-    const tracks::Track& track = play.back();
+Result<state::Changes> plan_replacements(const Character& character, const Library::Shelf& shelf,
+                                         RoomTime now) {
+  state::Changes changes;
+  for (const state::PlayHistory& play : character.timeline().plays()) {
+    const state::Track& track = play.back();
     if (!track.is_playing_at(now)) continue;
     const RigVersion& rig = character.rig_version();
-    Result<tracks::Playable> clip = successor(track.clip, shelf, rig, track.root_motion);
-    Result<tracks::Playable> base = successor(track.additive_base, shelf, rig, track.root_motion);
+    Result<state::Playable> clip = successor(track.clip, shelf, rig, track.root_motion);
+    Result<state::Playable> base = successor(track.additive_base, shelf, rig, track.root_motion);
     if (!clip || !base) {
       return located("character " + quote(character.name()), (clip ? base : clip).error());
     }
@@ -125,7 +125,7 @@ Status Room::act(Character& character, const Despawn& /*despawn*/, const Sender&
   return {};
 }
 
-Status Room::record(Character& character, Result<tracks::Changes> changes,
+Status Room::record(Character& character, Result<state::Changes> changes,
                     const Sender& sender) const {
   if (!changes) return changes.error();
   if (Status allowed = authorize_changes(sender, character, time(), *changes, options_); !allowed) {
@@ -136,21 +136,21 @@ Status Room::record(Character& character, Result<tracks::Changes> changes,
 }
 
 Status Room::act(Character& character, const Play& play, const Sender& sender) {
-  const auto find_clip = [&](std::string_view name) -> Result<tracks::Playable> {
+  const auto find_clip = [&](std::string_view name) -> Result<state::Playable> {
     const auto clip = library_.clip(name);
     if (!clip) return clip.error();
     const Status allowed = authorize_clip(sender, character, (*clip)->info.name);
     if (!allowed) return allowed.error();
     return make_playable(*clip, character.rig_version(), play.root_motion);
   };
-  const Result<tracks::Playable> clip = find_clip(play.clip);
+  const Result<state::Playable> clip = find_clip(play.clip);
   if (!clip) return clip.error();
   // Or the game's own play of that clip would find its track playing, and do nothing.
   const ClipVersion* namesake = sender.is_controller() ? nullptr : library_.find_clip(play.track);
   if (namesake != nullptr && namesake->info.id != clip->info->id) {
     return make_error(ErrorCode::kForbidden, "an owner may not name a track after another clip");
   }
-  tracks::PlayInputs inputs{character.next_play_id(), *clip};
+  state::PlayInputs inputs{character.next_play_id(), *clip};
   if (play.additive) {
     const auto base = play.additive_base.empty() ? clip : find_clip(play.additive_base);
     if (!base) return located("additive_base", base.error());
@@ -166,7 +166,7 @@ Status Room::act(Character& character, const Stop& stop, const Sender& sender) {
 
 Status Room::act(Character& character, StopAll stop, const Sender& sender) {
   // For an owner, "all" is all that it may stop.
-  character.timeline().for_each_at(time(), [&](const tracks::Track& track) {
+  character.timeline().for_each_at(time(), [&](const state::Track& track) {
     if (!sender.is_controller() && track.is_playing_at(time()) &&
         !is_allowed_clip(character, track.clip.info->name)) {
       stop.except.push_back(track.name);
@@ -239,10 +239,10 @@ Status Room::load(const Load& load) {
 Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
   Library::Shelf shelf = library_.stage(std::move(pack));
   shelf.saved = saved;
-  std::vector<std::pair<Character*, tracks::Changes>> replacements;
+  std::vector<std::pair<Character*, state::Changes>> replacements;
   for (const auto& character : characters_) {
     if (character->despawned()) continue;
-    Result<tracks::Changes> changes = plan_replacements(*character, shelf, time());
+    Result<state::Changes> changes = plan_replacements(*character, shelf, time());
     if (!changes) return changes.error();
     if (!changes->empty()) replacements.emplace_back(character.get(), *std::move(changes));
   }

@@ -20,10 +20,10 @@ std::vector<std::string> mask_roots(const anim::Rig& rig, const anim::JointSet& 
   return names;
 }
 
-void save_track(const Character& character, const tracks::Track& track, RoomTime now,
+void save_track(const Character& character, const state::Track& track, RoomTime now,
                 std::vector<Command>& out) {
   const bool playing = track.is_playing_at(now);
-  const tracks::Track* leader = tracks::leader_of(character.timeline(), track, now);
+  const state::Track* leader = state::leader_of(character.timeline(), track, now);
   const bool follows = leader != nullptr && leader->name != track.name;
   out.emplace_back(Play{
       .character = character.name(),
@@ -57,7 +57,7 @@ void save_character(const Room& room, const Character& character, std::vector<Co
   spawn.rotation = to_plain(character.root().rotation);
   out.emplace_back(std::move(spawn));
 
-  character.timeline().for_each_at(room.time(), [&](const tracks::Track& track) {
+  character.timeline().for_each_at(room.time(), [&](const state::Track& track) {
     save_track(character, track, room.time(), out);
   });
   for (SetPose& pose : character.outside_pose().as_commands(character.rig())) {

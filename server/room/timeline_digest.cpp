@@ -4,14 +4,14 @@
 
 namespace posewire::room {
 
-TimelineDigest TimelineDigest::of(const tracks::Timeline& timeline) {
+TimelineDigest TimelineDigest::of(const state::Timeline& timeline) {
   TimelineDigest digest;
-  for (const tracks::PlayHistory& play : timeline.plays()) {
-    const tracks::Track& latest = play.back();
+  for (const state::PlayHistory& play : timeline.plays()) {
+    const state::Track& latest = play.back();
     digest.changed_at = std::max(digest.changed_at, latest.since);
     digest.reach = std::max(digest.reach, latest.clip.binding->reach);
     digest.may_shrink |= play.size() > 1 || latest.ends_at() != kNever || !latest.replaced.empty();
-    for (const tracks::Track& track : play) {
+    for (const state::Track& track : play) {
       digest.may_cut |= track.end_fade == Duration(0) || track.clip.binding->bound->jumps_at_wrap();
       digest.has_followers |= track.leader != 0;
     }

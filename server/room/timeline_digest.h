@@ -7,7 +7,7 @@ namespace posewire::room {
 // What each tick asks of a timeline, answered once for each change to it. Most ticks then touch
 // none of a character's tracks, which in a crowd are never in the cache.
 struct TimelineDigest {
-  static TimelineDigest of(const tracks::Timeline& timeline);
+  static TimelineDigest of(const state::Timeline& timeline);
 
   RoomTime changed_at = RoomTime::min();
   float reach = 0;       // The furthest that any of its clips takes a joint from the root.

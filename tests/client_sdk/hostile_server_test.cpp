@@ -38,7 +38,7 @@ class HostileServer : public testing::Test {
     transmit();
   }
 
-  void give(tracks::AssetId id, ByteView bytes) {
+  void give(state::AssetId id, ByteView bytes) {
     ASSERT_TRUE(succeeds(server.send(
         net::Stream::kAssets, wire::encode(wire::AssetPiece{id, {bytes.begin(), bytes.end()}}))));
     transmit();
@@ -46,10 +46,10 @@ class HostileServer : public testing::Test {
 
   std::string verdict() const { return client.ended() ? client.ended()->message : "connected"; }
 
-  static tracks::Track track_of(tracks::AssetId clip) {
+  static state::Track track_of(state::AssetId clip) {
     return {.id = 1,
             .name = "x",
-            .clip = {std::make_shared<tracks::ClipInfo>(tracks::ClipInfo{.id = clip})}};
+            .clip = {std::make_shared<state::ClipInfo>(state::ClipInfo{.id = clip})}};
   }
 
   const room::RigAsset& rig = *test_pack()->rigs[0];
@@ -70,7 +70,7 @@ TEST_F(HostileServer, ATrackOfAnUnknownClipIsCountedAndTheViewerStaysConnected) 
 TEST_F(HostileServer, ATrackThatWouldFloodTheGameWithEventsEndsTheConnection) {
   tell(wire::Enter{0, 1, "c", 1});
   tell(wire::ClipOffer{{.id = 2, .name = "tiny", .duration = 1e-9}});
-  tracks::Track track = track_of(2);
+  state::Track track = track_of(2);
   track.playhead.looped = true;
   tell(wire::TrackChange{0, wire::encode(track)});
   EXPECT_THAT(verdict(), HasSubstr("outside its clip's limits"));

@@ -279,18 +279,18 @@ TEST_P(Owner, ARayAtTheTimeThatAViewerDrewHitsTheJointThatItSaw) {
 }
 
 TEST(Predictor, SpreadsTheEventsOfALeapInTimeOverUpdatesAndLosesNone) {
-  const auto second = std::make_shared<tracks::ClipInfo>(tracks::ClipInfo{.duration = 1});
-  const tracks::Timeline server;
+  const auto second = std::make_shared<state::ClipInfo>(state::ClipInfo{.duration = 1});
+  const state::Timeline server;
   sdk::Predictor predictor(server, RoomTime());
   predictor.predict(
-      {{.id = tracks::kFirstLocalPlay, .clip = {second}, .playhead = {.looped = true}}}, 0,
+      {{.id = state::kFirstLocalPlay, .clip = {second}, .playhead = {.looped = true}}}, 0,
       RoomTime());
-  std::vector<tracks::TrackEvent> events;
+  std::vector<state::TrackEvent> events;
   std::ptrdiff_t loops = 0;
   for (int update = 0; update < 600; ++update) {
     predictor.advance(RoomTime(from_seconds(1000.5)), server, events);
     ASSERT_LE(events.size(), 3);
-    loops += std::ranges::count(events, EventKind::kLooped, &tracks::TrackEvent::kind);
+    loops += std::ranges::count(events, EventKind::kLooped, &state::TrackEvent::kind);
   }
   EXPECT_EQ(loops, 1000);
 }

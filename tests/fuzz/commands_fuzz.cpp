@@ -17,9 +17,9 @@ using test::require;
 void check(const room::Room& room, const room::Character& character) {
   require(std::ranges::all_of(character.pose().values(),
                               [](float value) { return std::isfinite(value); }));
-  for (const tracks::PlayHistory& play : character.timeline().plays()) {
+  for (const state::PlayHistory& play : character.timeline().plays()) {
     require(static_cast<bool>(
-        wire::decode_track(wire::encode(play.back()), [&](tracks::AssetId id, bool in_place) {
+        wire::decode_track(wire::encode(play.back()), [&](state::AssetId id, bool in_place) {
           return *room::make_playable(room.library().clip(id), character.rig_version(), in_place);
         })));
   }

@@ -71,9 +71,9 @@ std::vector<Driver> share_joint(std::span<Claim> claims, Ties ties) {
 
 }  // namespace
 
-std::vector<Influence> influences_at(const tracks::Timeline& timeline, RoomTime time) {
+std::vector<Influence> influences_at(const state::Timeline& timeline, RoomTime time) {
   std::vector<Influence> influences;
-  timeline.for_each_at(time, [&](const tracks::Track& track) {
+  timeline.for_each_at(time, [&](const state::Track& track) {
     if (!track.clip.binding->bound) return;
     influences.push_back({track.name, &track.clip.binding->bound->clip(),
                           static_cast<float>(track.time_at(time)), track.weight_at(time),
@@ -101,8 +101,8 @@ std::vector<std::vector<Driver>> find_drivers(const anim::Rig& rig,
   return drivers;
 }
 
-anim::JointSet find_departures(const anim::Rig& rig, const tracks::Timeline& timeline,
-                               RoomTime time, Ties ties, const anim::Pose& pose) {
+anim::JointSet find_departures(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
+                               Ties ties, const anim::Pose& pose) {
   constexpr float kLeastTurn = 1e-4F;
   constexpr float kLeastShift = 1e-4F;
   anim::JointSet departed;

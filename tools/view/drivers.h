@@ -24,7 +24,7 @@ struct Influence {
 };
 
 // In play order, leaving out tracks whose curves have not arrived. They point into the timeline.
-std::vector<Influence> influences_at(const tracks::Timeline& timeline, RoomTime time);
+std::vector<Influence> influences_at(const state::Timeline& timeline, RoomTime time);
 
 // The share that a track gets of each part of a joint: of a vector, the largest among its axes.
 // It is negative where the track keys none of that part.
@@ -40,7 +40,7 @@ std::vector<std::vector<Driver>> find_drivers(const anim::Rig& rig,
                                               std::span<const Influence> influences, Ties ties);
 
 // The joints that are not where the tracks put them, as physics or an outside pose has moved them.
-anim::JointSet find_departures(const anim::Rig& rig, const tracks::Timeline& timeline,
-                               RoomTime time, Ties ties, const anim::Pose& pose);
+anim::JointSet find_departures(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
+                               Ties ties, const anim::Pose& pose);
 
 }  // namespace posewire::view

@@ -93,7 +93,7 @@ class RecordingSource final : public Source {
 
   recording::Replay replay_;
   std::string about_;
-  std::map<tracks::AssetId, Model> models_;
+  std::map<state::AssetId, Model> models_;
   anim::Pose pose_;
   std::optional<Tick> events_second_;
   std::vector<recording::RecordedEvent> events_;

@@ -33,7 +33,7 @@ const codec::Tables* AssetStore::tables() const {
 }
 
 Status AssetStore::offer(wire::RigOffer offer) {
-  const tracks::AssetId id = offer.id;
+  const state::AssetId id = offer.id;
   if (id == wire::kTablesAsset || rigs_.contains(id) || clips_.contains(id)) {
     return invalid("asset {} was offered twice", id);
   }
@@ -43,19 +43,19 @@ Status AssetStore::offer(wire::RigOffer offer) {
 }
 
 Status AssetStore::offer(wire::ClipOffer offer) {
-  const tracks::AssetId id = offer.info.id;
+  const state::AssetId id = offer.info.id;
   if (id == wire::kTablesAsset || rigs_.contains(id))
     return invalid("asset {} was offered twice", id);
   if (offer.blob.size > limits::kFileBytes) return invalid("clip {} is over the size limit", id);
   if (clips_.size() == kMostAssets) return too_many_assets();
   Clip& clip = clips_[id];
   if (!clip.info)
-    clip = {std::make_shared<const tracks::ClipInfo>(std::move(offer.info)), offer.blob};
+    clip = {std::make_shared<const state::ClipInfo>(std::move(offer.info)), offer.blob};
   if (offer.fetch || fetch_all_) fetch(clip);
   return {};
 }
 
-void AssetStore::forget(tracks::AssetId id) {
+void AssetStore::forget(state::AssetId id) {
   rigs_.erase(id);
   clips_.erase(id);
 }
@@ -85,7 +85,7 @@ Status AssetStore::receive(const wire::AssetPiece& piece) {
   return finish_if_whole(piece.id);
 }
 
-const wire::Blob* AssetStore::blob_of(tracks::AssetId id) const {
+const wire::Blob* AssetStore::blob_of(state::AssetId id) const {
   if (id == wire::kTablesAsset) return awaited_tables_ ? &*awaited_tables_ : nullptr;
   if (const auto rig = rigs_.find(id); rig != rigs_.end()) {
     return rig->second->arrived() ? nullptr : &rig->second->offer().blob;
@@ -94,7 +94,7 @@ const wire::Blob* AssetStore::blob_of(tracks::AssetId id) const {
   return clip == clips_.end() || clip->second.curves ? nullptr : &clip->second.blob;
 }
 
-Status AssetStore::finish_if_whole(tracks::AssetId id) {
+Status AssetStore::finish_if_whole(state::AssetId id) {
   const wire::Blob* blob = blob_of(id);
   const auto download = downloads_.find(id);
   if (blob == nullptr || download == downloads_.end() || download->second.size() < blob->size)
@@ -108,7 +108,7 @@ Status AssetStore::finish_if_whole(tracks::AssetId id) {
   return installed ? installed : located(fmt::format("asset {}", id), installed.error());
 }
 
-Status AssetStore::install(tracks::AssetId id, ByteView bytes) {
+Status AssetStore::install(state::AssetId id, ByteView bytes) {
   if (id == wire::kTablesAsset) {
     Result<codec::Tables> tables = codec::Tables::parse(bytes);
     if (!tables) return tables.error();
@@ -157,35 +157,34 @@ void AssetStore::bake(Clip& clip) {
     use.baked = true;
     // A clip that does not fit the rig, or the limit, stays unbound and moves nothing.
     if (baked_bytes() > kMostBakedBytes) continue;
-    if (Result<tracks::Binding> binding =
-            tracks::bind_clip(rig->rig(), clip.curves, use.in_place)) {
+    if (Result<state::Binding> binding = state::bind_clip(rig->rig(), clip.curves, use.in_place)) {
       *use.binding = *std::move(binding);
       ++revision_;
     }
   }
 }
 
-std::shared_ptr<RemoteRig> AssetStore::rig(tracks::AssetId id) const {
+std::shared_ptr<RemoteRig> AssetStore::rig(state::AssetId id) const {
   const auto found = rigs_.find(id);
   return found == rigs_.end() ? nullptr : found->second;
 }
 
-const tracks::ClipInfo* AssetStore::find_clip(std::string_view name) const {
+const state::ClipInfo* AssetStore::find_clip(std::string_view name) const {
   for (const auto& [id, clip] : std::views::reverse(clips_)) {
     if (clip.info->answers_to(name)) return clip.info.get();
   }
   return nullptr;
 }
 
-tracks::Playable AssetStore::playable(tracks::AssetId id, const std::shared_ptr<RemoteRig>& rig,
-                                      bool in_place) {
+state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig,
+                                     bool in_place) {
   const auto found = clips_.find(id);
   if (found == clips_.end()) return {};
   Clip& clip = found->second;
   for (const Use& use : clip.uses) {
     if (use.in_place == in_place && use.rig.lock() == rig) return {clip.info, use.binding};
   }
-  auto binding = std::make_shared<tracks::Binding>();
+  auto binding = std::make_shared<state::Binding>();
   clip.uses.push_back({rig, in_place, binding});
   bake(clip);
   return {clip.info, std::move(binding)};

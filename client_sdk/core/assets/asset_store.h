@@ -28,17 +28,16 @@ class AssetStore {
   Status offer(wire::RigOffer offer);
   Status offer(wire::ClipOffer offer);
   Status receive(const wire::AssetPiece& piece);
-  void forget(tracks::AssetId id);
+  void forget(state::AssetId id);
   // Whether to fetch the curves of every clip, or only of those that the server says to.
   void fetch_all(bool all);
 
   const codec::Tables* tables() const;  // Null until they have arrived.
-  std::shared_ptr<RemoteRig> rig(tracks::AssetId id) const;
+  std::shared_ptr<RemoteRig> rig(state::AssetId id) const;
   // The newest version of the clip that answers to a name.
-  const tracks::ClipInfo* find_clip(std::string_view name) const;
+  const state::ClipInfo* find_clip(std::string_view name) const;
   // Empty for an unknown clip. Its curves are filled in when they and the rig have arrived.
-  tracks::Playable playable(tracks::AssetId id, const std::shared_ptr<RemoteRig>& rig,
-                            bool in_place);
+  state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig, bool in_place);
   // Rises whenever curves are filled in.
   std::uint64_t revision() const { return revision_; }
 
@@ -46,20 +45,20 @@ class AssetStore {
   struct Use {
     std::weak_ptr<RemoteRig> rig;
     bool in_place = false;
-    std::shared_ptr<tracks::Binding> binding;
+    std::shared_ptr<state::Binding> binding;
     bool baked = false;
   };
   struct Clip {
-    std::shared_ptr<const tracks::ClipInfo> info;
+    std::shared_ptr<const state::ClipInfo> info;
     wire::Blob blob;
     bool requested = false;
     std::shared_ptr<const anim::Clip> curves;
     std::vector<Use> uses;
   };
 
-  const wire::Blob* blob_of(tracks::AssetId id) const;
-  Status finish_if_whole(tracks::AssetId id);
-  Status install(tracks::AssetId id, ByteView bytes);
+  const wire::Blob* blob_of(state::AssetId id) const;
+  Status finish_if_whole(state::AssetId id);
+  Status install(state::AssetId id, ByteView bytes);
   Status install_clip(Clip& clip, ByteView bytes);
   void fetch(Clip& clip);
   void bake(Clip& clip);
@@ -72,10 +71,10 @@ class AssetStore {
 
   std::optional<wire::Blob> awaited_tables_;
   std::optional<codec::Tables> received_tables_;
-  std::map<tracks::AssetId, std::shared_ptr<RemoteRig>> rigs_;
-  std::map<tracks::AssetId, Clip> clips_;
+  std::map<state::AssetId, std::shared_ptr<RemoteRig>> rigs_;
+  std::map<state::AssetId, Clip> clips_;
   // Pieces may overtake the record that announces their asset.
-  std::map<tracks::AssetId, Bytes> downloads_;
+  std::map<state::AssetId, Bytes> downloads_;
   std::size_t download_bytes_ = 0;
 };
 

@@ -20,7 +20,7 @@ namespace posewire::sdk {
 
 // What updates have released. It outlives any one connection.
 struct Inbox {
-  tracks::EventBuffer events;
+  state::EventBuffer events;
   std::vector<Reply> replies;
 
   void clear() {

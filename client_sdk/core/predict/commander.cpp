@@ -41,15 +41,14 @@ Status prepare(Command& command) {
   return status ? status : located(name_of(command), status.error());
 }
 
-std::optional<tracks::Changes> plan_other(const RemoteCharacter& character,
-                                          const Command& command) {
+std::optional<state::Changes> plan_other(const RemoteCharacter& character, const Command& command) {
   return std::visit(
-      [&](const auto& specific) -> std::optional<tracks::Changes> {
+      [&](const auto& specific) -> std::optional<state::Changes> {
         if constexpr (requires {
-                        tracks::plan(character.shown_timeline(), character.time(), specific);
+                        state::plan(character.shown_timeline(), character.time(), specific);
                       }) {
-          Result<tracks::Changes> changes =
-              tracks::plan(character.shown_timeline(), character.time(), specific);
+          Result<state::Changes> changes =
+              state::plan(character.shown_timeline(), character.time(), specific);
           if (changes && !changes->empty()) return *std::move(changes);
         }
         return std::nullopt;
@@ -57,47 +56,47 @@ std::optional<tracks::Changes> plan_other(const RemoteCharacter& character,
       command);
 }
 
-bool is_local_only(const RemoteCharacter& character, const tracks::Track& track) {
+bool is_local_only(const RemoteCharacter& character, const state::Track& track) {
   return character.predictor() != nullptr && character.predictor()->is_local_only(track);
 }
 
 }  // namespace
 
 std::string Commander::full_name(const std::string& track) const {
-  const tracks::ClipInfo* clip = assets.find_clip(track);
+  const state::ClipInfo* clip = assets.find_clip(track);
   return clip != nullptr ? clip->name : track;
 }
 
-Result<tracks::Changes> Commander::plan_play(const RemoteCharacter& character,
-                                             const Play& play) const {
-  const auto find = [&](const std::string& name) -> Result<tracks::Playable> {
-    const tracks::ClipInfo* info = assets.find_clip(name);
-    tracks::Playable clip = info != nullptr
-                                ? assets.playable(info->id, character.rig(), play.root_motion)
-                                : tracks::Playable();
+Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
+                                            const Play& play) const {
+  const auto find = [&](const std::string& name) -> Result<state::Playable> {
+    const state::ClipInfo* info = assets.find_clip(name);
+    state::Playable clip = info != nullptr
+                               ? assets.playable(info->id, character.rig(), play.root_motion)
+                               : state::Playable();
     if (clip && clip.binding->bound) return clip;
     return make_error(ErrorCode::kNotFound,
                       "clip {} has not reached this client, or does not fit the rig", quote(name));
   };
-  const Result<tracks::Playable> clip = find(play.clip);
+  const Result<state::Playable> clip = find(play.clip);
   if (!clip) return clip.error();
   const Predictor* predictor = character.predictor();
-  tracks::PlayInputs inputs{
-      predictor != nullptr ? predictor->next_play_id() : tracks::kFirstLocalPlay + 1, *clip};
+  state::PlayInputs inputs{
+      predictor != nullptr ? predictor->next_play_id() : state::kFirstLocalPlay + 1, *clip};
   if (play.additive) {
-    const Result<tracks::Playable> base =
+    const Result<state::Playable> base =
         play.additive_base.empty() ? clip : find(play.additive_base);
     if (!base) return base.error();
     inputs.additive_base = *base;
   }
-  return tracks::plan(character.shown_timeline(), character.time(), play, character.rig()->rig(),
-                      inputs);
+  return state::plan(character.shown_timeline(), character.time(), play, character.rig()->rig(),
+                     inputs);
 }
 
 bool Commander::will_be_playing(std::string_view character, std::string_view track) const {
   if (const std::optional<bool> intended = queue.will_play(character, track)) return *intended;
   const RemoteCharacter* known = replica != nullptr ? replica->find_latest(character) : nullptr;
-  const tracks::Track* playing =
+  const state::Track* playing =
       known != nullptr ? known->server_timeline().playing(track, arrival) : nullptr;
   return playing != nullptr && playing->name == track;
 }
@@ -111,7 +110,7 @@ Result<CommandId> Commander::send_play(Play play) const {
       owned && character->predictor() != nullptr && character->predictor()->leads(track);
   if (!play.restart && !ahead && will_be_playing(play.character, track)) return CommandId{0};
 
-  Result<tracks::Changes> changes = owned ? plan_play(*character, play) : Error();
+  Result<state::Changes> changes = owned ? plan_play(*character, play) : Error();
   if (ahead && changes && changes->empty()) return CommandId{0};
   play.restart = play.restart || (ahead && changes);
   const CommandId id = queue.add(std::move(play), track);
@@ -121,9 +120,9 @@ Result<CommandId> Commander::send_play(Play play) const {
 
 Result<CommandId> Commander::send_other(Command command) const {
   RemoteCharacter* character = shown(character_of(command));
-  std::optional<tracks::Changes> changes =
+  std::optional<state::Changes> changes =
       character != nullptr ? plan_other(*character, command) : std::nullopt;
-  const auto local = [&](const tracks::Track& track) { return is_local_only(*character, track); };
+  const auto local = [&](const state::Track& track) { return is_local_only(*character, track); };
   if (changes && !std::holds_alternative<StopAll>(command) && local(changes->front())) {
     character->predict(*std::move(changes), 0);
     return CommandId{0};
@@ -160,9 +159,9 @@ Status Commander::play_local(const Play& play) const {
   RemoteCharacter* character = shown(play.character);
   if (character == nullptr)
     return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(play.character));
-  Result<tracks::Changes> changes = plan_play(*character, play);
+  Result<state::Changes> changes = plan_play(*character, play);
   if (!changes) return changes.error();
-  for (const tracks::Track& change : *changes) {
+  for (const state::Track& change : *changes) {
     if (&change != &changes->back() && !is_local_only(*character, change)) {
       return make_error(ErrorCode::kConflict, "a local track may not stop the server's track {}",
                         quote(change.name));

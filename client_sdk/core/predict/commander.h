@@ -26,7 +26,7 @@ struct Commander {
  private:
   Result<CommandId> send_play(Play play) const;
   Result<CommandId> send_other(Command command) const;
-  Result<tracks::Changes> plan_play(const RemoteCharacter& character, const Play& play) const;
+  Result<state::Changes> plan_play(const RemoteCharacter& character, const Play& play) const;
   bool will_be_playing(std::string_view character, std::string_view track) const;
   RemoteCharacter* shown(std::string_view name) const {
     return replica != nullptr ? replica->find_shown(name) : nullptr;

@@ -9,12 +9,12 @@
 
 namespace posewire::sdk {
 
-using tracks::Track;
+using state::Track;
 
-Predictor::Predictor(const tracks::Timeline& server, RoomTime now)
+Predictor::Predictor(const state::Timeline& server, RoomTime now)
     : time_(now), reported_until_(now) {
   std::multimap<RoomTime, const Track*> later;
-  for (const tracks::PlayHistory& play : server.plays()) {
+  for (const state::PlayHistory& play : server.plays()) {
     for (const Track& track : play) {
       if (track.since <= now) {
         shown_.record(track);
@@ -36,9 +36,9 @@ bool Predictor::leads(std::string_view track) const {
       plays_, [track](const Play& play) { return !play.local_only && play.name == track; });
 }
 
-void Predictor::predict(tracks::Changes changes, CommandId command, RoomTime now) {
+void Predictor::predict(state::Changes changes, CommandId command, RoomTime now) {
   for (Track& change : changes) {
-    const tracks::PlayHistory* before = shown_.find(change.id);
+    const state::PlayHistory* before = shown_.find(change.id);
     auto play = std::ranges::find(plays_, change.id, &Play::shown_id);
     if (play == plays_.end()) {
       play = plays_.insert(play, {change.id, change.name, now});
@@ -52,7 +52,7 @@ void Predictor::predict(tracks::Changes changes, CommandId command, RoomTime now
     last_local_play_ = std::max(last_local_play_, change.id);
     shown_.record(std::move(change));
   }
-  tracks::resync(shown_, now);
+  state::resync(shown_, now);
 }
 
 void Predictor::server_changed(Track change, CommandId cause) {
@@ -76,10 +76,10 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
 bool Predictor::show_as_sent(Track change, bool follows_prediction, RoomTime now) {
   const bool late = change.since <= time_;
   const bool is_new = shown_.find(change.id) == nullptr;
-  const Track* leader = follows_prediction ? tracks::leader_of(shown_, change, now) : nullptr;
+  const Track* leader = follows_prediction ? state::leader_of(shown_, change, now) : nullptr;
   if (leader != nullptr) {
     change.since = now;
-    change.playhead = tracks::following(change, *leader, now);
+    change.playhead = state::following(change, *leader, now);
   }
   shown_.record(std::move(change));
   // Plays that the server has yet to start will come after this one there.
@@ -108,7 +108,7 @@ bool Predictor::take_change(Change change, RoomTime now) {
 
 // Does to the shown play, now, what someone else did to the server's.
 void Predictor::carry_across(const Play& play, const Track& change, RoomTime now) {
-  const tracks::PlayHistory* history = shown_.find(play.shown_id);
+  const state::PlayHistory* history = shown_.find(play.shown_id);
   if (history == nullptr || history->back().has_ended_at(now)) return;
   const Track& before = *play.on_server;
   Track next = history->back().changed_at(now);
@@ -149,7 +149,7 @@ bool Predictor::take_answer(CommandId last, RoomTime now) {
 
 // With nothing in flight, the shown play must be heading where the server's is.
 bool Predictor::reconcile(Play& play, RoomTime now) {
-  const tracks::PlayHistory* history = shown_.find(play.shown_id);
+  const state::PlayHistory* history = shown_.find(play.shown_id);
   if (history == nullptr) return false;
   const Track& shown = history->back();
   if (!play.on_server || play.on_server->stopped_at != kNever) {
@@ -176,10 +176,10 @@ bool Predictor::reconcile(Play& play, RoomTime now) {
   return wrong_playhead;
 }
 
-bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
-                        std::vector<tracks::TrackEvent>& events) {
+bool Predictor::advance(RoomTime now, const state::Timeline& server,
+                        std::vector<state::TrackEvent>& events) {
   const auto is_over = [&](const Play& play) {
-    const tracks::PlayHistory* shown = shown_.find(play.shown_id);
+    const state::PlayHistory* shown = shown_.find(play.shown_id);
     return play.awaited.empty() &&
            (shown == nullptr || shown->back().ends_at() < reported_until_) &&
            (!play.on_server || server.find(play.on_server->id) == nullptr);
@@ -191,14 +191,14 @@ bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
   shown_.forget_before(reported_until_ -
                        (settled ? std::chrono::milliseconds(250) : std::chrono::seconds(10)));
 
-  tracks::advance_followers(shown_, time_, now);
+  state::advance_followers(shown_, time_, now);
   bool revised = false;
   for (; !news_.empty(); news_.pop_front()) {
     auto* change = std::get_if<Change>(&news_.front());
     if (change != nullptr && change->track.since > now) break;
     revised |= change != nullptr ? take_change(std::move(*change), now)
                                  : take_answer(std::get<CommandId>(news_.front()), now);
-    tracks::resync(shown_, now);
+    state::resync(shown_, now);
   }
 
   // After a leap in time, a loop's events could fill any memory, so the rest wait for later
@@ -207,8 +207,8 @@ bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
   const RoomTime from =
       std::exchange(reported_until_, std::min(now, reported_until_ + kLongestWindow));
   // The window stops short of `now`, when more commands may yet be given.
-  tracks::find_events(shown_, {from - Duration(1), reported_until_ - Duration(1)}, events);
-  std::erase_if(events, [&](const tracks::TrackEvent& event) {
+  state::find_events(shown_, {from - Duration(1), reported_until_ - Duration(1)}, events);
+  std::erase_if(events, [&](const state::TrackEvent& event) {
     const auto play = std::ranges::find(plays_, event.track->id, &Play::shown_id);
     return play == plays_.end() || event.time < play->taken_at;
   });
@@ -216,10 +216,10 @@ bool Predictor::advance(RoomTime now, const tracks::Timeline& server,
   return revised;
 }
 
-bool Predictor::replaces(const tracks::TrackEvent& event) const {
+bool Predictor::replaces(const state::TrackEvent& event) const {
   return std::ranges::any_of(plays_, [&](const Play& play) {
     return play.on_server && play.on_server->id == event.track->id &&
-           (play.shown_id >= tracks::kFirstLocalPlay || event.time >= play.taken_at);
+           (play.shown_id >= state::kFirstLocalPlay || event.time >= play.taken_at);
   });
 }
 

@@ -19,28 +19,27 @@ namespace posewire::sdk {
 class Predictor {
  public:
   // Starts from the server's tracks, of which those later than `now` are held back until then.
-  Predictor(const tracks::Timeline& server, RoomTime now);
+  Predictor(const state::Timeline& server, RoomTime now);
 
-  const tracks::Timeline& shown() const { return shown_; }
-  tracks::PlayId next_play_id() const { return last_local_play_ + 1; }
-  bool is_local_only(const tracks::Track& track) const;
+  const state::Timeline& shown() const { return shown_; }
+  state::PlayId next_play_id() const { return last_local_play_ + 1; }
+  bool is_local_only(const state::Track& track) const;
   // Whether it has run a play of that name ahead of the server's, which may not have stopped yet.
   bool leads(std::string_view track) const;
 
   // Applies what a command does. With `command` 0 the server is never told.
-  void predict(tracks::Changes changes, CommandId command, RoomTime now);
+  void predict(state::Changes changes, CommandId command, RoomTime now);
 
   // What the server says, in the order that it does. `cause` is this client's command, or 0.
-  void server_changed(tracks::Track change, CommandId cause);
+  void server_changed(state::Track change, CommandId cause);
   void server_answered(CommandId last);
 
   // Takes in the news that is due, and replaces `events` with those of its own plays since the last
   // call. Returns whether the news changed what has been shown.
-  bool advance(RoomTime now, const tracks::Timeline& server,
-               std::vector<tracks::TrackEvent>& events);
+  bool advance(RoomTime now, const state::Timeline& server, std::vector<state::TrackEvent>& events);
 
   // Whether it reports this event of the server's timeline itself.
-  bool replaces(const tracks::TrackEvent& event) const;
+  bool replaces(const state::TrackEvent& event) const;
   // Whether it has nothing to add to the server's tracks any more.
   bool is_idle() const { return plays_.empty(); }
 
@@ -50,31 +49,31 @@ class Predictor {
     bool moved_playhead = false;
   };
   struct Play {
-    tracks::PlayId shown_id = 0;
+    state::PlayId shown_id = 0;
     std::string name;
-    RoomTime taken_at;                       // Events from then on are this side's to report.
-    std::optional<tracks::Track> on_server;  // The latest version, once there is one.
-    std::vector<Awaited> awaited;            // Commands that should change it there too.
+    RoomTime taken_at;                      // Events from then on are this side's to report.
+    std::optional<state::Track> on_server;  // The latest version, once there is one.
+    std::vector<Awaited> awaited;           // Commands that should change it there too.
     bool local_only = false;
     bool playhead_is_wrong = false;
   };
   struct Change {
-    tracks::Track track;
+    state::Track track;
     CommandId cause = 0;
   };
   using News = std::variant<Change, CommandId>;
 
   Play* find_counterpart(const Change& change);
-  bool show_as_sent(tracks::Track change, bool follows_prediction, RoomTime now);
+  bool show_as_sent(state::Track change, bool follows_prediction, RoomTime now);
   bool take_change(Change change, RoomTime now);
-  void carry_across(const Play& play, const tracks::Track& change, RoomTime now);
+  void carry_across(const Play& play, const state::Track& change, RoomTime now);
   bool take_answer(CommandId last, RoomTime now);
   bool reconcile(Play& play, RoomTime now);
 
-  tracks::Timeline shown_;
+  state::Timeline shown_;
   std::vector<Play> plays_;
   std::deque<News> news_;
-  tracks::PlayId last_local_play_ = tracks::kFirstLocalPlay;
+  state::PlayId last_local_play_ = state::kFirstLocalPlay;
   RoomTime time_;
   RoomTime reported_until_;  // Its events; this lags `time_` only after a leap.
 };

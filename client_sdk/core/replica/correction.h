@@ -20,7 +20,7 @@ class Correction {
   void apply(RoomTime time, anim::Pose& pose) const;
 
  private:
-  tracks::Ramp remaining_;
+  state::Ramp remaining_;
   Placement root_;
   std::vector<Trs> joints_;  // Differences; for a rotation, the turn from revised to shown.
 };

@@ -25,7 +25,7 @@ class PoseBuilder {
   struct Sources {
     const anim::Rig& rig;
     const FrameBuffer& frames;
-    const tracks::Timeline& timeline;
+    const state::Timeline& timeline;
     Ties ties;
     TickRate rate;
   };

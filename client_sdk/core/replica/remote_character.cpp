@@ -36,8 +36,8 @@ PoseBuilder::Sources RemoteCharacter::sources() const {
   return {rig_->rig(), frames_, shown_timeline(), enter_.ties, rate_};
 }
 
-Status RemoteCharacter::change_track(tracks::Track change, CommandId cause) {
-  const tracks::PlayHistory* play = timeline_.find(change.id);
+Status RemoteCharacter::change_track(state::Track change, CommandId cause) {
+  const state::PlayHistory* play = timeline_.find(change.id);
   if (timeline_.plays().size() > kMostPlays || (play != nullptr && play->size() > kMostVersions)) {
     return make_error(ErrorCode::kLimit,
                       "a character has more track changes than a server could make");
@@ -92,7 +92,7 @@ void RemoteCharacter::move_time(RoomTime display) {
   time_ = std::max(time, previous_time_);
 }
 
-void RemoteCharacter::advance(RoomTime display, tracks::EventBuffer& events) {
+void RemoteCharacter::advance(RoomTime display, state::EventBuffer& events) {
   const StoredFrame* first = frames_.oldest();
   const bool show =
       !is_gone_at(display) && first != nullptr && (shown_ || display >= rate_.time_of(first->tick));
@@ -109,7 +109,7 @@ void RemoteCharacter::advance(RoomTime display, tracks::EventBuffer& events) {
 
   if (predictor_) {
     if (predictor_->advance(time_, timeline_, scratch_events_)) note_revision();
-    for (const tracks::TrackEvent& event : scratch_events_)
+    for (const state::TrackEvent& event : scratch_events_)
       events.add(event.to_event(enter_.character, event.time));
     if (predictor_->is_idle()) predictor_.reset();
   }
@@ -118,11 +118,11 @@ void RemoteCharacter::advance(RoomTime display, tracks::EventBuffer& events) {
   timeline_.forget_before(std::min(needed_from - kRecently, rate_.time_of(released_)));
 }
 
-void RemoteCharacter::release_events(Tick tick, tracks::EventBuffer& events) {
+void RemoteCharacter::release_events(Tick tick, state::EventBuffer& events) {
   if (tick <= released_ || tick > left_.value_or(tick)) return;
   released_ = tick;
-  tracks::find_events(timeline_, tracks::window_of(rate_, tick), scratch_events_);
-  for (const tracks::TrackEvent& event : scratch_events_) {
+  state::find_events(timeline_, state::window_of(rate_, tick), scratch_events_);
+  for (const state::TrackEvent& event : scratch_events_) {
     if (!predictor_ || !predictor_->replaces(event))
       events.add(event.to_event(enter_.character, rate_.time_of(tick)));
   }
@@ -217,7 +217,7 @@ std::span<const TrackState> RemoteCharacter::track_states() {
   return track_states_;
 }
 
-void RemoteCharacter::predict(tracks::Changes changes, CommandId command) {
+void RemoteCharacter::predict(state::Changes changes, CommandId command) {
   if (!predictor_) predictor_ = std::make_unique<Predictor>(timeline_, time_);
   predictor_->predict(std::move(changes), command, time_);
   builder_.forget_knots();

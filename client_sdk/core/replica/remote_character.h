@@ -28,11 +28,11 @@ class RemoteCharacter {
   std::uint64_t id() const { return id_; }
   const wire::Enter& entry() const { return enter_; }
   const std::shared_ptr<RemoteRig>& rig() const { return rig_; }
-  const tracks::Timeline& server_timeline() const { return timeline_; }
+  const state::Timeline& server_timeline() const { return timeline_; }
   std::optional<Tick> left_at() const { return left_; }
 
   // From the server.
-  Status change_track(tracks::Track change, CommandId cause);
+  Status change_track(state::Track change, CommandId cause);
   FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
                                const codec::Tables& tables);
   void leave(Tick tick) { left_ = tick; }
@@ -40,9 +40,9 @@ class RemoteCharacter {
   void clips_arrived();
 
   // Moves on to a new display time, and reports its coming and going and predicted events.
-  void advance(RoomTime display, tracks::EventBuffer& events);
+  void advance(RoomTime display, state::EventBuffer& events);
   // Reports a tick's events. Every record up to that tick must have arrived.
-  void release_events(Tick tick, tracks::EventBuffer& events);
+  void release_events(Tick tick, state::EventBuffer& events);
   // Whether it has left, and has nothing more to show or report.
   bool is_finished() const { return is_gone_at(display_) && released_ >= *left_; }
   bool is_gone_at(RoomTime display) const { return left_ && display >= rate_.time_of(*left_); }
@@ -58,11 +58,11 @@ class RemoteCharacter {
   std::span<const TrackState> track_states();
   glm::vec3 root_motion() const { return shown_timeline().root_motion(previous_time_, time_); }
 
-  const tracks::Timeline& shown_timeline() const {
+  const state::Timeline& shown_timeline() const {
     return predictor_ ? predictor_->shown() : timeline_;
   }
   const Predictor* predictor() const { return predictor_.get(); }
-  void predict(tracks::Changes changes, CommandId command);
+  void predict(state::Changes changes, CommandId command);
 
  private:
   PoseBuilder::Sources sources() const;
@@ -80,11 +80,11 @@ class RemoteCharacter {
   std::shared_ptr<RemoteRig> rig_;
   TickRate rate_;
 
-  tracks::Timeline timeline_;
+  state::Timeline timeline_;
   FrameBuffer frames_;
   std::unique_ptr<Predictor> predictor_;
   Tick released_;
-  std::vector<tracks::TrackEvent> scratch_events_;
+  std::vector<state::TrackEvent> scratch_events_;
 
   bool shown_ = false;
   RoomTime display_;

@@ -49,8 +49,8 @@ Status Replica::leave(const wire::Leave& leave) {
 Status Replica::change_track(const wire::TrackChange& change) {
   RemoteCharacter* character = at_slot(change.slot);
   if (character == nullptr) return invalid("a track changed on a character that is not there");
-  Result<tracks::Track> track =
-      wire::decode_track(change.track, [&](tracks::AssetId id, bool in_place) {
+  Result<state::Track> track =
+      wire::decode_track(change.track, [&](state::AssetId id, bool in_place) {
         return assets_->playable(id, character->rig(), in_place);
       });
   if (!track) return track.error();
@@ -76,7 +76,7 @@ bool Replica::add_poses(Tick tick, ByteView entries) {
   return well_formed && !reader.malformed();
 }
 
-void Replica::release_events(Tick through, tracks::EventBuffer& events) {
+void Replica::release_events(Tick through, state::EventBuffer& events) {
   if (characters_.empty()) released_.reset();
   if (!released_) return;
   through = std::min(through, *released_ + kTicksPerUpdate);
@@ -99,7 +99,7 @@ void Replica::drop_finished() {
 }
 
 void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
-                      tracks::EventBuffer& events) {
+                      state::EventBuffer& events) {
   const bool clips_arrived =
       std::exchange(asset_revision_, assets_->revision()) != assets_->revision();
   shown_.clear();

@@ -31,7 +31,7 @@ class Replica {
 
   // Moves the display on. Events are released only up to `complete_through`: until the records of a
   // tick are all here, one of them could still undo an event that the others imply.
-  void advance(RoomTime display, std::optional<Tick> complete_through, tracks::EventBuffer& events);
+  void advance(RoomTime display, std::optional<Tick> complete_through, state::EventBuffer& events);
 
   std::span<const Character> shown() const { return shown_; }
   RemoteCharacter* find_shown(std::string_view name) const;
@@ -48,7 +48,7 @@ class Replica {
   RemoteCharacter* at_slot(wire::Slot slot) const {
     return slot < slots_.size() ? slots_[slot] : nullptr;
   }
-  void release_events(Tick through, tracks::EventBuffer& events);
+  void release_events(Tick through, state::EventBuffer& events);
   void drop_finished();
 
   TickRate rate_;

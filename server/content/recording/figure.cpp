@@ -50,7 +50,7 @@ const std::string& Figure::name() const {
 Ties Figure::ties() const {
   return performance_->ties;
 }
-tracks::AssetId Figure::rig_id() const {
+state::AssetId Figure::rig_id() const {
   return performance_->rig->id;
 }
 const std::string& Figure::rig_name() const {
@@ -59,7 +59,7 @@ const std::string& Figure::rig_name() const {
 const std::shared_ptr<const anim::Rig>& Figure::rig() const {
   return performance_->rig->rig;
 }
-const tracks::Timeline& Figure::timeline() const {
+const state::Timeline& Figure::timeline() const {
   return performance_->timeline;
 }
 bool Figure::teleported() const {

@@ -49,7 +49,7 @@ void RecordedAssets::make_room() {
   memory_ = 0;
 }
 
-Result<std::shared_ptr<const RecordedRig>> RecordedAssets::rig(tracks::AssetId id) {
+Result<std::shared_ptr<const RecordedRig>> RecordedAssets::rig(state::AssetId id) {
   if (const auto known = rigs_.find(id); known != rigs_.end()) return known->second;
   auto decoded = decode_named(fetch_(BlockKind::kRig, id), "rig", wire::decode_rig);
   if (!decoded) return decoded.error();
@@ -62,7 +62,7 @@ Result<std::shared_ptr<const RecordedRig>> RecordedAssets::rig(tracks::AssetId i
 }
 
 Result<std::shared_ptr<const RecordedAssets::RecordedClip>> RecordedAssets::clip(
-    tracks::AssetId id) {
+    state::AssetId id) {
   if (const auto known = clips_.find(id); known != clips_.end()) return known->second;
   auto decoded = decode_named(fetch_(BlockKind::kClip, id), "clip", wire::decode_clip);
   if (!decoded) return decoded.error();
@@ -72,24 +72,24 @@ Result<std::shared_ptr<const RecordedAssets::RecordedClip>> RecordedAssets::clip
       sizeof(float) * decoded->encoded_bytes + std::span(curves.joints).size_bytes() +
       std::span(curves.properties).size_bytes() + 2 * std::span(curves.markers).size_bytes();
   if (const Status fits = spend(memory); !fits) return fits.error();
-  tracks::ClipInfo info{.id = id,
-                        .name = decoded->name,
-                        .duration = curves.duration,
-                        .looped = curves.looped,
-                        .priority = curves.priority,
-                        .markers = curves.markers};
+  state::ClipInfo info{.id = id,
+                       .name = decoded->name,
+                       .duration = curves.duration,
+                       .looped = curves.looped,
+                       .priority = curves.priority,
+                       .markers = curves.markers};
   return clips_[id] = std::make_shared<const RecordedClip>(
              RecordedClip{std::move(info), decoded->asset, memory});
 }
 
-Result<tracks::Playable> RecordedAssets::playable(tracks::AssetId clip_id, const RecordedRig& rig,
-                                                  bool in_place) {
+Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id, const RecordedRig& rig,
+                                                 bool in_place) {
   const std::tuple key(clip_id, rig.id, in_place);
   if (const auto known = playables_.find(key); known != playables_.end()) return known->second;
   const auto found = clip(clip_id);
   if (!found) return found.error();
   const RecordedClip& source = **found;
-  Result<tracks::Binding> binding = tracks::bind_clip(*rig.rig, source.curves, in_place);
+  Result<state::Binding> binding = state::bind_clip(*rig.rig, source.curves, in_place);
   if (!binding) {
     return located(fmt::format("clip {} on rig {}", quote(source.info.name), quote(rig.name)),
                    binding.error());
@@ -97,7 +97,7 @@ Result<tracks::Playable> RecordedAssets::playable(tracks::AssetId clip_id, const
   const Status fits = spend(binding->bound->baked_bytes() + (in_place ? source.memory : 0));
   if (!fits) return fits.error();
   return playables_[key] = {{*found, &source.info},
-                            std::make_shared<const tracks::Binding>(*std::move(binding))};
+                            std::make_shared<const state::Binding>(*std::move(binding))};
 }
 
 }  // namespace posewire::recording

@@ -14,7 +14,7 @@
 namespace posewire::recording {
 
 struct RecordedRig {
-  tracks::AssetId id = 0;
+  state::AssetId id = 0;
   std::string name;
   std::shared_ptr<const anim::Rig> rig;
 };
@@ -23,30 +23,30 @@ struct RecordedRig {
 class RecordedAssets {
  public:
   // Gives the content of an asset's block.
-  using Fetch = std::function<Result<Bytes>(BlockKind kind, tracks::AssetId id)>;
+  using Fetch = std::function<Result<Bytes>(BlockKind kind, state::AssetId id)>;
 
   explicit RecordedAssets(Fetch fetch) : fetch_(std::move(fetch)) {}
 
-  Result<std::shared_ptr<const RecordedRig>> rig(tracks::AssetId id);
-  Result<tracks::Playable> playable(tracks::AssetId clip_id, const RecordedRig& rig, bool in_place);
+  Result<std::shared_ptr<const RecordedRig>> rig(state::AssetId id);
+  Result<state::Playable> playable(state::AssetId clip_id, const RecordedRig& rig, bool in_place);
 
   // Call between segments. It lets go of everything once that has grown large.
   void make_room();
 
  private:
   struct RecordedClip {
-    tracks::ClipInfo info;
+    state::ClipInfo info;
     std::shared_ptr<const anim::Clip> curves;
     std::size_t memory = 0;
   };
 
-  Result<std::shared_ptr<const RecordedClip>> clip(tracks::AssetId id);
+  Result<std::shared_ptr<const RecordedClip>> clip(state::AssetId id);
   Status spend(std::size_t bytes);
 
   Fetch fetch_;
-  std::map<tracks::AssetId, std::shared_ptr<const RecordedRig>> rigs_;
-  std::map<tracks::AssetId, std::shared_ptr<const RecordedClip>> clips_;
-  std::map<std::tuple<tracks::AssetId, tracks::AssetId, bool>, tracks::Playable> playables_;
+  std::map<state::AssetId, std::shared_ptr<const RecordedRig>> rigs_;
+  std::map<state::AssetId, std::shared_ptr<const RecordedClip>> clips_;
+  std::map<std::tuple<state::AssetId, state::AssetId, bool>, state::Playable> playables_;
   std::size_t memory_ = 0;
 };
 

@@ -26,7 +26,7 @@ Status Recorder::capture(const room::Room& room) {
     segment_.emplace(room.tick());
   }
   assert(segment_->last() == room.tick());
-  for (const tracks::AssetId freed : room.freed_assets()) assets_written_.erase(freed);
+  for (const state::AssetId freed : room.freed_assets()) assets_written_.erase(freed);
   add_characters(room, *segment_);
   add_events(room, *segment_);
   has_new_ticks_ = true;
@@ -69,11 +69,11 @@ void Recorder::add_characters(const room::Room& room, SegmentWriter& segment) {
       add_asset(BlockKind::kRig, rig.id, rig.name, rig.asset);
       out = &segment.add({character->id(), character->name(), rig.id, character->spawn().ties});
       character->timeline().for_each_at(
-          room.time(), [&](const tracks::Track& track) { add_track(room, track, *out); });
+          room.time(), [&](const state::Track& track) { add_track(room, track, *out); });
     } else {
-      for (const tracks::PlayHistory& play : character->timeline().plays()) {
+      for (const state::PlayHistory& play : character->timeline().plays()) {
         if (play.back().since <= previous) continue;
-        for (const tracks::Track& track : play) {
+        for (const state::Track& track : play) {
           if (track.since > previous) add_track(room, track, *out);
         }
       }
@@ -85,16 +85,16 @@ void Recorder::add_characters(const room::Room& room, SegmentWriter& segment) {
   }
 }
 
-void Recorder::add_track(const room::Room& room, const tracks::Track& track,
+void Recorder::add_track(const room::Room& room, const state::Track& track,
                          PerformanceWriter& out) {
-  tracks::for_each_clip(track, [&](const tracks::Playable& clip) {
+  state::for_each_clip(track, [&](const state::Playable& clip) {
     add_asset(BlockKind::kClip, clip.info->id, clip.info->name,
               room.library().clip(clip.info->id)->asset);
   });
   out.add_track(track);
 }
 
-void Recorder::add_asset(BlockKind kind, tracks::AssetId id, std::string_view name,
+void Recorder::add_asset(BlockKind kind, state::AssetId id, std::string_view name,
                          std::shared_ptr<const room::EncodedAsset> asset) {
   if (!assets_written_.insert(id).second) return;
   Block& block = blocks_.emplace_back(Block{.kind = kind, .first = id, .borrowed = asset->bytes()});
@@ -103,14 +103,14 @@ void Recorder::add_asset(BlockKind kind, tracks::AssetId id, std::string_view na
 }
 
 void Recorder::add_events(const room::Room& room, SegmentWriter& segment) {
-  const tracks::Window window = tracks::window_of(room.rate(), room.tick());
+  const state::Window window = state::window_of(room.rate(), room.tick());
   for (const auto& character : room.characters()) {
     const auto add = [&](const Event& event) { segment.add_event(character->id(), event); };
     if (character->first_tick() == room.tick()) {
       add({.kind = EventKind::kEntered, .character = character->name()});
     }
-    tracks::find_events(character->timeline(), window, scratch_events_);
-    for (const tracks::TrackEvent& event : scratch_events_) {
+    state::find_events(character->timeline(), window, scratch_events_);
+    for (const state::TrackEvent& event : scratch_events_) {
       add(event.to_event(character->name(), room.time()));
     }
     if (character->despawned()) add({.kind = EventKind::kLeft, .character = character->name()});

@@ -32,17 +32,17 @@ class Recorder {
 
  private:
   void add_characters(const room::Room& room, SegmentWriter& segment);
-  void add_track(const room::Room& room, const tracks::Track& track, PerformanceWriter& out);
+  void add_track(const room::Room& room, const state::Track& track, PerformanceWriter& out);
   void add_events(const room::Room& room, SegmentWriter& segment);
-  void add_asset(BlockKind kind, tracks::AssetId id, std::string_view name,
+  void add_asset(BlockKind kind, state::AssetId id, std::string_view name,
                  std::shared_ptr<const room::EncodedAsset> asset);
   Status close(const SegmentWriter& segment);
 
   std::optional<SegmentWriter> segment_;
   bool has_new_ticks_ = false;  // Besides the one that it shares with the segment before.
-  std::set<tracks::AssetId> assets_written_;
+  std::set<state::AssetId> assets_written_;
   std::vector<Block> blocks_;
-  std::vector<tracks::TrackEvent> scratch_events_;
+  std::vector<state::TrackEvent> scratch_events_;
 };
 
 }  // namespace posewire::recording

@@ -50,7 +50,7 @@ class Index {
     return unseal(sealed);
   }
 
-  Result<Bytes> asset(BlockKind kind, tracks::AssetId id) const {
+  Result<Bytes> asset(BlockKind kind, state::AssetId id) const {
     const auto found = assets_.find({kind, id});
     if (found != assets_.end()) return content_of(found->second);
     return invalid("{} {} is not in the recording", kind == BlockKind::kRig ? "rig" : "clip", id);
@@ -136,7 +136,7 @@ struct Replay::State {
   State(std::string file, Index blocks)
       : name(std::move(file)),
         index(std::move(blocks)),
-        assets([this](BlockKind kind, tracks::AssetId id) { return index.asset(kind, id); }) {}
+        assets([this](BlockKind kind, state::AssetId id) { return index.asset(kind, id); }) {}
 
   Error about(const SeekPoint& segment, const Error& cause) const {
     return located(fmt::format("{}: the block at byte {}", name, segment.block.offset), cause);

@@ -34,7 +34,7 @@ class Figure {
 
   std::uint64_t id() const;  // Rises with each spawn, so it tells apart two of the same name.
   const std::string& name() const;
-  tracks::AssetId rig_id() const;  // The same for the same rig, all through a recording.
+  state::AssetId rig_id() const;  // The same for the same rig, all through a recording.
   const std::string& rig_name() const;
   const std::shared_ptr<const anim::Rig>& rig() const;
 
@@ -49,7 +49,7 @@ class Figure {
 
   Ties ties() const;
   // Ask it about Replay::time() only. Every track's curves are there.
-  const tracks::Timeline& timeline() const;
+  const state::Timeline& timeline() const;
 
  private:
   const Performance* performance_;

@@ -93,7 +93,7 @@ class SegmentReader {
 
  private:
   Status read_body(Performance& out) {
-    const auto rig_id = static_cast<tracks::AssetId>(in_.number(UINT32_MAX));
+    const auto rig_id = static_cast<state::AssetId>(in_.number(UINT32_MAX));
     out.ties = static_cast<Ties>(in_.number(static_cast<std::uint64_t>(Ties::kMix)));
     out.first_tick = ticks_.first + static_cast<Tick>(in_.number(ticks_after_first(ticks_)));
     const ByteView tracks = in_.bytes();
@@ -108,11 +108,11 @@ class SegmentReader {
 
   Status read_tracks(FieldReader tracks, Performance& out) {
     Status clips_found;
-    const wire::ClipFinder find_clip = [&](tracks::AssetId id, bool in_place) {
-      if (!clips_found) return tracks::Playable();
-      Result<tracks::Playable> clip = assets_.playable(id, *out.rig, in_place);
+    const wire::ClipFinder find_clip = [&](state::AssetId id, bool in_place) {
+      if (!clips_found) return state::Playable();
+      Result<state::Playable> clip = assets_.playable(id, *out.rig, in_place);
       if (!clip) clips_found = clip.error();
-      return clip ? *std::move(clip) : tracks::Playable();
+      return clip ? *std::move(clip) : state::Playable();
     };
     for (std::size_t count = 1; !tracks.rest().empty(); ++count) {
       if (count > kMostCharacterTracks || ++track_count_ > kMostSegmentTracks) {
@@ -121,7 +121,7 @@ class SegmentReader {
       constexpr std::size_t kMostTrackBytes = 4096;
       const ByteView bytes = tracks.bytes();
       if (!tracks.ok() || bytes.size() > kMostTrackBytes) return invalid("a track is malformed");
-      Result<tracks::Track> track = wire::decode_track(bytes, find_clip);
+      Result<state::Track> track = wire::decode_track(bytes, find_clip);
       if (!clips_found) return clips_found;
       if (!track) return track.error();
       out.timeline.record(*std::move(track));

@@ -28,7 +28,7 @@ struct Performance {
   std::string name;
   std::shared_ptr<const RecordedRig> rig;
   Ties ties = Ties::kLatest;
-  tracks::Timeline timeline;
+  state::Timeline timeline;
   Tick first_tick = 0;
   std::vector<Frame> frames;  // One a tick.
   std::vector<Departure> departures;

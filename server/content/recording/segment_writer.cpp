@@ -35,7 +35,7 @@ PerformanceWriter::PerformanceWriter(const Setup& setup, std::size_t ticks_befor
   put_number(heading_, ticks_before);
 }
 
-void PerformanceWriter::add_track(const tracks::Track& track) {
+void PerformanceWriter::add_track(const state::Track& track) {
   put_bytes(tracks_, wire::encode(track));
   ++track_count_;
 }

@@ -19,7 +19,7 @@ class PerformanceWriter {
   struct Setup {
     std::uint64_t id = 0;
     std::string_view name;
-    tracks::AssetId rig = 0;
+    state::AssetId rig = 0;
     Ties ties = Ties::kLatest;
   };
 
@@ -30,7 +30,7 @@ class PerformanceWriter {
   std::size_t size() const { return heading_.size() + tracks_.size() + frames_.size(); }
 
   // Plays first appear in play order, and each one's versions come in time order.
-  void add_track(const tracks::Track& track);
+  void add_track(const state::Track& track);
   // `cuts` is of kTeleported and kJumped. Only the `departed` joints of `pose` are read.
   void add_frame(const Placement& root, std::uint8_t cuts, const anim::JointSet& departed,
                  const anim::Pose& pose);

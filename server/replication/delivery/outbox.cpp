@@ -23,7 +23,7 @@ void Outbox::send(const wire::ServerRecord& record) {
   }
 }
 
-void Outbox::send_piece(tracks::AssetId id, ByteView data) {
+void Outbox::send_piece(state::AssetId id, ByteView data) {
   if (!status_) return;
   const Bytes piece = wire::encode(wire::AssetPiece{id, {data.begin(), data.end()}});
   if (const Status queued = channel_->send(Stream::kAssets, piece); !queued) {
@@ -31,7 +31,7 @@ void Outbox::send_piece(tracks::AssetId id, ByteView data) {
   }
 }
 
-void Outbox::send_whole(tracks::AssetId id, ByteView data) {
+void Outbox::send_whole(state::AssetId id, ByteView data) {
   for (std::size_t start = 0; start < data.size(); start += kPieceBytes) {
     send_piece(id, data.subspan(start, std::min(kPieceBytes, data.size() - start)));
   }
@@ -56,31 +56,31 @@ void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
   send(wire::ClipOffer{clip.info, clip.asset->blob(), fetch});
 }
 
-void Outbox::offer_clips_of(const tracks::Track& track, const room::Library& library, bool fetch) {
-  for_each_clip(track, [&](const tracks::Playable& clip) {
+void Outbox::offer_clips_of(const state::Track& track, const room::Library& library, bool fetch) {
+  for_each_clip(track, [&](const state::Playable& clip) {
     offer(*library.clip(clip.info->id), fetch || track.root_motion);
   });
 }
 
-void Outbox::forget(tracks::AssetId id) {
+void Outbox::forget(state::AssetId id) {
   if (offered_.erase(id) != 0) send(wire::ForgetAsset{id});
 }
 
-void Outbox::want(tracks::AssetId id, const room::Library& library) {
+void Outbox::want(state::AssetId id, const room::Library& library) {
   const auto offered = offered_.find(id);
   if (offered == offered_.end() || offered->second.wanted) return;
   offered->second.wanted = true;
   if (auto clip = library.clip(id)) waiting_.push_back({std::move(clip)});
 }
 
-void Outbox::have(tracks::AssetId id) {
+void Outbox::have(state::AssetId id) {
   if (const auto offered = offered_.find(id); offered != offered_.end())
     offered->second.held = true;
 }
 
-bool Outbox::has_clips_of(const tracks::Track& track) const {
+bool Outbox::has_clips_of(const state::Track& track) const {
   bool all = true;
-  for_each_clip(track, [&](const tracks::Playable& clip) {
+  for_each_clip(track, [&](const state::Playable& clip) {
     const auto offered = offered_.find(clip.info->id);
     all = all && offered != offered_.end() && offered->second.held;
   });

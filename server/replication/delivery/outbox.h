@@ -34,13 +34,13 @@ class Outbox {
   void offer(const std::shared_ptr<const room::RigVersion>& rig);
   // Clips are only described. With `fetch`, the viewer asks for the curves whatever its mode.
   void offer(const room::ClipVersion& clip, bool fetch);
-  void offer_clips_of(const tracks::Track& track, const room::Library& library, bool fetch);
-  void forget(tracks::AssetId id);
+  void offer_clips_of(const state::Track& track, const room::Library& library, bool fetch);
+  void forget(state::AssetId id);
 
   // The viewer's answers. It may ask once for each clip that it was offered.
-  void want(tracks::AssetId id, const room::Library& library);
-  void have(tracks::AssetId id);
-  bool has_clips_of(const tracks::Track& track) const;
+  void want(state::AssetId id, const room::Library& library);
+  void have(state::AssetId id);
+  bool has_clips_of(const state::Track& track) const;
 
   // Where the streams stand now; and how far they have gone out, and are known to have arrived.
   StreamMark queued() const;
@@ -64,12 +64,12 @@ class Outbox {
   };
 
   void resize_clip_window();
-  void send_piece(tracks::AssetId id, ByteView data);
-  void send_whole(tracks::AssetId id, ByteView data);
+  void send_piece(state::AssetId id, ByteView data);
+  void send_whole(state::AssetId id, ByteView data);
 
   net::Channel* channel_;
   Status status_;
-  std::map<tracks::AssetId, Offered> offered_;
+  std::map<state::AssetId, Offered> offered_;
   std::uint64_t rigs_end_ = 0;
   std::deque<Transfer> waiting_;
   // Clips could take the whole budget, which may be far more than the link can carry, and poses

@@ -21,8 +21,8 @@ void Feed::refresh(Tick tick) {
   changes_.clear();
   const RoomTime previous = character_->rate().time_of(tick - 1);
   if (character_->digest().changed_at > previous) {
-    for (const tracks::PlayHistory& play : character_->timeline().plays()) {
-      for (const tracks::Track& track : play) {
+    for (const state::PlayHistory& play : character_->timeline().plays()) {
+      for (const state::Track& track : play) {
         if (track.since > previous) changes_.push_back({&track});
       }
     }

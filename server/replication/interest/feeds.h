@@ -18,13 +18,13 @@ class LatticeCache {
   std::shared_ptr<const codec::Lattice> get(const room::RigVersion& rig, codec::Level level);
 
  private:
-  std::map<std::pair<tracks::AssetId, codec::Level>, std::weak_ptr<const codec::Lattice>> lattices_;
+  std::map<std::pair<state::AssetId, codec::Level>, std::weak_ptr<const codec::Lattice>> lattices_;
 };
 
 class alignas(64) Feed {
  public:
   struct Change {
-    const tracks::Track* track = nullptr;
+    const state::Track* track = nullptr;
     Bytes encoded;
   };
 

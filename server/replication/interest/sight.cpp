@@ -60,7 +60,7 @@ void Sight::update(const room::Room& room, Feeds& feeds) {
   const bool review = preferences_changed_ || focus_jumped ||
                       (room.tick() + viewer_->origin.viewer) % kReviewEvery == 0;
 
-  for (const tracks::AssetId id : room.freed_assets()) outbox_->forget(id);
+  for (const state::AssetId id : room.freed_assets()) outbox_->forget(id);
   for (View& view : views()) {
     if (view.due <= room.tick()) view.sender.prefetch_for_sending();
     follow(view, review, context);
@@ -108,7 +108,7 @@ void Sight::choose_stream(View& view, const Context& context) const {
   bool hybrid = view.owned || preferences_.mode == Mode::kHybrid;
   view.awaits_clips = false;
   if (hybrid) {
-    character.timeline().for_each_at(context.room.time(), [&](const tracks::Track& track) {
+    character.timeline().for_each_at(context.room.time(), [&](const state::Track& track) {
       view.awaits_clips = view.awaits_clips || !outbox_->has_clips_of(track);
     });
     hybrid = !view.awaits_clips;
@@ -207,11 +207,11 @@ void Sight::enter(const Candidate& candidate, const Context& context) {
   outbox_->send(wire::Enter{slot, tick, character.name(), character.rig_version().id,
                             character.spawn().ties, view.owned});
   // All that has been in force during this tick, so that its events can be worked out too.
-  const RoomTime from = tracks::window_of(character.rate(), tick).from;
-  for (const tracks::PlayHistory& play : character.timeline().plays()) {
+  const RoomTime from = state::window_of(character.rate(), tick).from;
+  for (const state::PlayHistory& play : character.timeline().plays()) {
     if (play.back().ends_at() <= from) continue;
-    const tracks::Track* first = tracks::version_at(play, from);
-    for (const tracks::Track& track : play) {
+    const state::Track* first = state::version_at(play, from);
+    for (const state::Track& track : play) {
       if (first != nullptr && track.since < first->since) continue;
       outbox_->offer_clips_of(track, context.room.library(), view.owned);
       outbox_->send(wire::TrackChange{slot, wire::encode(track)});

@@ -159,10 +159,10 @@ TEST_F(HostileClient, WithNoCodecInCommonIsToldWhatIsNeeded) {
 
 TEST_F(HostileClient, ThatAsksForAClipAgainAndAgainGetsItOnce) {
   greet();
-  const tracks::AssetId swing = (*host.room().library().clip("t/swing"))->info.id;
+  const state::AssetId swing = (*host.room().library().clip("t/swing"))->info.id;
   const auto asset_bytes_after_asking = [&] {
     for (int tick = 0; tick < 10; ++tick) {
-      for (tracks::AssetId id = 0; id < 2 * swing; ++id)
+      for (state::AssetId id = 0; id < 2 * swing; ++id)
         say(kHostile, wire::encode(wire::WantClip{id}));
       run(1);
       listen_and_acknowledge(kHostile);

@@ -13,7 +13,7 @@ namespace {
 
 using test::random_between;
 
-std::vector<std::string> tracks_of(const tracks::Timeline& timeline, RoomTime time) {
+std::vector<std::string> tracks_of(const state::Timeline& timeline, RoomTime time) {
   std::vector<TrackState> states;
   timeline.states_at(time, states);
   std::vector<std::string> lines;
