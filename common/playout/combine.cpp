@@ -40,7 +40,9 @@ HWY_INLINE Quats combine_rotations(const Poses& poses, const Weights& weights, s
   sum = mul_add(mul_add(from, splat(-1), before), splat(weights[0]), sum);
   sum = mul_add(mul_add(from, splat(-1), to), splat(weights[2]), sum);
   sum = mul_add(mul_add(from, splat(-1), after), splat(weights[3]), sum);
-  return choose(dot(sum, sum) > splat(1e-12F), normalize(sum), from);
+  // Some weights are negative, so the sum can cancel, and then has no direction to normalise.
+  constexpr float kLeastSquaredLength = 1e-12F;
+  return choose(dot(sum, sum) > splat(kLeastSquaredLength), normalize(sum), from);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
-// The weighted sum of four poses, which is the SIMD kernel of interpolation.
+// The weighted sum of four poses, which is the SIMD kernel of interpolation. Rotations are summed
+// as four-vectors on the same hemisphere and then normalised, which is close to spherical
+// interpolation for the small turns between ticks.
 #pragma once
 
 #include <array>

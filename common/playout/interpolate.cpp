@@ -11,6 +11,7 @@ namespace posewire::playout {
 namespace {
 
 using anim::Pose;
+
 // A Hermite segment whose tangents are those of the parabolas through each knot's neighbours,
 // written as the chord plus a bend toward each outer knot.
 Weights cubic_weights(const Knots& knots, RoomTime time) {
@@ -71,8 +72,11 @@ std::uint64_t shifted_blocks(const anim::Rig& rig, const Pose& pose) {
 }
 
 Duration coasting(Duration beyond) {
+  // Three ticks at 30 a second. Longer would hide longer gaps, but overshoot further when the
+  // motion had really changed.
   constexpr double kLongest = 0.1;
   const double seconds = std::min(to_seconds(beyond), kLongest);
+  // The integral of a speed of 1 - (t / kLongest)^2, which starts with no jolt and ends at rest.
   return from_seconds(seconds - seconds * seconds * seconds / (3 * kLongest * kLongest));
 }
 

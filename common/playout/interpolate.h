@@ -1,5 +1,10 @@
 // How a viewer fills in the time between the poses it is sent. The server runs the same code to
 // reproduce what a viewer drew.
+//
+// A knot is a pose and its time. The curve between two knots is a cubic that also looks at the knot
+// on either side, since limbs move in arcs that straight lines would cut across. Knots may be
+// unevenly spaced, because of loss or a lower rate. The cubic is linear in the four poses, so it
+// comes down to four weights that depend only on the times, and one weighted sum over all joints.
 #pragma once
 
 #include <cstdint>

@@ -11,10 +11,31 @@ using namespace std::chrono_literals;
 
 // A longer silence is a stall, which no bearable delay would hide, so it must not add any.
 constexpr Duration kLongestGap = 250ms;
-// Further behind than this, catching up smoothly would take too long.
-constexpr Duration kJumpDistance = 300ms;
+
+// The delay covers all but the worst one in this many waits. Covering the very worst would let a
+// single spike delay everything for a whole window.
+constexpr std::size_t kWaitsPerUncovered = 50;
+// A usual wait is one that only one in this many exceeds.
+constexpr std::size_t kWaitsPerUnusual = 4;
+
+// The clock closes its distance from the target with this time constant. A shorter one follows the
+// link sooner, but passes more of its jitter on as changes of speed.
 constexpr double kSettlingSeconds = 0.5;
+// The bounds on that change of speed. Running fast is kept mild because it shows. Slowing may go as
+// far as standing still, because the alternative is to starve.
 constexpr double kFastestCatchUp = 0.25;
+constexpr double kStandstill = -1.0;
+// From further behind than this, catching up smoothly would take well over a second, so it jumps.
+constexpr Duration kJumpDistance = 300ms;
+
+// A stamp arrives if any packet of its tick does, so the waits can hide the loss of one character's
+// pose. Allowing for n losses in a row leaves about loss^(n + 1) of the poses uncovered, and these
+// thresholds keep that within about the 2% that is accepted above, up to 27% loss.
+int losses_to_bridge(float loss) {
+  constexpr float kLightLoss = 0.01F;
+  constexpr float kHeavyLoss = 0.15F;
+  return loss < kLightLoss ? 0 : loss < kHeavyLoss ? 1 : 2;
+}
 
 Duration offset(Instant now, RoomTime stamp) {
   return now.time_since_epoch() - stamp.time_since_epoch();
@@ -55,15 +76,15 @@ void PlayoutClock::add_sample(Instant now, float loss) {
     least_lateness_ = std::min(least_lateness_, samples_[index].lateness);
   }
   const std::span window(peaks.data(), count);
-  const int losses_to_bridge = loss < 0.01F ? 0 : loss < 0.15F ? 1 : 2;
-  const Duration dry_at = std::max(nth_largest(window, count / 50),
-                                   nth_largest(window, count / 4) + losses_to_bridge * interval_);
+  const Duration starves_at =
+      std::max(nth_largest(window, count / kWaitsPerUncovered),
+               nth_largest(window, count / kWaitsPerUnusual) + losses_to_bridge(loss) * interval_);
   // One interval more gives cubic interpolation the frame after the one it is heading for.
-  target_offset_ = std::min(dry_at, lateness + interval_ + kLongestGap) + interval_;
+  target_offset_ = std::min(starves_at, lateness + interval_ + kLongestGap) + interval_;
 }
 
 double PlayoutClock::slew() const {
-  return std::clamp(to_seconds(behind_) / kSettlingSeconds, -1.0, kFastestCatchUp);
+  return std::clamp(to_seconds(behind_) / kSettlingSeconds, kStandstill, kFastestCatchUp);
 }
 
 void PlayoutClock::advance(Instant now, float loss) {

@@ -8,11 +8,13 @@
 
 namespace posewire::playout {
 
-// Plays a remote stream as soon after its time stamps as the link allows without running dry.
+// An adaptive jitter buffer's clock: it plays a remote stream as soon after its time stamps as the
+// link allows without starving.
 //
-// It watches one thing: how old the newest stamp gets before a newer one arrives. That covers the
-// clocks' offset and drift, jitter and loss together. Its time never goes backwards, and it changes
-// its delay by running a little fast or slow.
+// It measures one thing: how old the newest stamp gets before a newer one arrives. A display that
+// runs further behind than that always has data, so this one number covers the offset and drift of
+// the two clocks, jitter and loss. The clock aims at a high percentile of it. Its time never goes
+// backwards: it changes its delay by running fast or slow.
 class PlayoutClock {
  public:
   // `interval` is the usual time between stamps.
@@ -31,9 +33,11 @@ class PlayoutClock {
 
  private:
   struct Sample {
-    Duration lateness;  // Local clock minus stamp, on arrival.
-    Duration peak;      // The same for the stamp before it, when that was last the newest.
+    Duration lateness;  // The local clock minus the stamp, on arrival.
+    Duration peak;      // The age that the stamp before it had reached by then.
   };
+  // About four seconds at 30 ticks a second: enough samples to have a 98th percentile, and few
+  // enough that the delay falls soon after the link improves.
   static constexpr std::size_t kWindow = 128;
 
   void add_sample(Instant now, float loss);
@@ -41,10 +45,10 @@ class PlayoutClock {
 
   Duration interval_;
   std::optional<RoomTime> newest_;
-  RoomTime sampled_;
+  RoomTime sampled_;  // The stamp of the last sample.
   std::array<Sample, kWindow> samples_{};
   std::size_t sample_count_ = 0;
-  Duration target_offset_{};
+  Duration target_offset_{};  // What the local clock minus time() should be.
   Duration least_lateness_{};
 
   std::optional<Instant> advanced_at_;

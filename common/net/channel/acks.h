@@ -1,3 +1,5 @@
+// Selective acknowledgements. Each packet reports all the arrivals that the peer is not yet known
+// to have heard of, so a lost report costs nothing, and on a clean link a report is a few bytes.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +25,7 @@ struct AckReport {
   bool contains(std::uint64_t sequence) const;
 };
 
-// The share of recent packets that were lost.
+// The share of recent packets that were lost, as a running mean.
 class LossMeter {
  public:
   float value() const { return value_; }
@@ -37,6 +39,7 @@ class LossMeter {
   void retract() { value_ = std::max(0.0F, value_ - 1 / count_); }
 
  private:
+  // In packets. One loss then reads as under 1%, and a change shows within a few seconds.
   static constexpr float kMemory = 128;
 
   float value_ = 0;

@@ -26,11 +26,17 @@ constexpr std::size_t index_of(Stream stream) {
 constexpr std::size_t kRecords = index_of(Stream::kRecords);
 constexpr std::size_t kAssets = index_of(Stream::kAssets);
 
+// Out of any honest peer's reach, and low enough that widening a counter cannot overflow.
 constexpr std::int64_t kMaxSequence = std::int64_t{1} << 61;
+// A sequence number is sent with at least 13 bits, so that it still widens correctly when a whole
+// window of later packets has overtaken it. With its mark, that is the most that two bytes hold.
+constexpr std::uint64_t kLeastSequenceSpan = 4096;
+
+// These bound the header: they take five and three bytes as varints.
 constexpr std::uint64_t kMaxBacklog = (std::uint64_t{1} << 35) - 1;
-constexpr std::size_t kRecordsEndBytes =
-    10;  // `records_sent` and `records_backlog` at their longest.
 constexpr milliseconds kMaxAckDelay(1 << 20);
+// `records_sent` and `records_backlog` at their longest, with their tags.
+constexpr std::size_t kRecordsEndBytes = 10;
 
 // What a `bytes` field takes up with its tag and length, and the contents that `room` can hold.
 std::size_t field_size(std::size_t contents) {
@@ -83,9 +89,8 @@ class Channel::Impl final : SentPackets::Listener {
     const Sequence sequence = sent_.next_sequence();
     building_ = {.time = now, .tick = tick};
     outgoing_.Clear();
-    // At least 13 bits, so that a packet which others overtook still widens correctly.
     const std::uint64_t unacked = sequence - sent_.newest_acked().value_or(0);
-    outgoing_.set_sequence(mark(sequence, std::max<std::uint64_t>(2 * unacked + 2, 4096)));
+    outgoing_.set_sequence(mark(sequence, std::max(2 * unacked + 2, kLeastSequenceSpan)));
     if (tick && tick_sender_.may_truncate(*tick, sequence)) {
       outgoing_.set_tick_low(
           static_cast<std::uint32_t>(low_bits(static_cast<std::uint64_t>(*tick), kTickLowBits)));

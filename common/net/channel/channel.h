@@ -52,7 +52,11 @@ struct ChannelStats {
 };
 
 // Acknowledgements, reliable messages and unreliable poses, over payloads that may be lost,
-// repeated or reordered. Both ends run the same class. Each tick:
+// repeated or reordered. Both ends run the same class.
+//
+// A packet is never sent twice. Each has a new sequence number, and the sender remembers which
+// ranges of the streams it carried. When it is lost, those ranges go out again in later packets,
+// and its poses are forgotten. The caller decides how each packet is shared out. Each tick:
 //
 //   lost = channel.update(now);
 //   channel.begin_packet(now, tick, limit);
@@ -77,8 +81,8 @@ class Channel {
     bool reordered = false;  // A packet sent after it arrived before it.
     std::optional<Tick> tick;
     ByteView poses;
-    // News of our own packets, in rising order. Loss is a judgement: a packet reported lost is
-    // reported again, as acked, if it turns out to have arrived.
+    // What became of our own packets, in rising order. Loss is a judgement: a packet reported lost
+    // is reported again, as acked, if it turns out to have arrived.
     std::span<const Sequence> acked;
     std::span<const Sequence> lost;
   };

@@ -9,6 +9,7 @@
 namespace posewire::net {
 namespace {
 
+// These bound the memory and the time that a peer can cost. Past them it sees only packet loss.
 constexpr std::uint64_t kMaxUnreadBytes = std::uint64_t{4} << 20;
 constexpr std::size_t kMaxGaps = 1024;
 

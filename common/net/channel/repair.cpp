@@ -7,18 +7,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMaxRepeatedBytes = 512;  // In one packet.
-constexpr Duration kRepeatSpacing = 8ms;        // Packets sent together tend to be lost together.
+// In one packet. It leaves more than half of the packet for poses.
+constexpr std::size_t kMaxRepeatedBytes = 512;
+// Packets sent together tend to be lost together. This is half a frame at 60 a second, so a repeat
+// goes in the next tick's or frame's packet, and not in the same burst.
+constexpr Duration kRepeatSpacing = 8ms;
 
-// The longest interval bounds how long after an outage the first data gets through.
+// Probes back off from about one a tick. The longest interval bounds how long after an outage the
+// first data gets through, at a cost of ten packets a second while it lasts.
 constexpr Duration kFirstProbeInterval = 25ms;
 constexpr Duration kLongestProbeInterval = 100ms;
 
-// Enough copies that all of them are lost less than once in a hundred times.
+// With n repeats, independent losses take every copy with a chance of loss^(n + 1). These steps
+// keep that under one in a hundred, up to nearly 40% loss.
 int repeats_for(float loss) {
-  if (loss < 0.005F) return 0;
-  if (loss < 0.03F) return 1;
-  return loss < 0.15F ? 2 : 4;
+  constexpr float kLossForOne = 0.005F;
+  constexpr float kLossForTwo = 0.03F;
+  constexpr float kLossForFour = 0.15F;
+  if (loss < kLossForOne) return 0;
+  if (loss < kLossForTwo) return 1;
+  return loss < kLossForFour ? 2 : 4;
 }
 
 }  // namespace

@@ -1,4 +1,8 @@
 // Two ways of resending stream data without being told that it was lost.
+//
+// Learning of a loss takes a round trip, and events wait behind the missing record all that time.
+// Records are small, so on a lossy path it is cheaper to send them several times. In an outage the
+// opposite holds: resending everything would only fill a queue, so single packets probe the path.
 #pragma once
 
 #include <optional>

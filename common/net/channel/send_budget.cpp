@@ -10,10 +10,16 @@ namespace {
 constexpr Duration kWindow = std::chrono::seconds(1);
 constexpr std::size_t kKeepAliveReserve =
     kWindow / Session::kKeepAliveInterval * Session::kMaxKeepAliveBytes;
-constexpr std::size_t kHandshakeReserve = 1400;  // Four challenges and two keep-alives.
+// Four challenges and two keep-alives. A client repeats its request every 100 ms, so this covers
+// round trips up to 400 ms.
+constexpr std::size_t kHandshakeReserve = 1400;
 
-// Just under the cap, so that a tick that runs early does not find the window full.
+// Just under the cap, by about one tick in thirty, so that a tick that runs early does not find the
+// window full.
 constexpr double kPacedShare = 0.97;
+
+// A call that comes late earns credit for at most this many intervals, so no burst follows a stall.
+constexpr int kMostIntervalsEarned = 2;
 
 }  // namespace
 
@@ -26,7 +32,8 @@ std::size_t SendBudget::allowance(Instant now, const PathStats& path) {
     last_second_.push_back({now, spent_last_second_});
   }
   const Duration elapsed =
-      asked_at_ ? std::clamp(now - *asked_at_, Duration{}, 2 * interval_) : interval_;
+      asked_at_ ? std::clamp(now - *asked_at_, Duration{}, kMostIntervalsEarned * interval_)
+                : interval_;
   asked_at_ = now;
   while (!last_second_.empty() && now - last_second_.front().time >= kWindow) {
     spent_last_second_ -= last_second_.front().bytes;
@@ -35,6 +42,7 @@ std::size_t SendBudget::allowance(Instant now, const PathStats& path) {
 
   rate_ = congestion_.update(now, elapsed, kPacedShare * static_cast<double>(usable()), path);
   const double per_tick = rate_ * to_seconds(interval_);
+  // The bucket must hold a full datagram, or a small budget could never send one.
   const double most = per_tick + std::max(per_tick, double{kMaxDatagramBytes});
   // Credit does not build up against a full window, or each burst would echo a second later.
   const auto unspent = static_cast<double>(usable() - std::min(usable(), spent_last_second_));

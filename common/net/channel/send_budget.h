@@ -14,6 +14,10 @@ namespace posewire::net {
 // How much may be sent to one peer: never more than the cap in any one second, spread evenly over
 // the ticks, and less while the path is congested or silent. Bytes are of whole datagrams. Room
 // for the handshake and for keep-alives is held back, so those need not be reported.
+//
+// Two mechanisms work together. A token bucket, filled at the rate that congestion control allows,
+// paces the ticks. A bucket alone can exceed its rate by what it has saved up, so a log of the last
+// second's spending enforces the cap exactly.
 class SendBudget {
  public:
   static constexpr std::size_t kMinBytesPerSecond = 1500;  // A smaller cap is raised to this.
@@ -48,7 +52,7 @@ class SendBudget {
   CongestionControl congestion_;
   std::optional<Instant> asked_at_;
   double rate_ = 0;
-  double credit_ = 0;
+  double credit_ = 0;  // The bytes in the bucket.
   Ring<Spending> last_second_;
   std::size_t spent_last_second_ = 0;
 };

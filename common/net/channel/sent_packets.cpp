@@ -12,10 +12,25 @@ using Fate = SentPacket::Fate;
 constexpr std::size_t kMaxPackets = 4096;
 constexpr Duration kLongestKept = 5s;
 
+// How long past its round trip a lost packet may still turn out to have arrived.
 constexpr Duration kLateAckGrace = 1s;
+
+// The timeout is the usual wait plus a multiple of its mean deviation, as in TCP. Timing out too
+// soon costs only a needless resend, so the first guess is a long round trip and no more.
+constexpr int kTimeoutDeviations = 4;
+constexpr Duration kTimeoutMargin = 35ms;  // A peer at 30 frames a second may miss one.
 constexpr Duration kFirstTimeout = 300ms;
 constexpr Duration kLongestTimeout = 3s;
-constexpr Duration kTimeoutMargin = 35ms;  // A peer at 30 frames a second may miss one.
+
+// How far a packet may be overtaken without being lost. The least covers `ack_delay`, which is in
+// whole milliseconds. More would mean fewer needless resends, but slower repair.
+constexpr Duration kLeastReordering = 2ms;
+constexpr int kReorderingJitters = 3;
+
+// Each sample moves a running mean by one over these. Jitter is the noisier, and sets thresholds
+// that should not swing with it, so it is averaged over about a second of ticks.
+constexpr int kMeanSamples = 8;
+constexpr std::uint64_t kJitterSamples = 32;
 
 }  // namespace
 
@@ -103,7 +118,8 @@ void SentPackets::give_up(std::uint64_t sequence, Listener& listener) {
 void SentPackets::judge_overtaken(const AckReport& report, Listener& listener) {
   if (report.newest < first_) return;
   const bool jitter_known = path_.rtt_samples >= recent_rtts_.size();
-  const Duration reordering = 2ms + (jitter_known ? 3 * path_.jitter : path_.rtt / 2);
+  const Duration reordering =
+      kLeastReordering + (jitter_known ? kReorderingJitters * path_.jitter : path_.rtt / 2);
   const Instant sent_before = at(report.newest).time + report.delay - reordering;
   for (next_to_overtake_ = std::max(next_to_overtake_, first_);
        next_to_overtake_ < report.newest && at(next_to_overtake_).time < sent_before;
@@ -127,9 +143,9 @@ void SentPackets::measure_rtt(Duration sample) {
     path_.rtt = path_.min_rtt = sample;
   } else {
     const Duration previous = recent_rtts_[(earlier - 1) % recent_rtts_.size()];
-    const auto weight = static_cast<Duration::rep>(std::min<std::uint64_t>(earlier, 32));
+    const auto weight = static_cast<Duration::rep>(std::min(earlier, kJitterSamples));
     path_.jitter += (std::chrono::abs(sample - previous) - path_.jitter) / weight;
-    path_.rtt += (sample - path_.rtt) / 8;
+    path_.rtt += (sample - path_.rtt) / kMeanSamples;
     path_.min_rtt = std::min(path_.min_rtt, sample);
   }
   recent_rtts_[earlier % recent_rtts_.size()] = sample;
@@ -143,13 +159,14 @@ void SentPackets::measure_wait(Duration sample) {
     return;
   }
   sample = std::min(sample, 2 * timeout());  // An outage says little about the next wait.
-  wait_deviation_ += (std::chrono::abs(sample - *usual_wait_) - wait_deviation_) / 8;
-  *usual_wait_ += (sample - *usual_wait_) / 8;
+  wait_deviation_ += (std::chrono::abs(sample - *usual_wait_) - wait_deviation_) / kMeanSamples;
+  *usual_wait_ += (sample - *usual_wait_) / kMeanSamples;
 }
 
 Duration SentPackets::timeout() const {
   if (!usual_wait_) return std::max(kFirstTimeout, std::min(2 * path_.rtt, kLongestTimeout));
-  return std::min(*usual_wait_ + std::max(4 * wait_deviation_, kTimeoutMargin), kLongestTimeout);
+  return std::min(*usual_wait_ + std::max(kTimeoutDeviations * wait_deviation_, kTimeoutMargin),
+                  kLongestTimeout);
 }
 
 }  // namespace posewire::net

@@ -24,7 +24,12 @@ struct SentPacket {
   Fate fate = Fate::kUnknown;
 };
 
-// Our own recent packets: it decides their fates, and learns the path from them.
+// Loss detection and round-trip measurement, over our own recent packets.
+//
+// A packet is judged lost in one of two ways. Usually a later packet is acknowledged without it, by
+// more than reordering explains. If there is no later packet, or none gets through, it times out.
+// The judgement is quick and may be wrong, so a lost packet is kept for a while, and a late
+// acknowledgement still counts.
 class SentPackets {
  public:
   class Listener {
@@ -71,6 +76,7 @@ class SentPackets {
 
   PathStats path_;
   LossMeter loss_;
+  // The least of six is seldom raised by jitter, yet shows a queue within a fifth of a second.
   std::array<Duration, 6> recent_rtts_{};
   // From sending to hearing back, with the time that the peer takes to answer.
   std::optional<Duration> usual_wait_;

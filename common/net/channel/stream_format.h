@@ -26,6 +26,8 @@ struct StreamFormat {
   }
 };
 
+// A window bounds both what a receiver buffers and what a stream carries in one round trip. The
+// offsets fill three and four bytes as varints.
 inline constexpr StreamFormat kRecordsFormat{"record", 256 << 10, 21};
 inline constexpr StreamFormat kAssetsFormat{"asset", 1 << 20, 28};
 static_assert(kRecordsFormat.is_unambiguous() && kAssetsFormat.is_unambiguous());

@@ -11,6 +11,7 @@ namespace {
 // Well inside the 8,192 either way that the low bits reach, as the two ends' references differ.
 constexpr Tick kJump = 2048;
 
+// Bounds what a peer can make us keep. Past it, ticks only become complete in larger steps.
 constexpr std::size_t kMaxGoals = 256;
 
 }  // namespace

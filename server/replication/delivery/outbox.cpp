@@ -10,9 +10,35 @@ namespace {
 
 using net::Stream;
 
+// Assets are cut into pieces so that a rig can go between two pieces of a clip. A piece has a few
+// bytes of framing, which would be too large a part of a smaller one.
 constexpr std::size_t kPieceBytes = 2048;
 constexpr std::size_t kSmallestPiece = 64;
+
+// The asset stream's own window, beyond which nothing could be sent anyway.
 constexpr std::size_t kLargestClipWindow = std::size_t{1} << 20;
+
+// Extra delay counts as a queue beyond this plus a multiple of the jitter. Both are lower than
+// congestion control's, so that clips give way before the poses' rate is cut.
+constexpr Duration kToleratedClipQueue = std::chrono::milliseconds(15);
+constexpr int kToleratedClipJitters = 2;
+
+// The window grows by one over the first of what arrives, so by half in each round trip. That is
+// gentler than doubling, and overshoots a narrow link less. It shrinks by one over the second in
+// each tick, which halves it in about five.
+constexpr std::uint64_t kWindowGrowthDivisor = 2;
+constexpr std::size_t kWindowDecayDivisor = 8;
+
+// A window sent all at once would make a queue of its own, so it is spread over this many ticks.
+constexpr std::size_t kTicksPerWindow = 4;
+
+// The window grows only while it is what limits the flow, which is when half of it is in flight.
+// A round trip under about two ticks never has that much out, so there less than one tick's worth
+// counts.
+std::size_t well_used_part(std::size_t window, Duration round_trip) {
+  constexpr Duration kShortRoundTrip = std::chrono::milliseconds(70);
+  return window / (round_trip < kShortRoundTrip ? kTicksPerWindow + 1 : 2);
+}
 
 }  // namespace
 
@@ -99,20 +125,18 @@ StreamMark Outbox::acknowledged() const {
   return {channel_->progress(Stream::kRecords).acked, channel_->progress(Stream::kAssets).acked};
 }
 
-// It starts small, grows by half with each round trip, and shrinks while the link has a queue.
+// An idle window shrinks too, because what it knew of the link goes stale.
 void Outbox::resize_clip_window() {
   const net::PathStats& path = channel_->path();
   const std::uint64_t arrived = acknowledged().assets;
   const std::uint64_t newly_arrived = arrived - std::exchange(assets_acknowledged_, arrived);
   const bool queueing =
-      path.recent_rtt > path.min_rtt + 2 * path.jitter + std::chrono::milliseconds(15);
-  // A tick sends a quarter of it, so a short round trip never has half of it in flight.
-  const std::size_t well_used =
-      clip_window_ / (path.min_rtt < std::chrono::milliseconds(70) ? 5 : 2);
+      path.recent_rtt > path.min_rtt + kToleratedClipJitters * path.jitter + kToleratedClipQueue;
+  const std::size_t well_used = well_used_part(clip_window_, path.min_rtt);
   if (waiting_.empty() || queueing) {
-    clip_window_ -= clip_window_ / 8;
+    clip_window_ -= clip_window_ / kWindowDecayDivisor;
   } else if (queued().assets - arrived + newly_arrived >= well_used) {
-    clip_window_ += newly_arrived / 2;
+    clip_window_ += newly_arrived / kWindowGrowthDivisor;
   }
   clip_window_ = std::clamp(clip_window_, kPieceBytes, kLargestClipWindow);
 }
@@ -121,10 +145,9 @@ void Outbox::feed_clips(std::size_t bytes_per_tick) {
   resize_clip_window();
   while (!arriving_.empty() && arriving_.front().first <= acknowledged().assets)
     arriving_.pop_front();
-  // A window sent all at once would make a queue of its own, so it is spread over a few ticks.
   const std::uint64_t most =
-      std::min({queued().assets + clip_window_ / 4, assets_acknowledged_ + clip_window_,
-                sent().assets + bytes_per_tick});
+      std::min({queued().assets + clip_window_ / kTicksPerWindow,
+                assets_acknowledged_ + clip_window_, sent().assets + bytes_per_tick});
   while (!waiting_.empty() && status_ && queued().assets + kSmallestPiece <= most) {
     Transfer& transfer = waiting_.front();
     const ByteView rest = transfer.clip->asset->bytes().subspan(transfer.queued);

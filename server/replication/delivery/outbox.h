@@ -20,6 +20,11 @@ struct StreamMark {
 };
 
 // What goes to one viewer reliably: records, and the assets that they mention.
+//
+// Records, tables and rigs are queued at once. Clips are different: they can be large enough to
+// take the whole budget, which may be far more than the link can carry, and poses would then wait
+// in the link's queue behind them. So clips are background traffic, with a congestion window of
+// their own that starts small and backs off before the channel's congestion control would.
 class Outbox {
  public:
   explicit Outbox(net::Channel& channel) : channel_(&channel) {}
@@ -72,11 +77,10 @@ class Outbox {
   std::map<state::AssetId, Offered> offered_;
   std::uint64_t rigs_end_ = 0;
   std::deque<Transfer> waiting_;
-  // Clips could take the whole budget, which may be far more than the link can carry, and poses
-  // would wait in its queue behind them. So only this many bytes of them are unacknowledged.
+  // The most bytes of clips that may be unacknowledged.
   std::size_t clip_window_ = 0;
   std::uint64_t assets_acknowledged_ = 0;
-  // An asset is held until it has arrived, so that no piece of it can follow the word to forget it.
+  // An asset is held until it has arrived, so that no piece of it can follow its ForgetAsset.
   std::deque<std::pair<std::uint64_t, std::shared_ptr<const void>>> arriving_;
 };
 
