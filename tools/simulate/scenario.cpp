@@ -133,13 +133,15 @@ class Reader {
   }
 
   void read_step(const Message::Step& in, const std::string& place) {
-    if (in.kind_case() == Message::Step::KIND_NOT_SET) require(place, invalid("it has no command"));
+    v1::Command message;
+    wire::parse_quietly(bytes_of(in.SerializeAsString()), message);
+    if (message.kind_case() == v1::Command::KIND_NOT_SET) {
+      require(place, invalid("it has no command"));
+    }
     if (!in.by().empty() && !viewer_names_.contains(in.by())) {
       const std::vector<std::string_view> known(viewer_names_.begin(), viewer_names_.end());
       require(place + ".by", unknown_name("viewer", in.by(), known));
     }
-    v1::Command message;
-    wire::parse_quietly(bytes_of(in.SerializeAsString()), message);
     Scenario::Step step{time(place + ".at", in.at()), in.by(), convert(message)};
     Raycast* ray = step.command ? std::get_if<Raycast>(&*step.command) : nullptr;
     if (ray != nullptr && ray->time) *ray->time += to_seconds(scenario_.world.start);

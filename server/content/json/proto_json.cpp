@@ -30,7 +30,12 @@ class Schema {
   Schema() : resolver_(pb::util::NewTypeResolverForDescriptorPool(kUrlPrefix, &pool_)) {
     pb::FileDescriptorSet files;
     wire::parse_quietly(bytes_of(embedded::schema()), files);
-    for (const pb::FileDescriptorProto& file : files.file()) pool_.BuildFile(file);
+    for (pb::FileDescriptorProto& file : *files.mutable_file()) {
+      for (pb::DescriptorProto& message : *file.mutable_message_type()) {
+        if (message.name() == "Scenario") complete_step(message);
+      }
+      pool_.BuildFile(file);
+    }
   }
 
   static pb::util::TypeResolver* resolver() {
@@ -39,6 +44,17 @@ class Schema {
   }
 
  private:
+  // A step has Command's fields beside its own, and a schema has no way to say so.
+  void complete_step(pb::DescriptorProto& scenario) const {
+    pb::DescriptorProto command;
+    pool_.FindMessageTypeByName("posewire.v1.Command")->CopyTo(&command);
+    for (pb::DescriptorProto& nested : *scenario.mutable_nested_type()) {
+      if (nested.name() != "Step") continue;
+      nested.mutable_field()->MergeFrom(command.field());
+      nested.mutable_oneof_decl()->MergeFrom(command.oneof_decl());
+    }
+  }
+
   pb::DescriptorPool pool_;
   std::unique_ptr<pb::util::TypeResolver> resolver_;
 };
