@@ -1,5 +1,10 @@
 find_package(Protobuf REQUIRED GLOBAL)
 
+include(generator/generate.cmake)
+
+# The lite runtime cannot hold options, and no code reads them, but protoc includes their header.
+file(CONFIGURE OUTPUT posewire/options.pb.h CONTENT "// Empty: only the generator reads options.\n")
+
 file(GLOB schemas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} posewire/v1/*.proto)
 
 # Code is generated for the lite runtime, so that the SDK needs no reflection.

@@ -7,7 +7,7 @@ command -v node >/dev/null || node_packages+=(nodejs)
 command -v npm >/dev/null || node_packages+=(npm)
 
 build_packages=(
-  g++ cmake ninja-build ccache pkgconf
+  g++ cmake ninja-build ccache pkgconf python3
   libasio-dev libcli11-dev libcpp-httplib-dev libfmt-dev libglm-dev libhwy-dev liblz4-dev
   libprotobuf-dev libpugixml-dev libsodium-dev libspdlog-dev libtomlplusplus-dev libzstd-dev
   nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler zlib1g-dev
@@ -15,7 +15,7 @@ build_packages=(
 )
 browser_packages=(chromium fonts-dejavu-core)
 test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq mono-mcs mono-runtime)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
 
 require_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -8,7 +8,8 @@ add_library(posewire_c SHARED
   clip.cpp
   command_reader.cpp
   commands.cpp
-  handles.cpp)
+  handles.cpp
+  ${POSEWIRE_GENERATED}/internal/c_commands.cpp)
 add_library(posewire::c ALIAS posewire_c)
 posewire_target_defaults(posewire_c)
 set_target_properties(posewire_c PROPERTIES
@@ -22,7 +23,7 @@ set_target_properties(posewire_c PROPERTIES
 set_source_files_properties(boundary.cpp PROPERTIES
   COMPILE_DEFINITIONS POSEWIRE_VERSION="${PROJECT_VERSION}")
 target_include_directories(posewire_c INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client_sdk/include>)
+  $<BUILD_INTERFACE:${POSEWIRE_GENERATED}/include>)
 
 if(POSEWIRE_STATIC_PROTOBUF)
   if(NOT EXISTS ${POSEWIRE_STATIC_PROTOBUF})

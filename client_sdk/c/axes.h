@@ -38,6 +38,14 @@ class Axes {
   Quat in(const pw_quat& rotation) const { return reflect_rotation<Quat>(rotation); }
   Vec3 size_in(const pw_vec3& size) const { return in_metres(reorder<Vec3>(size)); }
   Vec3 scale_in(const pw_vec3& scale) const { return reorder<Vec3>(scale); }
+  template <typename Number>
+  Number length_in(Number length) const {
+    return length / units_per_metre();
+  }
+  template <typename Number>
+  Number length_squared_in(Number value) const {
+    return value / (units_per_metre() * units_per_metre());
+  }
   // An angular impulse is an axis, and has length squared in its unit.
   Vec3 angular_in(const pw_vec3& impulse) const {
     return in_metres(in_metres(reflect_axis<Vec3>(impulse)));

@@ -3,34 +3,29 @@
 #include <posewire.h>
 #include <posewire/commands.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "client_sdk/c/axes.h"
+#include "client_sdk/c/boundary.h"
+#include "client_sdk/c/command_layout.h"
+#include "common/base/text.h"
 
 namespace posewire::c {
 
-// What pw_command::kind holds. Callers' programs store these, so none is ever renumbered.
-enum class Kind : std::uint8_t {
-  kSpawn = 1,
-  kDespawn,
-  kMove,
-  kPlay,
-  kStop,
-  kStopAll,
-  kAdjust,
-  kSetPose,
-  kDrive,
-  kImpulse,
-  kFocus,
-  kHide,
-  kShow,
-  kLoad,
-  kSetShapes,
-  kRaycast,
-};
+class CommandReader;
+
+// These are generated from commands.proto. The first gives nothing for an unknown kind.
+std::optional<Command> read_command(const pw_command& in, CommandReader& reader);
+template <typename Struct, typename Plain>
+void read_struct(const Struct& in, Plain& out, CommandReader& reader);
+template <>
+void read_struct(const pw_joint_pose& in, JointPose& out, CommandReader& reader);
 
 // Turns C commands into the SDK's. It checks only what is peculiar to C: sizes, pointers and
 // constants. What it returns means nothing unless status() is then PW_OK.
@@ -46,32 +41,63 @@ class CommandReader {
   std::span<const JointPose> joint_poses(const pw_joint_pose* joints, std::uint32_t count,
                                          std::vector<JointPose>& storage);
 
- private:
-  template <typename Struct>
-  Command read_as(const pw_command& command);
-  template <typename Element>
-  std::span<const Element> array(const char* field, const Element* elements, std::uint32_t count,
-                                 std::size_t most);
-  template <typename Enum>
-  Enum choice(const char* field, std::int32_t value, Enum last);
+  // The rest is for the generated functions.
+
+  const Axes& axes() const { return axes_; }
+  std::vector<std::uint8_t> bytes(const char* field, const std::uint8_t* data, std::uint32_t size);
   std::vector<std::string> names(const char* field, const pw_names& list);
 
-  Spawn read(const pw_spawn& spawn);
-  static Despawn read(const pw_despawn& despawn);
-  Move read(const pw_move& move) const;
-  Play read(const pw_play& play);
-  static Stop read(const pw_stop& stop);
-  StopAll read(const pw_stop_all& stop_all);
-  static Adjust read(const pw_adjust& adjust);
-  SetPose read(const pw_set_pose& set_pose);
-  Drive read(const pw_drive& drive);
-  Impulse read(const pw_impulse& impulse) const;
-  Focus read(const pw_focus& focus) const;
-  static Hide read(const pw_hide& hide);
-  static Show read(const pw_show& show);
-  Load read(const pw_load& load);
-  SetShapes read(const pw_set_shapes& set_shapes);
-  Raycast read(const pw_raycast& raycast);
+  template <typename Plain, typename Struct>
+  Plain read(const pw_command& command, const CommandLayout<Struct>& layout) {
+    Struct whole;
+    Plain result;
+    status_ = layout.copy(command, whole);
+    if (status_ == PW_OK) read_struct(whole, result, *this);
+    return result;
+  }
+
+  template <typename Enum>
+  Enum choice(const char* field, std::int32_t value, Enum last) {
+    if (value >= 0 && value <= static_cast<std::int32_t>(last)) return static_cast<Enum>(value);
+    if (status_ == PW_OK) status_ = unknown_choice(field, value);
+    return last;
+  }
+
+  template <typename Plain, typename Struct>
+  std::vector<Plain> records(const char* field, const Struct* first, std::uint32_t count) {
+    std::vector<Plain> result;
+    for (const Struct& each : array(field, first, count)) {
+      read_struct(each, result.emplace_back(), *this);
+    }
+    return result;
+  }
+
+  template <typename Entry>
+  std::map<std::string, double> map(const char* field, const Entry* first, std::uint32_t count) {
+    std::map<std::string, double> result;
+    for (const Entry& entry : array(field, first, count)) {
+      if (result.emplace(text_in(entry.name), entry.value).second) continue;
+      status_ = fail(PW_INVALID, "{} names {} twice", field, quote(text_in(entry.name)));
+      break;
+    }
+    return result;
+  }
+
+ private:
+  // The SDK's own limits are lower. This one keeps a wild count from being followed.
+  static constexpr std::size_t kLongestList = 1 << 20;
+
+  template <typename Element>
+  std::span<const Element> array(const char* field, const Element* elements, std::uint32_t count,
+                                 std::size_t most = kLongestList) {
+    if (status_ != PW_OK || count == 0) return {};
+    if (elements == nullptr) {
+      status_ = fail(PW_NULL_ARGUMENT, "{} is null, but its count is {}", field, count);
+    } else if (count > most) {
+      status_ = fail(PW_LIMIT, "{} has a count of {}, over the limit of {}", field, count, most);
+    }
+    return {elements, status_ == PW_OK ? count : 0};
+  }
 
   Axes axes_;
   pw_status status_ = PW_OK;

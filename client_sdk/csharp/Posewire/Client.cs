@@ -123,7 +123,7 @@ namespace Posewire
         {
             IntPtr handle = Handle;
             int count;
-            Native.JointPose* poses = scratch.Reset().Poses(joints, out count);
+            JointPose.Layout* poses = JointPose.Write(scratch.Reset(), joints, out count);
             Check(Native.pw_client_stream_pose(handle, scratch.Text(character), poses, count));
         }
 

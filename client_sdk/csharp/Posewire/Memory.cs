@@ -55,18 +55,12 @@ namespace Posewire
             return new Native.Names { Items = items, Count = count };
         }
 
-        public Native.JointPose* Poses(IReadOnlyList<JointPose> poses, out int count)
+        public byte* Bytes(byte[] bytes, out int count)
         {
-            count = poses?.Count ?? 0;
-            var items = (Native.JointPose*)Take(count, sizeof(Native.JointPose));
-            for (int i = 0; i < count; ++i)
-            {
-                JointPose pose = poses[i];
-                items[i].Joint = Text(pose.Joint);
-                items[i].HasPosition = Command.Given(pose.Position, out items[i].Position);
-                items[i].HasRotation = Command.Given(pose.Rotation, out items[i].Rotation);
-            }
-            return items;
+            count = bytes?.Length ?? 0;
+            var copy = (byte*)Take(count, 1);
+            if (count > 0) Marshal.Copy(bytes, 0, (IntPtr)copy, count);
+            return copy;
         }
 
         public void Dispose()

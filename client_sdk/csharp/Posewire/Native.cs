@@ -16,9 +16,9 @@ namespace Posewire
     static unsafe class Native
     {
 #if UNITY_IOS && !UNITY_EDITOR
-        const string Library = "__Internal";
+        public const string Library = "__Internal";
 #else
-        const string Library = "posewire";
+        public const string Library = "posewire";
 #endif
         const CallingConvention C = CallingConvention.Cdecl;
         public const int TokenBytes = 2048;
@@ -113,23 +113,6 @@ namespace Posewire
             public int Count;
         }
 
-        public struct JointPose
-        {
-            public byte* Joint;
-            public Vec3 Position;
-            public Quat Rotation;
-            public byte HasPosition, HasRotation;
-        }
-
-        public struct HitShape
-        {
-            public byte* Joint;
-            public Vec3 Center;
-            public Quat Rotation;
-            public Vec3 Size;
-            public float Radius;
-        }
-
         public struct Batch
         {
             public int StructSize, CommandCount;
@@ -182,38 +165,6 @@ namespace Posewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_character_get_tracks(IntPtr client, Character character, void* buffer, int capacity, int* count);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_spawn_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_despawn_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_move_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_play_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_stop_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_stop_all_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_adjust_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_set_pose_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_drive_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_impulse_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_focus_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_hide_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_show_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_load_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_set_shapes_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_raycast_init(void* command, int size);
-        [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_batch_init(Batch* batch, int size);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_send(IntPtr client, void* command, ulong* id);
@@ -222,7 +173,7 @@ namespace Posewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_play_local(IntPtr client, void* play);
         [DllImport(Library, CallingConvention = C)]
-        public static extern Status pw_client_stream_pose(IntPtr client, byte* character, JointPose* joints, int count);
+        public static extern Status pw_client_stream_pose(IntPtr client, byte* character, JointPose.Layout* joints, int count);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_clip_create(Axes axes, IntPtr* clip);
         [DllImport(Library, CallingConvention = C)]

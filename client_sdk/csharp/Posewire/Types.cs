@@ -16,7 +16,6 @@ namespace Posewire
     public enum ConnectionState { Connecting = 1, Connected, Closed }
     public enum Priority { Core, Idle, Movement, Action, Action2, Action3, Action4 }
     public enum Ties { Latest, Mix }
-    public enum WhenOwnerLeaves { Keep, Stop, Despawn }
     public enum EventKind { Played = 1, Stopped, Ended, Looped, Marker, Entered, Left }
     public enum Interpolation { Linear, Step }
 
@@ -144,21 +143,5 @@ namespace Posewire
         public bool Hit;
         public string Reason, HitCharacter, HitJoint;
         public double HitDistance;
-    }
-
-    public struct JointPose
-    {
-        public string Joint;
-        public Vec3? Position;
-        public Quat? Rotation;
-    }
-
-    public struct HitShape
-    {
-        public string Joint;
-        public Vec3 Center;
-        public Quat? Rotation;
-        public Vec3 Size;
-        public float Radius;
     }
 }

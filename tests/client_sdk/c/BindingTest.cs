@@ -111,6 +111,27 @@ static class BindingTest
         Await(() => !client.TryGetState(gone, out state), "a stale handle");
     }
 
+    // Whatever commands there are, the library knows each one's struct. Some may be sent empty.
+    static void EveryCommandReachesItsCheck()
+    {
+        int kinds = 0;
+        foreach (Type type in typeof(Command).Assembly.GetTypes())
+        {
+            if (!type.IsSubclassOf(typeof(Command))) continue;
+            ++kinds;
+            try
+            {
+                client.Send((Command)Activator.CreateInstance(type));
+            }
+            catch (PosewireException error)
+            {
+                string name = error.Message.Split(':')[0].Replace("_", "");
+                Expect(type.Name.ToLowerInvariant().Contains(name), $"a refusal of {type.Name}, not: {error.Message}");
+            }
+        }
+        Expect(kinds >= 16, "at least the first release's commands");
+    }
+
     static void SteadyFramesMakeNoGarbage()
     {
         var walk = new Play { Character = "hero", Clip = "hero/Walk" };
@@ -164,6 +185,7 @@ static class BindingTest
             Await(() => client.Info.State == ConnectionState.Connected, "a connection");
             CommandsAndQueries();
             SteadyFramesMakeNoGarbage();
+            EveryCommandReachesItsCheck();
         }
         Callbacks(token);
     }

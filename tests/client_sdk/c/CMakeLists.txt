@@ -6,7 +6,7 @@ posewire_test(c_api
   LINK posewire::c posewire::server posewire_test_allocations)
 
 add_test(NAME c_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:posewire_c>
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  ${POSEWIRE_GENERATED}/include/posewire.h)
 
 posewire_program(one_visit_server SOURCES one_visit_server.cpp LINK posewire::server)
 target_compile_options(one_visit_server PRIVATE -O0)
@@ -29,6 +29,6 @@ else()
   foreach(program IN ITEMS examples/csharp/ConsoleClient.cs tests/client_sdk/c/BindingTest.cs)
     cmake_path(GET program STEM name)
     posewire_visit(csharp_${name} controller " is at " ${CMAKE_CURRENT_SOURCE_DIR}/csharp.sh
-                   ${program} ${CMAKE_CURRENT_BINARY_DIR}/${name}.exe)
+                   ${POSEWIRE_GENERATED}/csharp ${program} ${CMAKE_CURRENT_BINARY_DIR}/${name}.exe)
   endforeach()
 endif()

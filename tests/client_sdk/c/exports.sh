@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# usage: exports.sh LIBRARY
+# usage: exports.sh LIBRARY HEADER
 # Checks that the C library has its SONAME, and exports what posewire.h declares and nothing else.
 set -euo pipefail
-header=client_sdk/include/posewire.h
+header=$2
 
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only "$header"
 objdump -p "$1" | grep -E 'SONAME +libposewire\.so\.0$'

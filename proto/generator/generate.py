@@ -1,0 +1,50 @@
+"""usage: generate.py PROTOC SOURCE_FOLDER OUTPUT_FOLDER
+
+Writes everything that follows from the description of the commands in commands.proto. CMake runs
+it while configuring. To add a language, write a module like csharp.py and list its files here.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import c
+import cpp
+import csharp
+import schema
+import wire
+
+
+def outputs(commands: schema.Schema, source: Path) -> dict[str, str]:
+    c_template = (source / "client_sdk/c/posewire.in.h").read_text(encoding="utf-8")
+    return {
+        "include/posewire.h": c.header(commands, c_template),
+        "include/posewire/command_structs.h": cpp.structs(commands),
+        "internal/command_descriptions.h": cpp.descriptions(commands),
+        "internal/command_messages.cpp": wire.conversions(commands),
+        "internal/c_commands.cpp": c.source(commands),
+        "csharp/Commands.cs": csharp.owner_commands(commands),
+        "csharp/ControllerCommands.cs": csharp.controller_commands(commands),
+    }
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Leaves the time of an unchanged file alone, so that nothing is rebuilt for it."""
+    if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def main(protoc: str, source: str, output: str) -> None:
+    try:
+        files = outputs(schema.read(protoc, Path(source, "proto")), Path(source))
+    except subprocess.CalledProcessError:
+        sys.exit(1)  # protoc has said why.
+    except schema.SchemaError as error:
+        sys.exit(f"proto/posewire/v1/commands.proto: {error}")
+    for name, content in files.items():
+        write_if_changed(Path(output, name), content.encode())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
