@@ -5,15 +5,28 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/commands/check_command.h"
+#include "common/commands/description.h"
 #include "common/state/sync.h"
 
 namespace posewire::room {
 namespace {
 
-template <typename... Kinds>
-bool is_one_of(const Command& command) {
-  return (std::holds_alternative<Kinds>(command) || ...);
+Status authorize_viewer(const Sender& sender, const Focus& focus, const Character* character) {
+  if (!focus.viewer.empty() && focus.viewer != sender.name) {
+    return make_error(ErrorCode::kForbidden, "only a controller may set another viewer's focus");
+  }
+  // A hidden character must not be told from one that does not exist.
+  const bool visible = character != nullptr && !character->hidden_from().contains(sender.name);
+  if (focus.character.empty() || visible) return {};
+  return make_error(ErrorCode::kNotFound, "unknown character {}", quote(focus.character));
+}
+
+Status authorize_owner(const Sender& sender, std::string_view name, const Character* character) {
+  if (sender.role == Role::kViewer)
+    return make_error(ErrorCode::kForbidden, "a viewer may only watch");
+  if (character != nullptr && sender.owns(*character)) return {};
+  return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
+                    quote(sender.name), quote(name));
 }
 
 // The fastest that a change makes its track go, or any track that follows it.
@@ -55,23 +68,18 @@ Status check_owner_limits(const state::Timeline& timeline, RoomTime now, const s
 
 Status authorize(const Sender& sender, const Command& command, const Character* character) {
   if (sender.is_controller()) return {};
-  if (const auto* focus = std::get_if<Focus>(&command)) {
-    if (!focus->viewer.empty() && focus->viewer != sender.name) {
-      return make_error(ErrorCode::kForbidden, "only a controller may set another viewer's focus");
-    }
-    // A hidden character must not be told from one that does not exist.
-    const bool visible = character != nullptr && !character->hidden_from().contains(sender.name);
-    if (focus->character.empty() || visible) return {};
-    return make_error(ErrorCode::kNotFound, "unknown character {}", quote(focus->character));
-  }
-  if (!is_one_of<Play, Stop, StopAll, Adjust, SetPose>(command)) {
-    return make_error(ErrorCode::kForbidden, "only a controller may send this command");
-  }
-  if (sender.role == Role::kViewer)
-    return make_error(ErrorCode::kForbidden, "a viewer may only watch");
-  if (character != nullptr && sender.owns(*character)) return {};
-  return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
-                    quote(sender.name), quote(character_of(command)));
+  return std::visit(
+      [&]<typename Kind>(const Kind& specific) -> Status {
+        if constexpr (Description<Kind>::kSender == Role::kViewer) {
+          // No one rule suits these, so each needs an overload of its own.
+          return authorize_viewer(sender, specific, character);
+        } else if constexpr (Description<Kind>::kSender == Role::kOwner) {
+          return authorize_owner(sender, specific.character, character);
+        } else {
+          return make_error(ErrorCode::kForbidden, "only a controller may send this command");
+        }
+      },
+      command);
 }
 
 bool is_allowed_clip(const Character& character, std::string_view clip) {

@@ -24,7 +24,8 @@ struct Sender {
   }
 };
 
-// Whether the sender may use this kind of command. `character` is the one it names, if that exists.
+// Whether the sender may use this kind of command, going by its `sender` in commands.proto.
+// `character` is the one it names, if that exists.
 Status authorize(const Sender& sender, const Command& command, const Character* character);
 
 bool is_allowed_clip(const Character& character, std::string_view clip);
