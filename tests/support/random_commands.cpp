@@ -1,5 +1,12 @@
 #include "tests/support/random_commands.h"
 
+#include <algorithm>
+#include <array>
+#include <map>
+#include <type_traits>
+#include <utility>
+
+#include "common/commands/description.h"
 #include "tests/support/random_anim.h"
 
 namespace posewire::test {
@@ -62,6 +69,76 @@ class Dice {
   bool jumps_;
 };
 
+// Draws each field of a struct by its rule.
+struct FieldDice {
+  std::mt19937& random;
+  bool full;
+
+  bool leaves_out() const { return !full && random() % 3 == 0; }
+  std::size_t count() const { return leaves_out() ? 0 : 1 + random() % 3; }
+  std::string name() const { return "żółw " + std::to_string(random()); }
+
+  template <typename Struct>
+  void fill(Struct& value) const {
+    Description<Struct>::for_each_field(
+        value, [this](std::string_view, auto& member, auto rule) { this->field(member, rule); });
+  }
+  template <typename Value, typename Rule>
+  void field(Value& value, Rule field_rule) const {
+    draw(value, field_rule);
+  }
+  template <typename Value, typename Rule>
+  void field(std::optional<Value>& value, Rule field_rule) const {
+    if (!leaves_out()) draw(value.emplace(), field_rule);
+  }
+
+  void draw(bool& value, rule::Any /*any*/) const { value = random() % 2 == 0; }
+  void draw(std::string& value, rule::Any /*any*/) const { value = leaves_out() ? "" : name(); }
+  void draw(std::vector<std::uint8_t>& value, rule::Any /*any*/) const {
+    value.assign(count(), static_cast<std::uint8_t>(random()));
+  }
+  void draw(std::string& value, rule::Name kind) const {
+    value = kind.may_be_empty && leaves_out() ? "" : name();
+  }
+  template <typename Value>
+  void draw(Value& value, rule::Range range) const {
+    if constexpr (std::is_class_v<Value>) {
+      for (auto* part : {&value.x, &value.y, &value.z}) draw(*part, range);
+    } else if (!leaves_out()) {
+      value = static_cast<Value>(
+          std::clamp<double>(random_between(random, -5, 20), range.low, range.high));
+    }
+  }
+  void draw(Quat& value, rule::Rotation /*rotation*/) const {
+    for (float* part : {&value.x, &value.y, &value.z, &value.w}) {
+      *part = random_between(random, -1, 1);
+    }
+  }
+  template <typename Enum>
+  void draw(Enum& value, rule::Choice choice) const {
+    value = static_cast<Enum>(random() % static_cast<unsigned>(choice.count));
+  }
+  template <typename Entry>
+  void draw(std::vector<Entry>& entries, rule::List /*list*/) const {
+    entries.resize(count());
+    for (Entry& entry : entries) {
+      if constexpr (std::is_same_v<Entry, std::string>) {
+        entry = name();
+      } else {
+        fill(entry);
+      }
+    }
+  }
+  void draw(std::map<std::string, double>& entries, rule::Map map) const {
+    for (std::size_t left = count(); left > 0; --left) draw(entries[name()], map.range);
+  }
+};
+
+template <std::size_t... Kinds>
+Command default_command(std::size_t kind, std::index_sequence<Kinds...> /*kinds*/) {
+  return std::array{Command(std::in_place_index<Kinds>)...}.at(kind);
+}
+
 }  // namespace
 
 anim::Bundle random_bundle(std::mt19937& random, bool jumps) {
@@ -89,6 +166,12 @@ Command random_command(std::mt19937& random, const std::string& character, bool 
   if (dice.one_in(2)) return Stop{character, dice.track(), dice.fade()};
   if (dice.one_in(3)) return StopAll{character, {dice.track()}, dice.fade()};
   return dice.pose(character);
+}
+
+Command arbitrary_command(std::mt19937& random, std::size_t kind, bool full) {
+  Command command = default_command(kind, std::make_index_sequence<std::variant_size_v<Command>>());
+  std::visit([&](auto& specific) { FieldDice{random, full}.fill(specific); }, command);
+  return command;
 }
 
 }  // namespace posewire::test

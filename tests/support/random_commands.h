@@ -2,6 +2,7 @@
 
 #include <posewire/commands.h>
 
+#include <cstddef>
 #include <random>
 #include <string>
 
@@ -13,8 +14,12 @@ namespace posewire::test {
 // and ends that differ; without, they are continuous even where they loop.
 anim::Bundle random_bundle(std::mt19937& random, bool jumps);
 
-// A play, stop, stop_all, adjust or pose for a character of that bundle. The room may refuse it.
+// Any of an owner's commands, for a character of that bundle. The room may refuse it.
 // Without `jumps` it has no seek and no fade of 0.
 Command random_command(std::mt19937& random, const std::string& character, bool jumps);
+
+// The `kind`th alternative of Command, with each field drawn from what its description allows. Its
+// names mean nothing. A `full` one leaves nothing absent or empty.
+Command arbitrary_command(std::mt19937& random, std::size_t kind, bool full);
 
 }  // namespace posewire::test

@@ -1,0 +1,184 @@
+#include "tests/commands/examples.h"
+
+#include <cmath>
+
+#include "common/assets/assets.h"
+#include "tests/commands/fields.h"
+#include "tests/support/stage.h"
+
+namespace posewire::test {
+
+std::vector<Command> example_scene() {
+  return {Spawn{.character = "c", .rig = "t", .owner = "ann"},
+          Spawn{.character = "other", .rig = "t", .position = {0, 0, 20}},
+          Play{.character = "c", .clip = "t/long", .fade = 0, .speed = 0.5},
+          Play{.character = "c", .clip = "t/swing", .fade = 0}, Hide{"eve", "other"}};
+}
+
+std::vector<Example> examples() {
+  constexpr Quat kTurn{0, 0.6F, 0, 0.8F};
+  constexpr Quat kTilt{0.6F, 0, 0, 0.8F};
+  anim::Bundle extra = test_bundle();
+  extra.name = "extra";
+  return {
+      {Spawn{.character = "new",
+             .rig = "t",
+             .owner = "ann",
+             .position = {1e5, 2, 3},
+             .rotation = kTurn,
+             .ties = Ties::kMix,
+             .allowed_clips = {"t/ten"},
+             .allowed_joints = {"hand"},
+             .when_owner_leaves = WhenOwnerLeaves::kDespawn}},
+      {Despawn{"other"}},
+      {Move{"c", Position{1, 2, 3}, kTurn}},
+      {Play{.character = "c",
+            .clip = "t/ramp",
+            .track = "named",
+            .fade = 0.6,
+            .weight = 0.7F,
+            .speed = 0.8,
+            .time = 0.3,
+            .priority = Priority::kAction2,
+            .mask = {"arm"},
+            .end_fade = 0.9}},
+      {Play{.character = "c", .clip = "t/ramp", .looped = true, .group = "legs"}},
+      {Play{.character = "c", .clip = "t/ramp", .priority = Priority::kIdle}},
+      {Play{.character = "c", .clip = "t/ramp", .hold = true, .root_motion = true}},
+      {Play{.character = "c", .clip = "t/ramp", .additive = true, .additive_base = "t/ten"}},
+      {Play{.character = "c", .clip = "t/ramp", .looped = true, .sync_to = "t/long"}},
+      {Play{.character = "c", .clip = "t/long", .fade = 0.6, .time = 1, .restart = true}},
+      {Stop{"c", "t/long", 0.9}},
+      {StopAll{"c", {"t/swing"}, 0.9}},
+      {Adjust{"c", "t/long", 0.4F, 0.9, 1.5, 1.2, false}},
+      {SetPose{"c", {{"hand", Vec3{0, 2, 0}, kTilt}}, 0.5F}},
+      // Saved at once, since bodies start again from the animation.
+      {Drive{"c", {"hand"}, false, 0.5F, 0.6F, 0.7F, 0.8F, 900, 800, 3, 1}, 0},
+      {Impulse{"c", "hand", {1, 0, 0}}},
+      {Focus{.viewer = "bob", .position = Position{1, 2, 3}}},
+      {Focus{.viewer = "bob", .character = "other"}},
+      {Hide{"eve", "c"}},
+      {Show{"eve", "other"}},
+      {Load{.name = "extra", .data = wire::encode(extra)}},
+      {Load{.path = "examples/assets/hero.mc3.xml", .scale = 2}},
+      {SetShapes{"c", {{"body", {0, 0, 1}, kTilt, {9, 9, 1}}}}},
+      {SetShapes{"c", {{.joint = "body", .radius = 5}}}},
+      {Raycast{.origin = {0, 2, -9}, .direction = {0, 0, 1}}},
+  };
+}
+
+std::set<std::string> without_lasting_effect() {
+  return {
+      "raycast",        // It only asks.
+      "move.teleport",  // It marks one tick.
+      "pose.fade",      // A pose is saved as it will be once it has faded.
+      // Bodies keep their settings, but not their motion.
+      "impulse",
+      "drive.fade",
+      // They only shape an import, and it is the outcome that is saved.
+      "load.skip_frames",
+      "load.bare_poses_are_placeholders",
+  };
+}
+
+std::set<std::string> not_predicted() {
+  return {"pose"};
+}
+
+namespace {
+
+// To the millimetre, since a restored clock rounds differently. The bias keeps the examples' round
+// numbers, such as 0.5125, from lying on the edge between two results.
+std::string rounded(std::initializer_list<double> numbers) {
+  std::string text;
+  constexpr double kBias = 0.0618;
+  for (const double each : numbers) text += fmt::format(" {}", std::llround(each * 1000 + kBias));
+  return text;
+}
+
+class Observer {
+ public:
+  explicit Observer(room::Room& room) : room_(room) {}
+
+  std::string observe() {
+    for (const auto& [viewer, focus] : room_.foci()) {
+      // One that follows a character takes its position from it.
+      const glm::dvec3 at = focus.character.empty() ? focus.position : glm::dvec3(0);
+      note("focus of " + viewer + " " + focus.character + rounded({at.x, at.y, at.z}));
+    }
+    attempt(Spawn{.character = "of hero", .rig = "hero"});
+    attempt(Spawn{.character = "of extra", .rig = "extra"});
+    watch();
+    for (const std::string& name : names()) prod(name);
+    watch();
+    room_.viewer_left("ann");
+    watch();
+    return seen_;
+  }
+
+ private:
+  void note(const std::string& line) { seen_ += line + "\n"; }
+
+  void attempt(const Command& command, const room::Sender& sender = {}) {
+    note(to_text(command) + (room_.apply(command, sender) ? " is taken" : " is refused"));
+  }
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> result;
+    for (const auto& character : room_.characters()) {
+      if (!character->despawned()) result.push_back(character->name());
+    }
+    return result;
+  }
+
+  void prod(const std::string& name) {
+    for (const Drive& drive : room_.find(name)->drive_settings()) note(to_text(drive));
+    attempt(Focus{.character = name}, {Role::kViewer, "eve"});
+    const room::Sender owner{Role::kOwner, "ann"};
+    attempt(Play{.character = name, .clip = "t/ten", .weight = 0.3F, .group = "legs"}, owner);
+    attempt(Play{.character = name, .clip = "t/twenty", .weight = 0}, owner);
+    attempt(SetPose{name, {{"arm", Vec3{0, 1, 0}}}, 0.1F}, owner);
+    attempt(Play{.character = name, .clip = "t/forty", .weight = 0.9F});
+  }
+
+  void watch() {
+    for (int sample = 0; sample < 4; ++sample) {
+      run_for(room_, 0.3);
+      for (const std::string& name : names()) look_at(*room_.find(name));
+      const auto hit = room_.raycast({.origin = {0, 2, -9}, .direction = {0, 0, 1}});
+      if (hit) note("hit " + hit->character + " " + hit->joint + rounded({hit->distance}));
+    }
+  }
+
+  void look_at(const room::Character& character) {
+    const RoomTime time = room_.past_time(std::nullopt);
+    room::PlacedPose placed;
+    room::rewind(character, time, std::nullopt, placed);
+    const auto [at, turn] = placed.root;
+    std::string line = character.name() + rounded({at.x, at.y, at.z, turn.x, turn.y, turn.z});
+    for (std::size_t index = 0; index < placed.pose.joint_count(); ++index) {
+      const auto [move, spin, scale] = placed.pose.joint(index);
+      line += rounded({move.x, move.y, move.z, spin.x, spin.y, spin.z, scale.x, scale.y, scale.z});
+    }
+    character.timeline().for_each_at(time, [&](const auto& track) { line += " " + track.name; });
+    note(line);
+  }
+
+  room::Room& room_;
+  std::string seen_;
+};
+
+}  // namespace
+
+std::string observe(room::Room& room) {
+  return Observer(room).observe();
+}
+
+void run_for(room::Room& room, double seconds) {
+  for (auto ticks = std::lround(seconds * room.options().tick_rate); ticks > 0; --ticks) {
+    room.finish_tick();
+    room.open_next_tick();
+  }
+}
+
+}  // namespace posewire::test
