@@ -21,6 +21,9 @@ PATH=$PWD/node_modules/.bin:$PATH
 matching '\.(css|js|ts)$' | xargs -0r prettier --check --log-level warn || status=1
 matching '\.(js|ts)$' | xargs -0r eslint || status=1
 if matching '\.ts$' | grep -z . >/dev/null; then tsc || status=1; fi
+matching '\.py$' | xargs -0r black --check --diff --quiet || status=1
+matching '\.py$' | xargs -0r flake8 --max-line-length 100 || status=1
+if matching '\.py$' | grep -z . >/dev/null; then mypy --no-error-summary || status=1; fi
 matching '\.(c|cpp)$' | xargs -0r scripts/tidy.sh "$jobs" || status=1
 ((status != 0)) || echo "lint: clean"
 exit "$status"
