@@ -16,9 +16,8 @@ posewire_library(client
     core/replica/replica.cpp
     platform/client.cpp
     platform/clip_cache.cpp
-    platform/files.cpp
     platform/transport.cpp
-  LINK posewire_net posewire_playout posewire_udp posewire_protocol)
+  LINK posewire_files posewire_net posewire_playout posewire_udp posewire_protocol)
 target_include_directories(posewire_client PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 add_library(posewire::client ALIAS posewire_client)

@@ -1,18 +1,12 @@
+// Forwards to common/files/files.h, which new code should include.
 #pragma once
 
-#include <posewire/result.h>
-
-#include <cstddef>
-#include <filesystem>
-#include <string_view>
-
-#include "common/base/bytes.h"
+#include "common/files/files.h"
 
 namespace posewire::sdk {
 
-// The SDK's paths are UTF-8 on every platform.
-std::filesystem::path path_from_utf8(std::string_view text);
-
-Result<Bytes> read_file(const std::filesystem::path& file, std::size_t most_bytes);
+inline Result<Bytes> read_file(const std::filesystem::path& file, std::size_t most_bytes) {
+  return read_ordinary_file(file, most_bytes);
+}
 
 }  // namespace posewire::sdk

@@ -1,5 +1,7 @@
 #include "common/base/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,27 +13,12 @@
 namespace posewire {
 namespace {
 
-// The length of the UTF-8 sequence that starts `text`, or 0 if it is not a valid one.
-std::size_t sequence_length(std::string_view text) {
-  const auto lead = static_cast<std::uint8_t>(text[0]);
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  std::uint32_t code = lead & (0xFFU >> (length + 1));
-  for (const char next : text.substr(1, length - 1)) {
-    if ((static_cast<std::uint8_t>(next) & 0xC0) != 0x80) return 0;
-    code = code << 6 | (static_cast<std::uint8_t>(next) & 0x3FU);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+bool is_control(char32_t code) {
+  return code < 0x20 || (code >= 0x7F && code < 0xA0);
 }
 
-bool is_control(std::string_view sequence) {
-  const auto lead = static_cast<std::uint8_t>(sequence[0]);
-  const bool c1 = lead == 0xC2 && static_cast<std::uint8_t>(sequence[1]) < 0xA0;
-  return lead < 0x20 || lead == 0x7F || c1;
+void append_escaped(std::string& text, std::string_view bytes) {
+  for (const char byte : bytes) text += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(byte));
 }
 
 char fold_case(char letter) {
@@ -81,25 +68,24 @@ class NameDistance {
 }  // namespace
 
 bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = sequence_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
+  return utf8::is_valid(text.begin(), text.end());
 }
 
 std::string printable(std::string_view text) {
   std::string result;
-  while (!text.empty()) {
-    std::size_t length = sequence_length(text);
-    if (length == 0 || is_control(text)) {
-      result += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text[0]));
-      length = 1;
-    } else {
-      result += text.substr(0, length);
+  for (auto next = text.begin(); next != text.end();) {
+    const auto valid_end = utf8::find_invalid(next, text.end());
+    while (next != valid_end) {
+      const auto start = next;
+      if (is_control(utf8::unchecked::next(next))) {
+        append_escaped(result, {start, next});
+      } else {
+        result.append(start, next);
+      }
     }
-    text.remove_prefix(length);
+    if (next == text.end()) break;
+    append_escaped(result, {next, next + 1});
+    ++next;
   }
   return result;
 }

@@ -1,5 +1,4 @@
 #include <posewire/token.h>
-#include <sodium.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 #endif
 
+#include "common/base/base64.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/net/secure/connect_token.h"
@@ -21,23 +21,11 @@ namespace {
 
 constexpr int kMaxLifetime = 24 * 60 * 60;
 constexpr int kMaxTimeout = 60 * 60;
-constexpr int kBase64 = sodium_base64_VARIANT_ORIGINAL;
 
-std::string to_base64(ByteView bytes) {
-  std::string text(sodium_base64_encoded_len(bytes.size(), kBase64), '\0');
-  sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), kBase64);
-  text.pop_back();
-  return text;
-}
-
-// True if `text` holds exactly enough to fill `out`.
-bool from_base64(std::string_view text, std::span<std::uint8_t> out) {
-  // libsodium would take a zero byte for the end of its list of characters to ignore, and skip it.
-  if (text.empty() || text.find('\0') != std::string_view::npos) return false;
-  std::size_t size = 0;
-  return sodium_base642bin(out.data(), out.size(), text.data(), text.size(), " \t\r\n", &size,
-                           nullptr, kBase64) == 0 &&
-         size == out.size();
+// True if the base64 in `text` is exactly enough to fill `out`.
+bool decode_exactly(std::string_view text, std::span<std::uint8_t> out) {
+  const Result<std::size_t> size = decode_base64(text, out);
+  return size && *size == out.size();
 }
 
 Error file_error(const std::string& path, std::string_view action, int error) {
@@ -99,7 +87,8 @@ Result<Key> read_key_file(const std::string& path) {
   if (error != 0) return file_error(path, "read", error);
 
   Key key{};
-  const bool valid = size < text.size() && from_base64(text_of(std::span(text).first(size)), key);
+  const bool valid =
+      size < text.size() && decode_exactly(text_of(std::span(text).first(size)), key);
   net::wipe(text);
   if (!valid) {
     return invalid(
@@ -116,7 +105,7 @@ Status write_key_file(const std::string& path, const Key& key) {
                       printable(path));
   }
   if (file == nullptr) return file_error(path, "create", errno);
-  const std::string text = to_base64(key) + '\n';
+  const std::string text = encode_base64(key) + '\n';
   const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
   if (std::fclose(file) == 0 && written) return {};
   const int error = errno;
@@ -147,12 +136,12 @@ Result<Token> issue_token(const Key& key, const TokenRequest& request) {
 }
 
 std::string token_to_text(std::span<const std::uint8_t> token) {
-  return to_base64(token);
+  return encode_base64(token);
 }
 
 Result<Token> token_from_text(std::string_view text) {
   Token token(net::kTokenBytes);
-  if (!from_base64(text, token))
+  if (!decode_exactly(text, token))
     return invalid("the token is not {} bytes in base64", token.size());
   return token;
 }

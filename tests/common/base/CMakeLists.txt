@@ -1,1 +1,1 @@
-posewire_test(base SOURCES text_test.cpp LINK posewire_base)
+posewire_test(base SOURCES base64_test.cpp text_test.cpp LINK posewire_base)

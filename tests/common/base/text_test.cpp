@@ -24,6 +24,21 @@ std::size_t levenshtein(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+TEST(Utf8, RefusesOverlongFormsSurrogatesAndCutSequences) {
+  for (const char* good : {"", "Zoë", "頭", "💃", "\xEF\xBF\xBF", "\xF4\x8F\xBF\xBF"}) {
+    EXPECT_TRUE(is_utf8(good)) << good;
+  }
+  for (const char* bad : {"Ren\xE9", "\x80", "\xC0\xAF", "\xE0\x9F\xBF", "\xED\xA0\x80", "\xE9\xA0",
+                          "\xF4\x90\x80\x80"}) {
+    EXPECT_FALSE(is_utf8(bad)) << printable(bad);
+  }
+}
+
+TEST(Utf8, PrintableEscapesOnlyControlsAndStrayBytes) {
+  EXPECT_EQ(printable("Zoë\n\xE9 頭\x7F\u0085\u00A1\xE9\xA0"),
+            R"(Zoë\x0a\xe9 頭\x7f\xc2\x85¡\xe9\xa0)");
+}
+
 TEST(UnknownName, SuggestsTheOneThatIsFewestEditsAway) {
   std::mt19937 random(1);
   const auto word = [&random](std::size_t length) {
