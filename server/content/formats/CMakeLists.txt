@@ -1,23 +1,22 @@
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(compression REQUIRED IMPORTED_TARGET liblz4 libzstd)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 
 posewire_library(formats
   SOURCES
     asset_files.cpp
-    base64.cpp
     bvh.cpp
     diagnostics.cpp
     draft.cpp
+    encoding.cpp
     export/box_meshes.cpp
     export/export.cpp
     export/joint_motion.cpp
     export/property_groups.cpp
     export/resample.cpp
     export/writer.cpp
-    files.cpp
     gltf/accessors.cpp
     gltf/animations.cpp
     gltf/gltf.cpp
@@ -53,5 +52,6 @@ posewire_library(formats
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_assets nlohmann_json::nlohmann_json PkgConfig::sodium pugixml::pugixml
+  LINK posewire_assets posewire_files nlohmann_json::nlohmann_json pugixml::pugixml
        PkgConfig::compression)
+target_link_libraries(posewire_formats PRIVATE PkgConfig::icu utf8cpp)

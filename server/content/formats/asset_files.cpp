@@ -3,9 +3,9 @@
 #include <initializer_list>
 
 #include "common/assets/assets.h"
+#include "common/files/files.h"
 #include "server/content/formats/bvh.h"
 #include "server/content/formats/diagnostics.h"
-#include "server/content/formats/files.h"
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/import.h"
 #include "server/content/formats/roblox/roblox.h"

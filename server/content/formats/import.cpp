@@ -6,9 +6,9 @@
 #include "common/assets/assets.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/files/files.h"
 #include "server/content/formats/bvh.h"
 #include "server/content/formats/draft.h"
-#include "server/content/formats/files.h"
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/meshcraft/meshcraft.h"
 #include "server/content/formats/roblox/roblox.h"
@@ -54,7 +54,7 @@ Draft read_any(ByteView bytes, ImportContext& context) {
   if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
   if (wire::is_bundle(bytes)) return read_bundle(bytes);
   if (gltf::is_glb(bytes)) return gltf::read_glb(bytes, context);
-  return read_text(decode_text(bytes), context);
+  return read_text(decode_text(bytes, context.warnings, declared_encoding(bytes)), context);
 }
 
 void check_request(ByteView bytes, const ImportOptions& options) {

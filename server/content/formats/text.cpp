@@ -1,76 +1,31 @@
 #include "server/content/formats/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "common/base/text.h"
+#include "server/content/formats/encoding.h"
 
 namespace posewire::formats {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr char32_t kReplacement = 0xFFFD;
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-struct WideEncoding {
-  std::size_t unit_bytes = 2;
-  bool big_endian = false;
-};
-
-// Every format starts with a byte-order mark or ASCII, whose zero bytes show the encoding.
-std::optional<WideEncoding> wide_encoding(std::string_view text) {
-  if (text.size() < 4) return std::nullopt;
-  if (text.starts_with("\0\0"sv)) return WideEncoding{4, true};
-  if (text.substr(2, 2) == "\0\0"sv) return WideEncoding{4, false};
-  if (text.starts_with("\xFE\xFF") || text[0] == '\0') return WideEncoding{2, true};
-  if (text.starts_with("\xFF\xFE") || text[1] == '\0') return WideEncoding{2, false};
-  return std::nullopt;
-}
-
-std::string from_wide(ByteView bytes, WideEncoding encoding) {
-  const std::size_t width = encoding.unit_bytes;
-  const std::size_t count = bytes.size() / width;
-  const auto unit = [&](std::size_t index) {
-    char32_t code = 0;
-    for (std::size_t byte = 0; byte < width; ++byte) {
-      code = code << 8 | bytes[index * width + (encoding.big_endian ? byte : width - 1 - byte)];
-    }
-    return code;
-  };
-  std::string text;
-  text.reserve(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    char32_t code = unit(index);
-    if (code >> 10 == 0x36 && index + 1 < count && unit(index + 1) >> 10 == 0x37) {
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(++index) & 0x3FF));
-    }
-    append_utf8(text, code);
-  }
+// A tool that does not know the mark may add a second.
+std::string_view without_marks(std::string_view text) {
+  while (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   return text;
 }
 
-std::string from_latin1(ByteView bytes) {
-  // Windows-1252 puts printable characters where Latin-1 has control codes that nobody types.
-  static constexpr std::array<char16_t, 32> kFrom0x80{
-      0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-      0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-      0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
-  std::string text;
-  text.reserve(bytes.size());
-  for (const std::uint8_t byte : bytes) {
-    append_utf8(text, byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80U] : char16_t{byte});
-  }
-  return text;
-}
-
-std::string to_utf8(ByteView bytes) {
-  std::string_view text = text_of(bytes);
-  if (const auto encoding = wide_encoding(text)) return from_wide(bytes, *encoding);
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
-  return is_utf8(text) ? std::string(text) : from_latin1(bytes_of(text));
+// Old tools end a file with Ctrl-Z, and some transfers pad it with zeros.
+std::string_view without_padding(std::string_view text) {
+  return text.substr(0, text.find_last_not_of("\0\x1A"sv) + 1);
 }
 
 void unify_line_ends(std::string& text) {
@@ -83,34 +38,55 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
+void tidy(std::string& text) {
+  text.erase(0, text.size() - without_marks(text).size());
+  // One byte of padding is half a character in UTF-16.
+  if (text.ends_with(kReplacement)) text.resize(text.size() - kReplacement.size());
+  text.resize(without_padding(text).size());
+  unify_line_ends(text);
+}
+
+Place place_after(std::string start) {
+  unify_line_ends(start);
+  return LineIndex(start).place_at(start.size());
+}
+
 char lower_case(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
 }  // namespace
 
-std::string decode_text(ByteView bytes) {
-  std::string text = to_utf8(bytes);
-  std::size_t marks = 0;
-  while (std::string_view(text).substr(marks).starts_with(kUtf8Mark)) marks += kUtf8Mark.size();
-  text.erase(0, marks);
-  // Old tools end a file with Ctrl-Z, and some transfers pad it with zeros.
-  text.erase(text.find_last_not_of("\0\x1A"sv) + 1);
-  unify_line_ends(text);
+std::string decode_text(ByteView bytes, Warnings& warnings, const std::string& declared) {
+  const std::string_view raw = without_marks(text_of(bytes));
+  // Editors that save as Unicode leave the declaration as it was, so the bytes have the last word.
+  const std::optional<std::string> unicode = detect_unicode(bytes_of(without_padding(raw)));
+  const std::optional<std::string> legacy = legacy_encoding(declared);
+  std::string text = to_utf8(bytes_of(raw), unicode.value_or(legacy.value_or(kWindows1252)));
+  tidy(text);
+
+  if (unicode && legacy) {
+    warnings.add(Place::line(1), "it declares the encoding {} but is {}, and was read as that",
+                 quote(declared), *unicode);
+  } else if (legacy) {
+    const std::size_t lost = std::min(text.find(kReplacement), text.find('\x1A'));
+    if (lost != std::string::npos) {
+      fail(place_after(text.substr(0, lost)), "the text is not in {}, the encoding it declares",
+           quote(declared));
+    }
+  } else if (!unicode && !is_utf8(raw)) {
+    const auto stray = utf8::find_invalid(raw.begin(), raw.end());
+    warnings.add(place_after({raw.begin(), stray}),
+                 "byte {:#04x} is not UTF-8, so the whole file was read as Windows-1252; if names "
+                 "look wrong, save it as UTF-8",
+                 static_cast<std::uint8_t>(*stray));
+  }
   return text;
 }
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) code = kReplacement;
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned followers = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xFF80U >> followers | code >> (6 * followers));
-  for (unsigned left = followers; left > 0; --left) {
-    text += static_cast<char>(0x80U | (code >> (6 * (left - 1)) & 0x3F));
-  }
+std::string decode_text(ByteView bytes) {
+  Warnings unheard;
+  return decode_text(bytes, unheard);
 }
 
 std::string with_plain_spaces(std::string_view text) {

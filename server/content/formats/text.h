@@ -12,11 +12,13 @@
 
 namespace posewire::formats {
 
-// To UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 or UTF-32. Anything else
-// is read as Latin-1 in its Windows form. Never fails.
-std::string decode_text(ByteView bytes);
+// To UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 or UTF-32. Text in none
+// of those is in the `declared` encoding or else, with a warning, in Windows-1252. It fails only
+// where the bytes are not what was declared.
+std::string decode_text(ByteView bytes, Warnings& warnings, const std::string& declared = {});
 
-void append_utf8(std::string& text, char32_t code);
+// The same for a name or a glance at a file, where there is nobody to warn. Never fails.
+std::string decode_text(ByteView bytes);
 
 constexpr bool is_space(char letter) {
   return letter == ' ' || (letter >= '\t' && letter <= '\r');

@@ -21,7 +21,21 @@ struct TooDeepFinder : pugi::xml_tree_walker {
 
 }  // namespace
 
+std::string declared_encoding(ByteView bytes) {
+  constexpr std::size_t kLongestDeclaration = 1024;
+  const std::string_view start = text_of(bytes).substr(0, kLongestDeclaration);
+  const std::size_t end = start.find("?>");
+  if (end == std::string_view::npos) return {};
+  pugi::xml_document prolog;
+  prolog.load_buffer(start.data(), end + 2, pugi::parse_declaration | pugi::parse_fragment,
+                     pugi::encoding_utf8);
+  const pugi::xml_node first = prolog.first_child();
+  return first.type() == pugi::node_declaration ? attribute_named(first, "encoding").value() : "";
+}
+
 XmlDocument::XmlDocument(std::string text) : text_(std::move(text)), lines_(text_) {
+  // pugixml's own decoding knows no legacy encoding but Latin-1, and its offsets would then count
+  // in a text that it does not show, so that faults could not be given a line.
   const std::size_t length = text_.find_last_not_of(" \t\n") + 1;
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
       text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);

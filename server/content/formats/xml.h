@@ -9,6 +9,9 @@
 
 namespace posewire::formats {
 
+// The encoding that an XML declaration at the start of the bytes names, or empty.
+std::string declared_encoding(ByteView bytes);
+
 // Well-formed XML with one root element, nested no deeper than limits::kNesting.
 class XmlDocument {
  public:

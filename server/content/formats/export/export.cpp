@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "common/base/text.h"
+#include "common/files/files.h"
 #include "server/content/formats/export/writer.h"
-#include "server/content/formats/files.h"
 #include "server/content/formats/match.h"
 #include "server/content/formats/text.h"
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "common/anim/eval/model_pose.h"
+#include "common/base/base64.h"
 #include "common/base/limits.h"
-#include "server/content/formats/base64.h"
 #include "server/content/formats/export/box_meshes.h"
 #include "server/content/formats/export/joint_motion.h"
 #include "server/content/formats/export/property_groups.h"

@@ -6,10 +6,10 @@
 #include <cstring>
 #include <utility>
 
+#include "common/base/base64.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "server/content/formats/base64.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "server/content/formats/gltf/constants.h"
 #include "server/content/formats/text.h"
 

@@ -70,7 +70,7 @@ Draft read_glb(ByteView bytes, ImportContext& context) {
     if (type == kBinaryChunk && !binary) binary = data;
   }
   if (!json) fail(Place::byte(12), "the GLB has no JSON chunk");
-  return read_document(decode_text(*json), binary, context);
+  return read_document(decode_text(*json, context.warnings), binary, context);
 }
 
 Draft read_gltf(std::string_view text, ImportContext& context) {

@@ -7,16 +7,17 @@
 
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 
 namespace posewire::formats::meshcraft {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::unique_ptr<XmlDocument> parse_included(ByteView bytes, std::string_view file) {
+std::unique_ptr<XmlDocument> parse_included(ByteView bytes, std::string_view file,
+                                            Warnings& warnings) {
   try {
-    return std::make_unique<XmlDocument>(decode_text(bytes));
+    return std::make_unique<XmlDocument>(decode_text(bytes, warnings, declared_encoding(bytes)));
   } catch (const ImportFailure& failure) {
     fail({fmt::format("{}:{}", file, failure.place.text)}, failure.error);
   }
@@ -85,7 +86,11 @@ class LibraryReader {
     }
     const Bytes bytes = require(read_file(file, bytes_left_), place);
     bytes_left_ -= bytes.size();
-    const std::unique_ptr<XmlDocument> xml = parse_included(bytes, name);
+    Warnings of_its_text;
+    const std::unique_ptr<XmlDocument> xml = parse_included(bytes, name, of_its_text);
+    for (const std::string& line : of_its_text.lines(name)) {
+      context_.warnings.add(element.place(), "in {}", line);
+    }
     open_.push_back(file);
     merge(Element(*xml, xml->root(), name), fs::path(name).lexically_normal().parent_path());
     open_.pop_back();

@@ -1,5 +1,8 @@
 #include "server/content/formats/roblox/lua_lexer.h"
 
+#include <unicode/unistr.h>
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <charconv>
 #include <memory>
@@ -21,7 +24,7 @@ bool is_word_letter(char letter) {
 }
 
 bool continues_utf8(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
+  return U8_IS_TRAIL(byte);
 }
 
 std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
@@ -145,7 +148,8 @@ void LuaLexer::take_escape(std::string& text) {
     text += static_cast<char>(code(take_while(is_digit, 3), 10, 0xFF));
   } else if (rest_.starts_with("u{")) {
     take(2);
-    append_utf8(text, static_cast<char32_t>(code(take(rest_.find('}')), 16, 0x10FFFF)));
+    icu::UnicodeString(static_cast<UChar32>(code(take(rest_.find('}')), 16, 0x10FFFF)))
+        .toUTF8String(text);
     take(1);
   } else if (const char letter = take(1)[0]; letter == 'x') {
     text += static_cast<char>(code(take(2), 16, 0xFF));

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/base/base64.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "server/content/formats/base64.h"
 #include "server/content/formats/numbers.h"
 #include "server/content/formats/roblox/readers.h"
 #include "server/content/formats/text.h"

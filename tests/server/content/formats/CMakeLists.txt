@@ -1,5 +1,6 @@
 posewire_test(formats
   SOURCES
+    encoding_test.cpp
     export_test.cpp
     fixtures.cpp
     gltf_test.cpp

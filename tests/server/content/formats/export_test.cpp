@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "tests/server/content/formats/fixtures.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"
@@ -157,9 +157,9 @@ TEST(Export, ReplacesAFileWholeOrNotAtAll) {
   const Asset arm(seed("bvh/arm.bvh"));
   const fs::path file = folder.write("out.GLTF", "precious");
   EXPECT_FALSE(formats::export_file(file, arm.rig(), Asset(seed("gltf/arm.gltf")).bundle().clips));
-  EXPECT_EQ(text_of(*formats::read_file(file)), "precious");
+  EXPECT_EQ(text_of(*read_file(file)), "precious");
   EXPECT_TRUE(formats::export_file(file, arm.rig(), arm.bundle().clips));
-  EXPECT_EQ(formats::read_file(file)->front(), '{');
+  EXPECT_EQ(read_file(file)->front(), '{');
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
   EXPECT_THAT(formats::export_file(folder.path() / "no/out.glb", arm.rig(), {}).error().message,
               HasSubstr("out.glb: cannot write it"));

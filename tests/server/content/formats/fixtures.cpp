@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 
 namespace posewire::test {
 namespace {
@@ -22,8 +22,7 @@ Result<formats::Imported> import_text(std::string_view content, formats::ImportO
 }  // namespace
 
 std::string seed(std::string_view name) {
-  const Bytes bytes =
-      value_of(formats::read_file(std::filesystem::path("tests/fuzz/seeds") / name));
+  const Bytes bytes = value_of(read_file(std::filesystem::path("tests/fuzz/seeds") / name));
   return std::string(text_of(bytes));
 }
 

@@ -1,4 +1,4 @@
-#include "server/content/formats/base64.h"
+#include "common/base/base64.h"
 #include "tests/server/content/formats/fixtures.h"
 #include "tests/support/files.h"
 
@@ -140,7 +140,7 @@ TEST(Gltf, KeepsToTheLimits) {
 TEST(Gltf, ReadsBuffersOnlyFromItsOwnFolder) {
   const ScratchFolder folder;
   const std::string uri = embedded_uri();
-  const std::string buffer(text_of(*formats::decode_base64(uri.substr(uri.find(',') + 1))));
+  const std::string buffer(text_of(*decode_base64(uri.substr(uri.find(',') + 1))));
   const std::filesystem::path outside = folder.write("outside.bin", buffer);
   folder.write("asset/data/é 1.bin", buffer);
   std::filesystem::create_symlink(outside, folder.path() / "asset/link.bin");

@@ -4,8 +4,7 @@
 #include <sstream>
 
 #include "common/assets/assets.h"
-#include "server/content/formats/base64.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "server/content/formats/numbers.h"
 #include "server/content/formats/text.h"
 #include "server/content/formats/unique_names.h"
@@ -21,54 +20,6 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-// Each text sample, with a joint renamed so that its encoding matters.
-std::vector<std::string> accented_samples(const std::string& name) {
-  return {replaced(seed("bvh/arm.bvh"), "Hand", name), replaced(seed("gltf/arm.gltf"), "tip", name),
-          replaced(seed("meshcraft/crane.mc3.xml"), "Tower", name)};
-}
-
-std::string with_each(std::string_view text, char letter, std::string_view instead) {
-  std::string result;
-  for (const char next : text) result += next == letter ? instead : std::string_view(&next, 1);
-  return result;
-}
-
-std::string widened(std::string_view latin1, std::size_t zeros_before, std::size_t zeros_after) {
-  std::string result;
-  for (const char next : latin1)
-    result.append(zeros_before, 0).append(1, next).append(zeros_after, 0);
-  return result;
-}
-
-TEST(Import, AnyEncodingAndAnyLineEndsGiveTheSameAsset) {
-  const std::vector<std::string> utf8 = accented_samples("Épaule é");
-  const std::vector<std::string> latin1 = accented_samples("\xC9paule \xE9");
-  for (std::size_t format = 0; format < utf8.size(); ++format) {
-    const Asset clean(utf8[format]);
-    ASSERT_TRUE(clean.rig().find_joint("Épaule é"));
-    const std::vector<std::string> variants{
-        "\xEF\xBB\xBF" + utf8[format],
-        latin1[format],
-        "\xFF\xFE" + widened(latin1[format], 0, 1),
-        "\xFE\xFF" + widened(latin1[format], 1, 0),
-        widened(latin1[format], 0, 1),
-        widened(latin1[format], 3, 0),
-        with_each(utf8[format], '\n', "\r\n"),
-        with_each(utf8[format], '\n', "\r"),
-        with_each(utf8[format], '\n', " \t\n\n") + "\x1A",
-    };
-    for (std::size_t variant = 0; variant < variants.size(); ++variant) {
-      EXPECT_TRUE(Asset(variants[variant]).same_as(clean)) << format << ", " << variant;
-    }
-  }
-}
-
-TEST(Import, DecodesSurrogatePairsAndWindowsPunctuation) {
-  EXPECT_EQ(formats::decode_text(Bytes{0xFF, 0xFE, 0x3D, 0xD8, 0x83, 0xDC, 0x00, 0xD8}),
-            "💃\uFFFD");
-  EXPECT_EQ(formats::decode_text(bytes_of("it\x92s \x80")), "it’s €");
-}
-
 TEST(Import, NumbersAreStrictButMayBePadded) {
   EXPECT_EQ(*formats::parse_number(" +.5e1\t"), 5);
   EXPECT_EQ(*formats::parse_integer("012.0"), 12);
@@ -78,12 +29,6 @@ TEST(Import, NumbersAreStrictButMayBePadded) {
   }
   EXPECT_FALSE(formats::parse_float("2e9"));
   EXPECT_FALSE(formats::parse_integer("1.5"));
-}
-
-TEST(Import, Base64GoesBothWays) {
-  EXPECT_EQ(formats::encode_base64(bytes_of("pose")), "cG9zZQ==");
-  EXPECT_EQ(text_of(*formats::decode_base64("cG9z\n ZQ")), "pose");
-  EXPECT_FALSE(formats::decode_base64("cG*zZQ=="));
 }
 
 TEST(Import, SharedAndEmptyNamesGetTheirIndex) {

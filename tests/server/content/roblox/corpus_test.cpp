@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include "common/files/files.h"
 #include "server/content/formats/binary_reader.h"
-#include "server/content/formats/files.h"
 #include "server/content/formats/roblox/assembly.h"
 #include "server/content/formats/roblox/built_in_rigs.h"
 #include "server/content/formats/roblox/readers.h"
@@ -25,7 +25,7 @@ namespace roblox = formats::roblox;
 using Record = std::map<std::string, std::string>;
 
 std::string content_of(const std::string& name) {
-  return std::string(text_of(*formats::read_file(corpus_folder() / "roblox" / name)));
+  return std::string(text_of(*read_file(corpus_folder() / "roblox" / name)));
 }
 
 const anim::Bundle& bundle_of(const std::string& name) {
@@ -51,7 +51,7 @@ std::vector<std::string> split(const std::string& line, char separator) {
 
 std::vector<Record> read_table(const std::string& path, char separator) {
   const std::vector<std::string> lines =
-      split(formats::decode_text(*formats::read_file(corpus_folder() / path)), '\n');
+      split(formats::decode_text(*read_file(corpus_folder() / path)), '\n');
   const std::vector<std::string> header = split(lines.at(0), separator);
   std::vector<Record> records;
   for (std::size_t line = 1; line < lines.size(); ++line) {

@@ -10,7 +10,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "server/content/formats/base64.h"
+#include "common/base/base64.h"
 
 namespace posewire::test {
 namespace {
@@ -58,7 +58,7 @@ struct XmlWriter {
     return {"CoordinateFrame", text};
   }
   Element operator()(const Blob& blob) {
-    const std::string encoded = formats::encode_base64(bytes_of(blob.bytes));
+    const std::string encoded = encode_base64(bytes_of(blob.bytes));
     if (!blob.shared) return {"BinaryString", encoded};
     const std::string key = std::to_string(shared.size());
     shared += fmt::format(R"(<SharedString md5="{}">{}</SharedString>)", key, encoded);
