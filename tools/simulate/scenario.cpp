@@ -11,7 +11,8 @@
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
 #include "common/commands/commands.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
+#include "server/content/formats/text.h"
 #include "server/content/json/proto_json.h"
 
 namespace posewire::sim {
@@ -19,10 +20,16 @@ namespace {
 
 using Message = v1::Scenario;
 
+// Even frames would be measured on the ticks of a 60 Hz room, where interpolation has no error. A
+// later start would not help, nor a slightly different frame rate at every tick rate, because the
+// playout clock follows both. With this much, frames wander across a 60 Hz tick in about a second.
+constexpr Duration kFrameJitter = std::chrono::milliseconds(2);
+
 // Reads one file, and keeps its first fault.
 class Reader {
  public:
-  explicit Reader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  Reader(std::filesystem::path folder, std::vector<std::string> warnings)
+      : folder_(std::move(folder)), scenario_{.warnings = std::move(warnings)} {}
 
   Result<Scenario> read(const Message& in) {
     read_room(in);
@@ -124,7 +131,8 @@ class Reader {
     World::PeerSetup setup{.name = in.name(),
                            .role = kRoles.at(static_cast<std::size_t>(in.role())),
                            .client = {.mode = static_cast<Mode>(in.mode())},
-                           .link = read_link(in.link(), place + ".link")};
+                           .link = read_link(in.link(), place + ".link"),
+                           .frame_jitter = kFrameJitter};
     ClientOptions& client = setup.client;
     if (in.has_tolerance()) client.tolerance = in.tolerance();
     if (in.has_budget()) client.budget = in.budget();
@@ -156,13 +164,15 @@ class Reader {
 };
 
 Result<Scenario> read_unlocated(const std::filesystem::path& file) {
-  const Result<Bytes> text = formats::read_file(file);
-  if (!text) return text.error();
-  const Result<std::string> binary = json::to_binary("Scenario", *text);
+  const Result<Bytes> bytes = read_file(file);
+  if (!bytes) return bytes.error();
+  formats::Warnings warnings;
+  const std::string text = formats::decode_text(*bytes, warnings);
+  const Result<std::string> binary = json::to_binary("Scenario", bytes_of(text));
   if (!binary) return binary.error();
   Message message;
   if (!wire::parse_quietly(bytes_of(*binary), message)) return invalid("a string is not UTF-8");
-  return Reader(file.parent_path()).read(message);
+  return Reader(file.parent_path(), warnings.lines(file.string())).read(message);
 }
 
 }  // namespace

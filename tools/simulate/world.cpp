@@ -66,9 +66,9 @@ Result<World::Peer*> World::join(PeerSetup setup) {
                          .issued_at = unix_time().time_since_epoch().count()});
   if (!token) return token.error();
   const std::uint64_t seed = seed_ * 0x10000 + 2 * peers_.size();
-  auto peer = std::make_unique<Peer>(
-      Peer{setup.name, peer_address(peers_.size()), Link(setup.link, seed),
-           Link(setup.link, seed + 1), std::nullopt, setup.frames_per_second, now_ - Duration(1)});
+  auto peer = std::make_unique<Peer>(Peer{
+      setup.name, peer_address(peers_.size()), Link(setup.link, seed), Link(setup.link, seed + 1),
+      std::nullopt, setup.frames_per_second, now_ - Duration(1), setup.frame_jitter});
   setup.client.send = [this, link = &peer->up](ByteView datagram) {
     link->send(datagram, instant_of(now_));
   };
@@ -97,7 +97,17 @@ void World::update(Peer& peer, bool is_frame) {
 RoomTime World::next_frame(const Peer& peer) const {
   if (peer.frames_per_second == 0 || !peer.client) return kNever;
   const TickRate frames(peer.frames_per_second);
+  if (peer.frame_jitter > Duration(0))
+    return peer.last_frame + frames.interval() + peer.frame_excess;
   return frames.time_of(frames.at_or_before(std::max(peer.last_frame, now_ - Duration(1))) + 1);
+}
+
+void World::draw_frame(Peer& peer) {
+  peer.last_frame = now_;
+  // The standard fixes the generator's output, but not that of its distributions.
+  const auto bits = static_cast<Duration::rep>(peer.frame_random());
+  peer.frame_excess = Duration(bits % (2 * peer.frame_jitter.count() + 1)) - peer.frame_jitter;
+  update(peer, true);
 }
 
 RoomTime World::next_moment() {
@@ -143,9 +153,7 @@ void World::run_moment() {
     deliver();
   }
   for (const auto& peer : peers_) {
-    if (next_frame(*peer) > now_) continue;
-    peer->last_frame = now_;
-    update(*peer, true);
+    if (next_frame(*peer) <= now_) draw_frame(*peer);
   }
 }
 

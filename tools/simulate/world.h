@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <random>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,6 +43,9 @@ class World : private net::DatagramSink {
     ClientOptions client;
     LinkSettings link;  // Of each direction.
     int frames_per_second = 60;
+    // How much longer or shorter each frame may be, at random. With none, frames keep in step with
+    // the room's clock, and on a steady link they show the same few points between ticks for ever.
+    Duration frame_jitter{};
   };
 
   struct Peer {
@@ -52,6 +56,9 @@ class World : private net::DatagramSink {
     std::optional<Client> client;
     int frames_per_second = 60;  // 0 stops its updates, as in a game that hangs.
     RoomTime last_frame;
+    Duration frame_jitter{};
+    Duration frame_excess{};  // Of the frame after `last_frame`.
+    std::mt19937 frame_random;
   };
 
   explicit World(Setup setup);
@@ -85,6 +92,7 @@ class World : private net::DatagramSink {
   net::UnixTime unix_time() const;
   RoomTime next_frame(const Peer& peer) const;
   RoomTime next_moment();
+  void draw_frame(Peer& peer);
   void deliver();
   void update(Peer& peer, bool is_frame);
   void run_moment();

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -86,7 +87,7 @@ TEST(Simulate, PrintsPosesEventsRefusalsHitsAndASummaryInTimeAfterTheStart) {
   EXPECT_THAT(
       lines.back(),
       testing::MatchesRegex(
-          R"(\{"type":"summary","who":"a","bytes":[0-9]+,"asset_bytes":[0-9]+,"delay":0.06[0-9]+,)"
+          R"(\{"type":"summary","who":"a","bytes":[0-9]+,"asset_bytes":[0-9]+,"delay":0.07[0-9]+,)"
           R"("starved":0,"error":\{"p50":.*,"p99":.*,"max":.*\}\})"));
 }
 
@@ -100,6 +101,31 @@ TEST(Simulate, GivesTheSameOutputForTheSameFileAndAnotherForAnotherSeed) {
   EXPECT_NE(simulate(R"({"seed": 1)" + lossy), simulate(R"({"seed": 2)" + lossy));
 }
 
+// The door goes out a metre and back between one tick and the next, which a viewer never sees. So
+// the error shows where between the ticks a frame fell: 0 on a tick, and 1 halfway.
+TEST(Simulate, MeasuresErrorBetweenTheTicksAtEveryTickRate) {
+  for (const int rate : {20, 30, 59, 60, 61, 120, 179, 240}) {
+    const ScratchFolder folder;
+    folder.write("door.xml", fmt::format(R"(<action name="Rattle" duration="{1}">
+        <channel target="Door" property="position.x"><keyframe time="0" value="0"/>
+          <keyframe time="{0}" value="1"/><keyframe time="{1}" value="0"/></channel></action>)",
+                                         0.5 / rate, 1.0 / rate));
+    const Lines lines = simulate_file(folder.write(
+        "s.json", fmt::format(
+                      R"({{"duration": 8, "tick_rate": {}, "assets": [{{"path": "door.xml"}}],
+            "viewers": [{{"name": "a"}}],
+            "steps": [{{"spawn": {{"character": "c", "rig": "door"}}}},
+                      {{"play": {{"character": "c", "clip": "door", "fade": 0, "looped": true}}}}]}})",
+                      rate)));
+    const auto error = [&summary = lines.back()](const std::string& quantile) {
+      return std::stod(summary.substr(summary.find(quantile + "\":") + quantile.size() + 2));
+    };
+    ASSERT_THAT(lines.back(), HasSubstr("summary"));
+    EXPECT_NEAR(error("p50"), 0.5, 0.15) << rate << " Hz";
+    EXPECT_GT(error("p99"), 0.9) << rate << " Hz";
+  }
+}
+
 TEST(Simulate, EndsEvenIfAViewersLinkNeverComesBack) {
   const Lines lines = simulate(
       R"({"duration": 2, "probes": [5], "viewers": [{"name": "a", "link": {"outages": [{"from": 1, "to": 999}]}}]})");
@@ -111,6 +137,11 @@ TEST(Simulate, EndsEvenIfAViewersLinkNeverComesBack) {
 TEST(Simulate, ReadsAFileWithAByteOrderMark) {
   EXPECT_THAT(simulate("\xEF\xBB\xBF{\"duration\": 0.1,\r\n\"viewers\": [{\"name\": \"a\"}]}"),
               ElementsAre(HasSubstr("summary")));
+}
+
+TEST(Simulate, ReadsAFileInWindows1252AndSaysSo) {
+  EXPECT_THAT(simulate("{\"duration\": 0.1,\n\"viewers\": [{\"name\": \"Ren\xE9\"}]}"),
+              ElementsAre(HasSubstr("s.json:2: byte 0xe9 is not UTF-8"), HasSubstr("René")));
 }
 
 TEST(Simulate, RefusesABadFileWithThePlaceAndTheCause) {
