@@ -1,4 +1,5 @@
-posewire_library(client
+# The core has no socket, clock, thread or file: a platform lends it those.
+posewire_library(client_core
   SOURCES
     core/assets/asset_store.cpp
     core/assets/remote_rig.cpp
@@ -10,16 +11,20 @@ posewire_library(client
     core/predict/predictor.cpp
     core/replica/character.cpp
     core/replica/correction.cpp
+    core/replica/display_clock.cpp
     core/replica/frame_buffer.cpp
     core/replica/pose_builder.cpp
+    core/replica/presenter.cpp
+    core/replica/readout.cpp
     core/replica/remote_character.cpp
     core/replica/replica.cpp
-    platform/client.cpp
-    platform/clip_cache.cpp
-    platform/transport.cpp
-  LINK posewire_files posewire_net posewire_playout posewire_udp posewire_protocol)
-target_include_directories(posewire_client PUBLIC
+  LINK posewire_net posewire_playout posewire_protocol)
+target_include_directories(posewire_client_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+posewire_library(client
+  SOURCES platform/client.cpp platform/disk_storage.cpp platform/transport.cpp
+  LINK posewire_client_core posewire_files posewire_udp)
 add_library(posewire::client ALIAS posewire_client)
 
 add_subdirectory(c)

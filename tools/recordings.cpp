@@ -45,11 +45,11 @@ Result<Census> take_census(Replay& replay) {
   for (Tick tick = replay.first_tick(); tick <= replay.last_tick(); ++tick) {
     const RoomTime time = replay.rate().time_of(tick);
     if (const Status sought = replay.seek(time); !sought) return sought.error();
-    for (const recording::Figure& figure : replay.characters()) {
-      const auto [stay, is_new] = census.characters.try_emplace(figure.id());
-      if (is_new) stay->second = {figure.name(), figure.rig_name(), to_seconds(time)};
+    for (const recording::RecordedCharacter& character : replay.characters()) {
+      const auto [stay, is_new] = census.characters.try_emplace(character.id());
+      if (is_new) stay->second = {character.name(), character.rig_name(), to_seconds(time)};
       stay->second.to = to_seconds(time);
-      figure.timeline().for_each_at(
+      character.timeline().for_each_at(
           time, [&](const state::Track& track) { state::for_each_clip(track, note_clip); });
     }
   }

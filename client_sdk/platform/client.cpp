@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client_sdk/core/link/secure_connection.h"
+#include "client_sdk/platform/disk_storage.h"
 #include "client_sdk/platform/transport.h"
 #include "common/base/error.h"
 
@@ -11,7 +12,12 @@ namespace posewire {
 // Joins a connection to a transport, and replaces both when the connection is lost.
 class Client::Impl {
  public:
-  explicit Impl(ClientOptions options) : options_(std::move(options)) {}
+  explicit Impl(ClientOptions options)
+      : options_(std::move(options)), storage_(options_.cache_folder) {}
+
+  Status connect(ByteView token, const wire::Preferences& preferences) {
+    return open(token, {.preferences = preferences, .storage = &storage_});
+  }
 
   Status open(ByteView token, const sdk::Connection::Setup& setup) {
     Result<net::SecureClient> secure = net::SecureClient::create(token);
@@ -81,6 +87,7 @@ class Client::Impl {
   }
 
   ClientOptions options_;
+  sdk::DiskStorage storage_;
   sdk::Inbox inbox_;
   std::unique_ptr<sdk::Transport> transport_;
   std::unique_ptr<sdk::SecureConnection> link_;
@@ -90,11 +97,10 @@ class Client::Impl {
 };
 
 Result<Client> Client::connect(std::span<const std::uint8_t> token, ClientOptions options) {
-  const sdk::Connection::Setup setup{{options.mode, options.tolerance, options.budget},
-                                     options.cache_folder};
-  if (const Status valid = wire::check(setup.preferences); !valid) return valid.error();
+  const wire::Preferences preferences{options.mode, options.tolerance, options.budget};
+  if (const Status valid = wire::check(preferences); !valid) return valid.error();
   auto impl = std::make_unique<Impl>(std::move(options));
-  if (const Status opened = impl->open(token, setup); !opened) return opened.error();
+  if (const Status opened = impl->connect(token, preferences); !opened) return opened.error();
   return Client(std::move(impl));
 }
 

@@ -1,6 +1,7 @@
 posewire_library(codec
   SOURCES
     level.cpp
+    pose_codec.cpp
     v1/decode.cpp
     v1/encode.cpp
     v1/geometry.cpp

@@ -1,3 +1,3 @@
 posewire_library(protocol
-  SOURCES pose_entries.cpp records.cpp track_codec.cpp
+  SOURCES negotiation.cpp pose_entries.cpp records.cpp track_codec.cpp
   LINK posewire_assets posewire_codec posewire_commands posewire_state)

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "common/codec/v1/codec.h"
+#include "common/codec/pose_codec.h"
 
 namespace posewire::wire {
 namespace {

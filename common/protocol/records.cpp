@@ -34,6 +34,7 @@ struct ClientWriter {
     out.mutable_codecs()->Add(hello.codecs.begin(), hello.codecs.end());
     out.mutable_tables_hash()->assign(text_of(hello.tables_hash));
     write(hello.preferences, *out.mutable_preferences());
+    out.set_capabilities(hello.capabilities);
   }
   void operator()(const Preferences& wanted) const { write(wanted, *record.mutable_preferences()); }
   void operator()(const Request& request) const {
@@ -56,6 +57,7 @@ struct ServerWriter {
     write(welcome.tables, *out.mutable_tables());
     out.set_role(static_cast<std::uint32_t>(welcome.role));
     out.set_viewer(welcome.viewer);
+    out.set_capabilities(welcome.capabilities);
   }
   void operator()(const RigOffer& rig) const {
     v1::RigInfo& out = *record.mutable_rig();
@@ -148,7 +150,8 @@ Result<ClientRecord> read(const v1::Hello& in) {
   return ClientRecord(Hello{in.protocol(),
                             {in.codecs().begin(), in.codecs().end()},
                             read_hash(in.tables_hash()),
-                            *preferences});
+                            *preferences,
+                            in.capabilities()});
 }
 
 Result<ClientRecord> read(const v1::Request& in) {
@@ -169,7 +172,8 @@ Result<ServerRecord> read(const v1::Welcome& in) {
     return invalid("the welcome has an impossible tick rate or role");
   }
   return ServerRecord(Welcome{in.protocol(), in.codec(), static_cast<int>(in.tick_rate()),
-                              read(in.tables()), static_cast<Role>(in.role()), in.viewer()});
+                              read(in.tables()), static_cast<Role>(in.role()), in.viewer(),
+                              in.capabilities()});
 }
 
 Result<ServerRecord> read(const v1::ClipInfo& in) {

@@ -26,7 +26,7 @@ constexpr std::size_t largest_record_from(Role role) {
   return role == Role::kController ? kLargestRecord : std::size_t{64} << 10;
 }
 
-// A viewer's own number for a character in its sight. Small, and reused.
+// A viewer's own number for a character in its interest set. Small, and reused.
 using Slot = std::uint32_t;
 inline constexpr Slot kSlotCount = 2 * limits::kCharacters;
 
@@ -39,11 +39,15 @@ struct Preferences {
   std::uint32_t budget = 262144;
 };
 
+// A bit for each optional feature of the protocol. See negotiation.h.
+using Capabilities = std::uint64_t;
+
 struct Hello {
   std::uint32_t protocol = kProtocolVersion;
   std::vector<std::uint32_t> codecs;
   ContentHash tables_hash{};
   Preferences preferences;
+  Capabilities capabilities = 0;
 };
 
 // Its commands are numbered on from `id`.
@@ -75,6 +79,7 @@ struct Welcome {
   Blob tables;
   Role role = Role::kViewer;
   std::string viewer;
+  Capabilities capabilities = 0;
 };
 
 struct RigOffer {

@@ -60,20 +60,32 @@ Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const T
   return leader;
 }
 
-Result<Track> new_track(RoomTime now, const Play& play, const anim::Rig& rig,
-                        const PlayInputs& inputs) {
-  const ClipInfo& clip = *inputs.clip.info;
+Result<Playable> additive_base_of(const Play& play, const Playable& clip, const FindClip& find) {
+  if (!play.additive) return Playable();
+  if (play.additive_base.empty()) return clip;
+  Result<Playable> base = find(play.additive_base, play.root_motion);
+  if (!base) return located("additive_base", base.error());
+  return base;
+}
+
+Result<Track> new_track(RoomTime now, const Play& play, const PlayContext& context) {
+  const Result<Playable> playable = context.find_clip(play.clip, play.root_motion);
+  if (!playable) return playable.error();
+  const Result<Playable> base = additive_base_of(play, *playable, context.find_clip);
+  if (!base) return base.error();
+
+  const ClipInfo& clip = *playable->info;
   const bool looped = play.looped.value_or(clip.looped);
   if (const Status allowed = check_speed(clip, play.speed, looped); !allowed)
     return allowed.error();
   const double start = play.time.value_or(play.speed < 0 ? clip.duration : 0);
 
-  Track track{.id = inputs.id,
+  Track track{.id = context.next_id,
               .since = now,
               .name = play.track.empty() ? clip.name : play.track,
               .group = play.group,
-              .clip = inputs.clip,
-              .additive_base = inputs.additive_base,
+              .clip = *playable,
+              .additive_base = *base,
               .priority = play.priority.value_or(clip.priority),
               .hold = play.hold,
               .root_motion = play.root_motion,
@@ -83,9 +95,9 @@ Result<Track> new_track(RoomTime now, const Play& play, const anim::Rig& rig,
               .weight = {now, from_seconds(play.fade), 0, play.weight},
               .own_speed = play.speed};
   if (!play.mask.empty()) {
-    const Result<anim::JointSet> named = rig.require_joints(play.mask);
+    const Result<anim::JointSet> named = context.rig.require_joints(play.mask);
     if (!named) return located("mask", named.error());
-    track.mask = std::make_shared<const anim::JointSet>(rig.with_subtrees(*named));
+    track.mask = std::make_shared<const anim::JointSet>(context.rig.with_subtrees(*named));
   }
   return track;
 }
@@ -114,9 +126,9 @@ Status make_room(const Timeline& timeline, RoomTime now, Changes& changes) {
 
 }  // namespace
 
-Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play, const anim::Rig& rig,
-                     const PlayInputs& inputs) {
-  Result<Track> track = new_track(now, play, rig, inputs);
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
+                     const PlayContext& context) {
+  Result<Track> track = new_track(now, play, context);
   if (!track) return track.error();
   const Track* current = timeline.playing(track->name, now);
   if (current != nullptr && current->name != track->name) current = nullptr;

@@ -8,21 +8,26 @@
 
 #include <vector>
 
+#include <functional>
+#include <string_view>
 #include "common/state/timeline.h"
 
 namespace posewire::state {
 
 using Changes = std::vector<Track>;
 
-// What a Play names, looked up by the caller.
-struct PlayInputs {
-  PlayId id = 0;
-  Playable clip;
-  Playable additive_base;
+// Gives the clip of a name, bound to the character's rig, or says why it may not be played.
+using FindClip = std::function<Result<Playable>(std::string_view name, bool in_place)>;
+
+// What a Play needs to know of its character besides its tracks.
+struct PlayContext {
+  const anim::Rig& rig;
+  PlayId next_id = 0;
+  FindClip find_clip;
 };
 
-Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play, const anim::Rig& rig,
-                     const PlayInputs& inputs);
+Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
+                     const PlayContext& context);
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Stop& stop);
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const StopAll& stop);
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjust);

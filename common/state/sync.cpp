@@ -34,20 +34,6 @@ void resync_follower(Timeline& timeline, const Track& follower, RoomTime now) {
   timeline.record(std::move(moved));
 }
 
-// The first moment after `after` at which some follower's leader runs out or ends.
-RoomTime next_handover(const Timeline& timeline, RoomTime after) {
-  RoomTime next = kNever;
-  timeline.for_each_at(after, [&](const Track& follower) {
-    const Track* leader = leader_of(timeline, follower, after);
-    if (leader == nullptr) return;
-    next = std::min(next, leader->ends_at());
-    if (!has_run_out(*leader, after)) {
-      next = std::min(next, leader->playhead.runs_out_at(leader->duration()));
-    }
-  });
-  return next;
-}
-
 }  // namespace
 
 const Track* leader_of(const Timeline& timeline, const Track& follower, RoomTime now) {
@@ -69,6 +55,19 @@ void resync(Timeline& timeline, RoomTime now) {
     const Track& track = play.back();
     if (track.leader != 0 && !track.has_ended_at(now)) resync_follower(timeline, track, now);
   }
+}
+
+RoomTime next_handover(const Timeline& timeline, RoomTime after) {
+  RoomTime next = kNever;
+  timeline.for_each_at(after, [&](const Track& follower) {
+    const Track* leader = leader_of(timeline, follower, after);
+    if (leader == nullptr) return;
+    next = std::min(next, leader->ends_at());
+    if (!has_run_out(*leader, after)) {
+      next = std::min(next, leader->playhead.runs_out_at(leader->duration()));
+    }
+  });
+  return next;
 }
 
 void advance_followers(Timeline& timeline, RoomTime from, RoomTime to) {

@@ -27,6 +27,9 @@ Playhead following(const Track& follower, const Track& leader, RoomTime now);
 // Passes changes that were recorded at `now` on to the followers.
 void resync(Timeline& timeline, RoomTime now);
 
+// The first moment after `after` at which some follower's leader runs out or ends.
+RoomTime next_handover(const Timeline& timeline, RoomTime after);
+
 // Records what followers do when their leaders run out or end, after `from` and up to `to`.
 void advance_followers(Timeline& timeline, RoomTime from, RoomTime to);
 

@@ -90,6 +90,16 @@ void Timeline::forget_before(RoomTime time) {
   }
 }
 
+RoomTime Timeline::first_forgettable() const {
+  RoomTime first = kNever;
+  for (const PlayHistory& play : plays_) {
+    first = std::min(first, play.size() > 1 ? play[1].since : kNever);
+    first = std::min(first, play.back().ends_at());
+    if (!play.front().replaced.empty()) first = std::min(first, play.front().replaced_at);
+  }
+  return first;
+}
+
 const PlayHistory* Timeline::find(PlayId id) const {
   const auto found = std::ranges::find(plays_, id, id_of);
   return found == plays_.end() ? nullptr : &*found;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "common/anim/eval/blend.h"
 #include "common/state/track.h"
 
@@ -28,6 +29,8 @@ class Timeline {
   void move_to_end(PlayId id);
   // Drops what no question about `time` or later needs.
   void forget_before(RoomTime time);
+  // forget_before() finds nothing to drop before this time.
+  RoomTime first_forgettable() const;
 
   std::span<const PlayHistory> plays() const { return plays_; }  // In play order.
   const PlayHistory* find(PlayId id) const;
@@ -59,6 +62,15 @@ class Timeline {
  private:
   std::vector<PlayHistory> plays_;
 };
+
+// Visits the versions of tracks that took effect after a time, in play order.
+template <typename Visit>
+void for_each_change_after(const Timeline& timeline, RoomTime time, Visit&& visit) {
+  for (const PlayHistory& play : timeline.plays()) {
+    const auto first = std::ranges::upper_bound(play, time, {}, &Track::since);
+    std::for_each(first, play.end(), std::ref(visit));
+  }
+}
 
 // Visits each version of a play with the part of (from, to] in which it runs.
 template <typename Visit>

@@ -1,26 +1,8 @@
 #include "common/state/track.h"
 
 #include <algorithm>
-#include <utility>
-
-#include "common/anim/eval/model_pose.h"
 
 namespace posewire::state {
-namespace {
-
-float reach_of(const anim::Rig& rig, const anim::Clip& clip) {
-  constexpr int kSamples = 16;
-  std::vector<anim::ModelJoint> joints(rig.joints().size());
-  float reach = 0;
-  for (int step = 0; step <= kSamples; ++step) {
-    anim::local_to_model(rig, anim::sample(clip, rig, clip.duration * step / kSamples), joints);
-    for (const anim::ModelJoint& joint : joints)
-      reach = std::max(reach, glm::length(joint.position));
-  }
-  return reach;
-}
-
-}  // namespace
 
 bool ClipInfo::answers_to(std::string_view candidate) const {
   return name == candidate || std::ranges::find(aliases, candidate) != aliases.end();
@@ -31,22 +13,6 @@ double ClipInfo::top_speed(bool when_looped) const {
   constexpr double kEventsPerSecond = 10'000;
   if (!when_looped || duration == 0) return kTopSpeed;
   return std::min(kTopSpeed, kEventsPerSecond * duration / static_cast<double>(markers.size() + 1));
-}
-
-Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip> clip,
-                          bool in_place) {
-  Binding binding;
-  if (in_place) {
-    Result<anim::RootMotionSplit> split = anim::split_root_motion(rig, *clip);
-    if (!split) return split.error();
-    clip = std::make_shared<const anim::Clip>(std::move(split->in_place));
-    binding.travel = std::move(split->travel);
-  }
-  binding.reach = reach_of(rig, *clip);
-  auto bound = anim::BoundClip::bind(rig, std::move(clip));
-  if (!bound) return bound.error();
-  binding.bound = *std::move(bound);
-  return binding;
 }
 
 float Track::weight_at(RoomTime time) const {

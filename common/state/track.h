@@ -43,10 +43,6 @@ struct Binding {
   float reach = 0;  // About the furthest that it takes a joint from the character's root.
 };
 
-// `in_place` moves the clip's travel from the curves to `travel`.
-Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip> clip,
-                          bool in_place);
-
 struct Playable {
   std::shared_ptr<const ClipInfo> info;
   std::shared_ptr<const Binding> binding;

@@ -1,3 +1,5 @@
 add_subdirectory(formats)
 add_subdirectory(json)
 add_subdirectory(recording)
+
+posewire_library(packs SOURCES packs.cpp LINK posewire_formats posewire_room)

@@ -11,6 +11,7 @@
 #include "common/net/secure/connect_token.h"
 #include "common/state/event_buffer.h"
 #include "server/content/formats/import.h"
+#include "server/content/packs.h"
 #include "server/content/recording/file_recorder.h"
 #include "server/embed/routes.h"
 #include "server/embed/snapshot.h"
@@ -58,6 +59,7 @@ class Server::Impl {
   room::Room& room() { return host().room(); }
   std::span<const Event> events() const { return events_.events(); }
   const std::string& address() const { return address_; }
+  embed::SnapshotTaker& snapshots() { return snapshots_; }
 
   void submit(Batch batch, std::function<void(const BatchResult&)> done) {
     // The host answers in mid-tick, when the room may not be touched.
@@ -70,8 +72,9 @@ class Server::Impl {
     poll(now);
     events_.clear();
     secure_.tick(now_, net::unix_now(), [this](const room::Room& finished) {
-      finished.for_each_event([this](const Event& event) { events_.add(event); });
-      if (recorder_) recorder_->capture(finished);
+      finished.state().for_each_event(track_events_,
+                                      [this](const Event& event) { events_.add(event); });
+      if (recorder_) recorder_->capture(finished.state());
     });
     // Those that these calls add wait for the next tick.
     for (std::size_t due = answers_.size(); due > 0; --due) {
@@ -129,6 +132,8 @@ class Server::Impl {
   host::SecureHost secure_;
   Instant now_ = Instant::min();
   state::EventBuffer events_;
+  std::vector<state::TrackEvent> track_events_;
+  embed::SnapshotTaker snapshots_;
   std::deque<std::function<void()>> answers_;
   std::unique_ptr<recording::FileRecorder> recorder_;
 };
@@ -157,7 +162,7 @@ Status Server::apply(const Command& command) {
   if (std::holds_alternative<Raycast>(command)) {
     return invalid("raycast: apply() cannot give its answer; call raycast()");
   }
-  return impl_->room().apply(command);
+  return content::apply(impl_->room(), command);
 }
 
 Status Server::submit(Batch batch, std::function<void(const BatchResult&)> done) {
@@ -198,7 +203,7 @@ Result<Snapshot> Server::snapshot(std::string_view character, const Rewind& rewi
 }
 
 Status Server::snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) const {
-  return embed::take_snapshot(impl_->host(), character, rewind, out);
+  return impl_->snapshots().take(impl_->host(), character, rewind, out);
 }
 
 Outcome Server::raycast(const Raycast& ray) const {

@@ -2,12 +2,24 @@
 
 #include <posewire/server.h>
 
+#include <vector>
+
 #include "server/host/room_host.h"
+#include "server/room/rewind.h"
 
 namespace posewire::embed {
 
-// Leaves `out` alone if it fails.
-Status take_snapshot(const host::RoomHost& host, std::string_view name, const Rewind& rewind,
-                     Snapshot& out);
+// Answers a game's questions about a character's recent past. It holds only scratch memory.
+class SnapshotTaker {
+ public:
+  Status take(const host::RoomHost& host, std::string_view name, const Rewind& rewind,
+              Snapshot& out);
+
+ private:
+  void describe(const anim::Rig& rig, const room::PlacedPose& from, Snapshot& out);
+
+  room::Rewinder rewinder_;
+  std::vector<anim::ModelJoint> model_joints_;
+};
 
 }  // namespace posewire::embed

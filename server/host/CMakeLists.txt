@@ -1,1 +1,3 @@
-posewire_library(host SOURCES batches.cpp room_host.cpp secure_host.cpp LINK posewire_replication)
+posewire_library(host
+  SOURCES batches.cpp room_host.cpp secure_host.cpp
+  LINK posewire_packs posewire_replication)

@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "server/content/packs.h"
 
 namespace posewire::host {
 namespace {
@@ -64,7 +65,7 @@ std::future<Batches::PackResult> Batches::start_reading(Load load) const {
         }
         const Command command = std::move(load);
         if (const Status valid = check_command(command); !valid) return valid.error();
-        return room::prepare(std::get<Load>(command));
+        return content::import_pack(std::get<Load>(command));
       });
   std::future<PackResult> pack = task->get_future();
   if (background_) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <ranges>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "server/content/packs.h"
 
 namespace posewire::host {
 namespace {
@@ -20,16 +20,25 @@ constexpr Duration kTimeToGreet = std::chrono::seconds(10);
 RoomHost::RoomHost(Setup setup, Connections& connections)
     : room_(std::move(setup.options), setup.first_tick, setup.extra_history),
       connections_(&connections),
-      batches_(std::move(setup.background)) {}
+      batches_(std::move(setup.background)),
+      parallel_for_(std::move(setup.parallel_for)),
+      abilities_(setup.abilities),
+      replicator_(room_.options()) {
+  content::load_built_in_rigs(room_);
+}
 
 void RoomHost::connect(net::ConnectionId connection, std::string name, Role role, Instant now) {
   const bool full = is_full();
   const RoomOptions& options = room_.options();
   if (++last_viewer_ == 0) ++last_viewer_;
-  guests_.emplace(connection, Guest{std::make_unique<replication::Viewer>(
-                                        last_viewer_, std::move(name), role, options),
-                                    now, RateLimit(options.owner_commands_per_second),
-                                    RateLimit(options.owner_live_poses_per_second)});
+  auto send = [connections = connections_, connection](ByteView payload, Instant time) {
+    return connections->send(connection, payload, time);
+  };
+  auto viewer = std::make_unique<replication::Viewer>(
+      replication::Viewer::Setup{last_viewer_, std::move(name), role, abilities_, send}, options);
+  guests_.emplace(connection,
+                  Guest{std::move(viewer), now, RateLimit(options.owner_commands_per_second),
+                        RateLimit(options.owner_live_poses_per_second)});
   if (full) {
     close(connection,
           make_error(ErrorCode::kLimit, "the room is at its limit of {} viewers",
@@ -48,7 +57,7 @@ void RoomHost::receive(net::ConnectionId connection, ByteView payload, Instant n
     return;
   }
   if (!live_poses->empty()) take_live_poses(guest, *live_poses, now);
-  while (std::optional<wire::Request> request = guest.viewer->next_request(room_)) {
+  while (std::optional<wire::Request> request = guest.viewer->next_request(room_.catalog())) {
     take_request(connection, guest, *std::move(request), now);
   }
 }
@@ -95,17 +104,18 @@ void RoomHost::take_request(net::ConnectionId connection, Guest& guest, wire::Re
 
 Status RoomHost::take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
                                 const wire::PoseEntry& entry) {
-  const replication::View* view = viewer.sight().view_at(entry.slot);
-  if (view == nullptr || view->feed->character().despawned()) {
+  const replication::Subscription* subscription = viewer.interest().subscriptions().at(entry.slot);
+  const room::Character* found =
+      subscription != nullptr ? room_.find(subscription->character->info().name()) : nullptr;
+  if (found == nullptr || found->id() != subscription->character->id()) {
     return make_error(ErrorCode::kNotFound, "the character is gone");
   }
-  const room::Character& character = view->feed->character();
+  const room::CharacterInfo& character = found->info();
   if (entry.baseline_age != 0 || entry.parts != 1 || entry.level != wire::kLivePoseLevel) {
     return invalid("a live pose is malformed");
   }
-  live_lattice_ = feeds_.lattices().get(character.rig_version(), entry.level);
-  if (!codec::decode(*live_lattice_, codec::Tables::built_in(), entry.bytes, nullptr,
-                     live_frame_)) {
+  live_lattice_ = replicator_.lattices().get(*character.rig_version, entry.level);
+  if (!viewer.agreement()->codec->decode(*live_lattice_, entry.bytes, nullptr, live_frame_)) {
     return invalid("a live pose is malformed");
   }
   live_pose_ = character.rig().rest_pose();
@@ -129,15 +139,14 @@ void RoomHost::take_live_poses(Guest& guest, ByteView bytes, Instant now) {
 void RoomHost::disconnected(net::ConnectionId connection) {
   const auto found = guests_.find(connection);
   if (found == guests_.end()) return;
-  departed_.emplace_back(found->second.viewer->sender().name);
+  left_.emplace_back(found->second.viewer->sender().name);
   guests_.erase(found);
 }
 
 void RoomHost::close(net::ConnectionId connection, const Error& reason, Instant now) {
   const auto found = guests_.find(connection);
   if (found == guests_.end()) return;
-  found->second.viewer->send_goodbye(
-      reason, now, [&](ByteView payload) { return connections_->send(connection, payload, now); });
+  found->second.viewer->send_goodbye(reason, now);
   connections_->close(connection, reason);
   disconnected(connection);
 }
@@ -157,53 +166,34 @@ void RoomHost::submit(Batch batch, std::function<void(const BatchResult&)> done)
 }
 
 void RoomHost::send_to_viewers(Instant now) {
-  feeds_.refresh(room_);
-  // Small enough for std::function to hold without allocating.
-  struct Recipient {
-    Connections* connections;
-    Instant now;
-    net::ConnectionId connection = 0;
-  } recipient{connections_, now};
-  const replication::SendPayload send = [&recipient](ByteView payload) {
-    return recipient.connections->send(recipient.connection, payload, recipient.now);
-  };
-  // Neighbours see the same characters, so serving them in a row keeps those in the cache.
-  turns_.clear();
-  for (const auto& [connection, guest] : guests_)
-    turns_.push_back(
-        {feeds_.cell_of(guest.viewer->sight().place()), connection, guest.viewer.get()});
-  std::ranges::sort(turns_, {},
-                    [](const Turn& turn) { return std::tie(turn.cell, turn.connection); });
-  for (const Turn& turn : turns_) {
-    recipient.connection = turn.connection;
-    counters_.sent += turn.viewer->send_tick(room_, feeds_, now, send);
-  }
-  feeds_.drop_despawned();
+  viewers_.clear();
+  for (const auto& [connection, guest] : guests_) viewers_.push_back(guest.viewer.get());
+  counters_.sent += replicator_.send_tick(room_.state(), viewers_, now, parallel_for_);
 }
 
 void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& observe) {
   for (auto next = guests_.begin(); next != guests_.end();) {
     const auto& [connection, guest] = *next++;
     Status status = guest.viewer->status();
-    if (status && !guest.viewer->has_greeted() && now - guest.connected_at > kTimeToGreet) {
+    if (status && !guest.viewer->agreement() && now - guest.connected_at > kTimeToGreet) {
       status = make_error(ErrorCode::kUnavailable, "the client never said hello");
     }
     if (!status) close(connection, status.error(), now);
   }
   batches_.apply_due(room_);
   // Only now, so that a viewer's last commands cannot undo what its leaving does.
-  for (const std::string& name : departed_) {
+  for (const std::string& name : left_) {
     if (find_viewer(name) == nullptr) room_.viewer_left(name);
   }
-  departed_.clear();
-  room_.finish_tick();
+  left_.clear();
+  room_.finish_tick(parallel_for_);
   batches_.answer([this](const Raycast& ray) { return raycast(ray); });
   send_to_viewers(now);
   if (observe) observe(room_);
   room_.open_next_tick();
 }
 
-Outcome RoomHost::raycast(const Raycast& ray) const {
+Outcome RoomHost::raycast(const Raycast& ray) {
   if (const Status valid = check_command(ray); !valid) return {located("raycast", valid.error())};
   if (ray.viewer.empty()) return {.hit = room_.raycast(ray)};
   const replication::Viewer* viewer = find_viewer(ray.viewer);
@@ -211,8 +201,8 @@ Outcome RoomHost::raycast(const Raycast& ray) const {
     return {
         make_error(ErrorCode::kNotFound, "raycast: viewer {} is not connected", quote(ray.viewer))};
   }
-  return {.hit = room_.raycast(ray, [viewer](const room::Character& character) {
-    return viewer->sight().mode_of(character);
+  return {.hit = room_.raycast(ray, [viewer](room::CharacterId character) {
+    return viewer->interest().mode_of(character);
   })};
 }
 

@@ -14,7 +14,7 @@
 #include "common/net/secure/gate.h"
 #include "server/host/batches.h"
 #include "server/host/rate_limit.h"
-#include "server/replication/viewer.h"
+#include "server/replication/replicator.h"
 #include "server/room/room.h"
 
 namespace posewire::host {
@@ -24,7 +24,8 @@ class Connections {
  public:
   virtual ~Connections() = default;
 
-  // Seals and sends a payload. Returns the bytes that went out.
+  // Seals and sends a payload. Returns the bytes that went out. If the host was lent threads, it is
+  // called for several connections at once.
   virtual std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) = 0;
   // The host has finished with a connection, and has told the viewer why.
   virtual void close(net::ConnectionId connection, const Error& reason) = 0;
@@ -47,6 +48,8 @@ class RoomHost {
     Tick first_tick = 0;
     Duration extra_history{0};  // See room::Room.
     Background background;      // For reading the files of submitted loads.
+    room::ParallelFor parallel_for;
+    wire::Abilities abilities;
   };
 
   // `connections` must outlive the host.
@@ -67,12 +70,12 @@ class RoomHost {
   // A controller's batch from elsewhere than a viewer, such as HTTP. `done` is called from tick().
   void submit(Batch batch, std::function<void(const BatchResult&)> done);
 
-  // Applies what is due, evaluates the tick and sends it. `observe` sees it while it is finished
-  // and the next is not yet open, which is when its events can be read.
+  // Applies what is due, finishes the tick and sends it. `observe` sees the room before the next
+  // tick is opened.
   void tick(Instant now, const std::function<void(const room::Room&)>& observe = nullptr);
 
   // Against the ticks that are finished.
-  Outcome raycast(const Raycast& ray) const;
+  Outcome raycast(const Raycast& ray);
 
   const HostCounters& counters() const { return counters_; }
   std::size_t viewer_count() const { return guests_.size(); }
@@ -88,12 +91,6 @@ class RoomHost {
     RateLimit live_poses;
   };
 
-  struct Turn {
-    replication::Feeds::Cell cell;
-    net::ConnectionId connection = 0;
-    replication::Viewer* viewer = nullptr;
-  };
-
   void take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
   void take_live_poses(Guest& guest, ByteView bytes, Instant now);
   Status take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
@@ -104,10 +101,12 @@ class RoomHost {
   room::Room room_;
   Connections* connections_;
   Batches batches_;
-  replication::Feeds feeds_;
-  std::map<net::ConnectionId, Guest> guests_;  // After the feeds, to which they point.
-  std::vector<std::string> departed_;          // Since the last tick.
-  std::vector<Turn> turns_;
+  room::ParallelFor parallel_for_;
+  wire::Abilities abilities_;
+  replication::Replicator replicator_;
+  std::map<net::ConnectionId, Guest> guests_;  // After the replicator, to which they point.
+  std::vector<std::string> left_;              // Since the last tick.
+  std::vector<replication::Viewer*> viewers_;
   std::uint32_t last_viewer_ = 0;
   HostCounters counters_;
 

@@ -1,12 +1,19 @@
 posewire_library(replication
   SOURCES
     delivery/outbox.cpp
+    delivery/packer.cpp
     delivery/packet_flow.cpp
     delivery/packet_log.cpp
     delivery/pose_scheduler.cpp
-    interest/feeds.cpp
-    interest/sight.cpp
+    interest/announcements.cpp
+    interest/interest_set.cpp
+    interest/quality.cpp
+    interest/spatial_grid.cpp
+    interest/subscriptions.cpp
+    replicated_room.cpp
+    replicator.cpp
     streams/delta_sender.cpp
     streams/frame_stream.cpp
+    streams/replicated_character.cpp
     viewer.cpp
-  LINK posewire_codec posewire_net posewire_room)
+  LINK posewire_codec posewire_net posewire_tick_state)

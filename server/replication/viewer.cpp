@@ -7,30 +7,23 @@
 #include "common/base/overloaded.h"
 
 namespace posewire::replication {
-namespace {
 
 using net::Stream;
 
-constexpr Duration kLongestSilence = std::chrono::milliseconds(200);
-
-const wire::Blob& tables_blob() {
-  static const ByteView bytes = codec::Tables::built_in().bytes();
-  static const wire::Blob blob{wire::content_hash(bytes), static_cast<std::uint32_t>(bytes.size())};
-  return blob;
-}
-
-}  // namespace
-
-Viewer::Viewer(std::uint32_t id, std::string name, Role role, const RoomOptions& options)
-    : name_(std::move(name)),
-      sender_{role, name_, {.viewer = id}},
+Viewer::Viewer(Setup setup, const RoomOptions& options)
+    : options_(&options),
+      abilities_(setup.abilities),
+      name_(std::move(setup.name)),
+      sender_{setup.role, name_, {.viewer = setup.id}},
       channel_(
           {.record_bytes = wire::kLargestRecord, .record_queue_bytes = 2 * wire::kLargestRecord}),
-      budget_(std::min(wire::Preferences().budget, options.max_viewer_budget),
-              TickRate(options.tick_rate).interval()),
       outbox_(channel_),
-      sight_(sender_, outbox_) {
-  channel_.set_receive_limit(Stream::kRecords, wire::largest_record_from(role));
+      interest_(sender_, options.tiers, outbox_),
+      packer_(channel_, outbox_, log_,
+              {std::min(wire::Preferences().budget, options.max_viewer_budget),
+               TickRate(options.tick_rate).interval()},
+              std::move(setup.send)) {
+  channel_.set_receive_limit(Stream::kRecords, wire::largest_record_from(sender_.role));
   if (!sender_.is_controller()) channel_.set_receive_limit(Stream::kAssets, 0);
 }
 
@@ -46,38 +39,38 @@ std::optional<ByteView> Viewer::receive(ByteView payload, Instant now) {
   return packet->poses;
 }
 
-void Viewer::prefer(wire::Preferences preferences, const room::Room& room) {
-  preferences.budget = std::min(preferences.budget, room.options().max_viewer_budget);
-  budget_.set_cap(preferences.budget);
-  sight_.set_preferences(preferences);
+void Viewer::prefer(wire::Preferences preferences) {
+  preferences.budget = std::min(preferences.budget, options_->max_viewer_budget);
+  packer_.set_budget(preferences.budget);
+  interest_.set_terms({preferences, agreement_->codec});
 }
 
-void Viewer::greet(const wire::Hello& hello, const room::Room& room) {
-  if (hello.protocol < wire::kProtocolVersion ||
-      std::ranges::find(hello.codecs, codec::kCodecId) == hello.codecs.end()) {
-    status_ = invalid("the client is too old: this server needs protocol {} and codec {}",
-                      wire::kProtocolVersion, codec::kCodecId);
+void Viewer::greet(const wire::Hello& hello) {
+  const Result<wire::Agreement> agreed = wire::answer_hello(abilities_, hello);
+  if (!agreed) {
+    status_ = agreed.error();
     return;
   }
-  greeted_ = true;
-  prefer(hello.preferences, room);
-  outbox_.send(wire::Welcome{wire::kProtocolVersion, codec::kCodecId, room.options().tick_rate,
-                             tables_blob(), sender_.role, name_});
-  if (hello.tables_hash != tables_blob().hash)
-    outbox_.send_tables(codec::Tables::built_in().bytes());
+  agreement_ = *agreed;
+  prefer(hello.preferences);
+  const ByteView tables = agreed->codec->tables();
+  const wire::Blob blob{wire::content_hash(tables), static_cast<std::uint32_t>(tables.size())};
+  outbox_.send(wire::Welcome{wire::kProtocolVersion, agreed->codec->id(), options_->tick_rate, blob,
+                             sender_.role, name_, agreed->capabilities});
+  if (hello.tables_hash != blob.hash) outbox_.send_tables(tables);
 }
 
-void Viewer::act_on(wire::ClientRecord record, const room::Room& room) {
-  if (greeted_ == std::holds_alternative<wire::Hello>(record)) {
+void Viewer::act_on(wire::ClientRecord record, const room::Catalog& catalog) {
+  if (agreement_.has_value() == std::holds_alternative<wire::Hello>(record)) {
     status_ = invalid("the first record, and only the first, must be a hello");
     return;
   }
   std::visit(Overloaded{
                  [](const wire::Unknown&) {},
-                 [&](const wire::Hello& hello) { greet(hello, room); },
-                 [&](const wire::Preferences& preferences) { prefer(preferences, room); },
+                 [&](const wire::Hello& hello) { greet(hello); },
+                 [&](const wire::Preferences& preferences) { prefer(preferences); },
                  [&](wire::Request& request) { arriving_ = std::move(request); },
-                 [&](const wire::WantClip& want) { outbox_.want(want.id, room.library()); },
+                 [&](const wire::WantClip& want) { outbox_.want(want.id, catalog); },
                  [&](const wire::HaveClip& have) { outbox_.have(have.id); },
              },
              record);
@@ -95,13 +88,13 @@ bool Viewer::collect_uploads() {
   return true;
 }
 
-std::optional<wire::Request> Viewer::next_request(const room::Room& room) {
+std::optional<wire::Request> Viewer::next_request(const room::Catalog& catalog) {
   while (status_ && !arriving_) {
     const std::optional<ByteView> bytes = channel_.receive(Stream::kRecords);
     if (!bytes) break;
     Result<wire::ClientRecord> record = wire::decode_client_record(*bytes);
     if (record) {
-      act_on(*std::move(record), room);
+      act_on(*std::move(record), catalog);
     } else {
       status_ = record.error();
     }
@@ -110,68 +103,29 @@ std::optional<wire::Request> Viewer::next_request(const room::Room& room) {
   return std::exchange(arriving_, std::nullopt);
 }
 
-ViewerTraffic Viewer::send_tick(const room::Room& room, Feeds& feeds, Instant now,
-                                const SendPayload& send) {
-  if (!greeted_) return {};
-  sight_.update(room, feeds);
-  // Not as they arrive, but now that the views are in the cache.
-  log_.take_acknowledged([this](wire::Slot slot, Tick frame_tick) {
-    if (View* view = sight_.view_at(slot)) view->sender.acknowledge(frame_tick);
+void Viewer::plan(const ReplicatedRoom& room, Instant now, InterestScratch& scratch) {
+  interest_.update(room, scratch);
+  // Not as they arrive, but now that the subscriptions are in the cache.
+  Subscriptions& subscriptions = interest_.subscriptions();
+  log_.take_acknowledged([&](wire::Slot slot, Tick frame_tick) {
+    if (Subscription* subscription = subscriptions.at(slot))
+      subscription->sender.acknowledge(frame_tick);
   });
   for (wire::Reply& reply : replies_) outbox_.send(std::move(reply));
   replies_.clear();
-  if (!outbox_.status()) return {};
-  const ViewerTraffic sent = send_packets(room.tick(), room.rate().interval(), now, send);
+  sends_ = static_cast<bool>(outbox_.status());
+  if (sends_) packer_.begin(subscriptions, room.state(), now);
+}
+
+void Viewer::request(ReplicatedRoom& room) {
+  interest_.subscribe(room);
+  if (sends_) packer_.request(room);
+}
+
+ViewerTraffic Viewer::pack(Tick tick) {
+  const ViewerTraffic sent = sends_ ? packer_.finish(tick) : ViewerTraffic();
   traffic_ += sent;
   return sent;
-}
-
-ViewerTraffic Viewer::send_packets(Tick tick, Duration interval, Instant now,
-                                   const SendPayload& send) {
-  channel_.update(now);
-  const std::size_t allowance = budget_.allowance(now, channel_.path());
-  outbox_.feed_clips(allowance);
-  // Their share is saved up too, or a small budget would give them nothing but slivers.
-  const auto per_tick =
-      static_cast<std::size_t>(static_cast<double>(budget_.rate()) * to_seconds(interval));
-  asset_credit_ = std::min(asset_credit_ + per_tick / (outbox_.is_sending_rig() ? 2 : 4),
-                           per_tick + net::kMaxPayloadBytes);
-  PacketFlow flow(channel_, log_, send, now, tick, allowance);
-
-  // A pose too large for one tick's allowance goes once enough has been saved up.
-  const std::size_t blocked = scheduler_.blocked_bytes();
-  const bool saving_up =
-      blocked != 0 && flow.room_for_entries() < std::min(2 * blocked, codec::kMaxPartBytes + 64);
-  std::size_t frames = 0;
-  if (!saving_up) {
-    // Each kind is sure of a share, so none can stall another; what poses leave goes to the rest.
-    const std::size_t shared = allowance - std::min(allowance, blocked + (blocked != 0 ? 128 : 0));
-    flow.add_stream(Stream::kRecords, shared / 2);
-    flow.add_stream(Stream::kAssets, std::min(asset_credit_, allowance / 2));
-    asset_credit_ -= std::min(asset_credit_, allowance / 2);
-    frames = scheduler_.send(sight_, outbox_, tick, flow);
-    if (scheduler_.blocked_bytes() == 0) {
-      flow.add_stream(Stream::kRecords, allowance);
-      flow.add_stream(Stream::kAssets, allowance);
-    }
-  }
-  flow.finish(scheduler_.blocked_bytes() == 0 || now - last_sent_ >= kLongestSilence);
-
-  if (flow.spent() != 0) {
-    budget_.spend(flow.spent());
-    last_sent_ = now;
-  }
-  return {flow.spent(), flow.spent_on_poses(), flow.spent_on_assets(), frames};
-}
-
-void Viewer::send_goodbye(const Error& reason, Instant now, const SendPayload& send) {
-  constexpr int kCopies = 5;
-  const Bytes goodbye = wire::encode_goodbye(reason);
-  for (int copy = 0; copy < kCopies; ++copy) {
-    channel_.begin_packet(now, std::nullopt);
-    channel_.add_poses(goodbye);
-    send(channel_.finish_packet().payload);
-  }
 }
 
 }  // namespace posewire::replication

@@ -1,17 +1,22 @@
+# What a room publishes. Its readers link this, and not the room.
+posewire_library(tick_state
+  SOURCES asset_pack.cpp catalog.cpp rewind.cpp tick_state.cpp
+  LINK posewire_protocol)
+target_include_directories(posewire_tick_state PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)
+
 posewire_library(room
   SOURCES
-    asset_pack.cpp
     character.cpp
     hit_shapes.cpp
     library.cpp
     live_pose.cpp
     outside_pose.cpp
+    overrides.cpp
     policy.cpp
-    rewind.cpp
+    ray_caster.cpp
     room.cpp
     room_commands.cpp
     saved_state.cpp
-    timeline_digest.cpp
-  LINK posewire_formats posewire_physics posewire_playout posewire_protocol)
-target_include_directories(posewire_room PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)
+    tracks.cpp
+  LINK posewire_physics posewire_tick_state)

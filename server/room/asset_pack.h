@@ -2,18 +2,16 @@
 // any thread, and the result shared by any number of rooms.
 #pragma once
 
-#include <posewire/commands.h>
 #include <posewire/result.h>
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "common/anim/data/bundle.h"
 #include "common/base/bytes.h"
 #include "common/protocol/records.h"
-#include "common/state/track.h"
+#include "common/state/bind_cache.h"
 
 namespace posewire::room {
 
@@ -30,36 +28,16 @@ class EncodedAsset {
   wire::Blob blob_;
 };
 
-class RigAsset : public EncodedAsset {
- public:
-  explicit RigAsset(std::shared_ptr<const anim::Rig> rig);
-
-  const std::shared_ptr<const anim::Rig>& rig() const { return rig_; }
-
- private:
-  std::shared_ptr<const anim::Rig> rig_;
+struct RigAsset : EncodedAsset, state::BindTarget {
+  explicit RigAsset(std::shared_ptr<const anim::Rig> source);
 };
 
-class ClipAsset : public EncodedAsset {
- public:
-  explicit ClipAsset(std::shared_ptr<const anim::Clip> clip);
+struct ClipAsset : EncodedAsset {
+  explicit ClipAsset(std::shared_ptr<const anim::Clip> source);
 
-  const std::shared_ptr<const anim::Clip>& clip() const { return clip_; }
+  const std::shared_ptr<const anim::Clip>& clip() const { return bindings->curves(); }
 
-  // Bakes the clip for a rig the first time it is asked, and remembers a failure too. Thread-safe.
-  Result<std::shared_ptr<const state::Binding>> bind(const std::shared_ptr<const RigAsset>& rig,
-                                                     bool in_place) const;
-
- private:
-  struct Bound {
-    std::weak_ptr<const RigAsset> rig;
-    bool in_place = false;
-    Result<std::shared_ptr<const state::Binding>> binding;
-  };
-
-  std::shared_ptr<const anim::Clip> clip_;
-  mutable std::mutex mutex_;
-  mutable std::vector<Bound> bound_;
+  std::unique_ptr<state::BindCache> bindings;  // Filled by all the rooms that play it.
 };
 
 // One file's assets, in the bundle's order.
@@ -73,8 +51,5 @@ struct AssetPack {
 // Encodes every asset, and bakes each clip for the bundle's first rig.
 Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
                                                  std::vector<std::string> warnings = {});
-
-// Imports the command's path or data first.
-Result<std::shared_ptr<const AssetPack>> prepare(const Load& load);
 
 }  // namespace posewire::room

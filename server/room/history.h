@@ -2,56 +2,51 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "common/base/copy_on_write.h"
 #include "common/base/math.h"
 #include "common/base/time.h"
+#include "common/state/evaluate.h"
 
 namespace posewire::room {
 
-// What a character's tracks cannot tell about one tick. The rest is evaluated again when needed.
-struct Moment {
-  // A joint that an outside pose or physics took away from the clips.
-  struct Departure {
-    std::uint32_t joint = 0;
-    Trs transform;
-  };
-  // A sphere around its hit shapes, in model space.
-  struct Bounds {
-    glm::vec3 centre{0};
-    float radius = -1;  // Negative until a ray has needed it.
-  };
+using CharacterId = std::uint64_t;  // Rises with each spawn in a room.
 
+// What a character's tracks cannot tell about one tick. The rest is evaluated again when needed.
+struct Sample {
+  CharacterId character = 0;
   Placement root;
   std::uint8_t teleports = 0;  // These count cuts, of the root and of the pose, and may wrap.
   std::uint8_t jumps = 0;
-  std::vector<Departure> departures;
-  mutable Bounds bounds;
+  std::vector<state::Override> overrides;  // By joint.
 };
 
-// A character's most recent ticks.
+// The samples of a room's most recent ticks.
 class History {
  public:
-  History(Tick first, std::size_t length) : moments_(length), first_(first), end_(first) {}
+  History(Tick first, std::size_t length) : ticks_(length), first_(first), end_(first) {}
 
-  bool empty() const { return end_ == first_; }
-  Tick oldest() const { return std::max(first_, end_ - static_cast<Tick>(moments_.size())); }
-  Tick newest() const { return end_ - 1; }
+  std::size_t length() const { return ticks_.size(); }
+  Tick oldest() const { return std::max(first_, end_ - static_cast<Tick>(length())); }
 
-  // A tick outside the history gives the nearest one in it. It must not be empty.
-  const Moment& at(Tick tick) const {
-    return moments_[index_of(std::clamp(tick, oldest(), newest()))];
+  // By character id. The tick must be in the history.
+  std::span<const Sample> at(Tick tick) const { return *ticks_[place_of(tick)]; }
+
+  // The next tick's samples, still holding whatever they did, so that their memory is reused.
+  std::span<Sample> extend(std::size_t characters) {
+    std::vector<Sample>& samples = ticks_[place_of(end_++)].edit();
+    samples.resize(characters);
+    return samples;
   }
-
-  // The next tick's place, still holding whatever it did before.
-  Moment& extend() { return moments_[index_of(end_++)]; }
 
  private:
-  std::size_t index_of(Tick tick) const {
-    return static_cast<std::size_t>(tick - first_) % moments_.size();
+  std::size_t place_of(Tick tick) const {
+    return static_cast<std::size_t>(tick - first_) % length();
   }
 
-  std::vector<Moment> moments_;
+  std::vector<CopyOnWrite<std::vector<Sample>>> ticks_;
   Tick first_;
   Tick end_;
 };

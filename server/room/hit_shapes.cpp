@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace posewire::room {
 namespace {
@@ -131,8 +132,8 @@ std::optional<JointHit> HitShapes::cast(const Ray& ray,
   return nearest.distance < kMiss ? std::optional(nearest) : std::nullopt;
 }
 
-Moment::Bounds HitShapes::bounds(std::span<const anim::ModelJoint> joints) const {
-  Moment::Bounds bounds{.radius = 0};
+Sphere HitShapes::bounds(std::span<const anim::ModelJoint> joints) const {
+  Sphere bounds;
   for (const Shape& shape : shapes_) {
     bounds.centre += joints[shape.joint].position / static_cast<float>(shapes_.size());
   }
@@ -144,6 +145,20 @@ Moment::Bounds HitShapes::bounds(std::span<const anim::ModelJoint> joints) const
                                                 extent * largest_scale(joint.basis));
   }
   return bounds;
+}
+
+Status CharacterShapes::set(std::vector<HitShape> custom) {
+  Result<HitShapes> shapes = HitShapes::create(*rig_, custom);
+  if (!shapes) return shapes.error();
+  resolved_ = *std::move(shapes);
+  custom_ = std::move(custom);
+  if (++revision_ == 0) ++revision_;
+  return {};
+}
+
+const HitShapes& CharacterShapes::resolved() {
+  if (!resolved_) resolved_ = *HitShapes::create(*rig_, {});
+  return *resolved_;
 }
 
 }  // namespace posewire::room

@@ -3,12 +3,12 @@
 #include <posewire/commands.h>
 #include <posewire/result.h>
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "common/anim/eval/model_pose.h"
-#include "server/room/history.h"
 
 namespace posewire::room {
 
@@ -23,6 +23,11 @@ struct JointHit {
   double distance = 0;  // 0 if the ray starts inside the shape.
 };
 
+struct Sphere {
+  glm::vec3 centre{0};
+  float radius = 0;
+};
+
 // The boxes and capsules that stand for a character's joints when a ray is cast.
 class HitShapes {
  public:
@@ -30,7 +35,7 @@ class HitShapes {
   static Result<HitShapes> create(const anim::Rig& rig, std::span<const HitShape> custom);
 
   std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints) const;
-  Moment::Bounds bounds(std::span<const anim::ModelJoint> joints) const;
+  Sphere bounds(std::span<const anim::ModelJoint> joints) const;
 
  private:
   // A box, or with a radius a capsule along its Y axis.
@@ -44,6 +49,24 @@ class HitShapes {
   void add_bone_capsules(const anim::Rig& rig);
 
   std::vector<Shape> shapes_;
+};
+
+// One character's shapes. Most characters are never shot at, so the rig's are made at the first
+// ray.
+class CharacterShapes {
+ public:
+  explicit CharacterShapes(const anim::Rig& rig) : rig_(&rig) {}
+
+  Status set(std::vector<HitShape> custom);
+  const std::vector<HitShape>& custom() const { return custom_; }
+  std::uint32_t revision() const { return revision_; }  // Never 0; changes with each set().
+  const HitShapes& resolved();
+
+ private:
+  const anim::Rig* rig_;
+  std::vector<HitShape> custom_;
+  std::optional<HitShapes> resolved_;
+  std::uint32_t revision_ = 1;
 };
 
 }  // namespace posewire::room

@@ -24,7 +24,7 @@ Status authorize_viewer(const Sender& sender, const Focus& focus, const Characte
 Status authorize_owner(const Sender& sender, std::string_view name, const Character* character) {
   if (sender.role == Role::kViewer)
     return make_error(ErrorCode::kForbidden, "a viewer may only watch");
-  if (character != nullptr && sender.owns(*character)) return {};
+  if (character != nullptr && sender.owns(character->info())) return {};
   return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
                     quote(sender.name), quote(name));
 }
@@ -82,13 +82,8 @@ Status authorize(const Sender& sender, const Command& command, const Character* 
       command);
 }
 
-bool is_allowed_clip(const Character& character, std::string_view clip) {
-  const std::vector<std::string>& allowed = character.spawn().allowed_clips;
-  return allowed.empty() || std::ranges::find(allowed, clip) != allowed.end();
-}
-
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip) {
-  if (sender.is_controller() || is_allowed_clip(character, clip)) return {};
+  if (sender.is_controller() || character.info().allows_clip(clip)) return {};
   return make_error(ErrorCode::kForbidden, "clip {} is not allowed for the owner of {}",
                     quote(clip), quote(character.name()));
 }
@@ -99,7 +94,7 @@ Status authorize_changes(const Sender& sender, const Character& character, RoomT
   std::erase_if(changes, [&](const state::Track& change) {
     const state::PlayHistory* before = character.timeline().find(change.id);
     return before != nullptr && !before->back().is_playing_at(now) &&
-           !is_allowed_clip(character, change.clip.info->name);
+           !character.info().allows_clip(change.clip.info->name);
   });
   for (const state::Track& change : changes) {
     Status allowed = authorize_clip(sender, character, change.clip.info->name);
@@ -113,7 +108,7 @@ Status authorize_joint(const Sender& sender, const Character& character, std::si
                        const std::optional<glm::vec3>& position, const RoomOptions& options) {
   if (sender.is_controller()) return {};
   const anim::Joint& definition = character.rig().joints()[joint];
-  if (!character.allowed_joints()[joint]) {
+  if (!character.info().allowed_joints[joint]) {
     return make_error(ErrorCode::kForbidden, "joint {} is not allowed for the owner of {}",
                       quote(definition.name), quote(character.name()));
   }

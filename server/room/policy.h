@@ -9,26 +9,14 @@
 
 #include "common/state/rules.h"
 #include "server/room/character.h"
+#include "server/room/sender.h"
 
 namespace posewire::room {
-
-// The default is the process that holds the room.
-struct Sender {
-  Role role = Role::kController;
-  std::string_view name;
-  state::Origin origin;
-
-  bool is_controller() const { return role == Role::kController; }
-  bool owns(const Character& character) const {
-    return role != Role::kViewer && !name.empty() && character.spawn().owner == name;
-  }
-};
 
 // Whether the sender may use this kind of command, going by its `sender` in commands.proto.
 // `character` is the one it names, if that exists.
 Status authorize(const Sender& sender, const Command& command, const Character* character);
 
-bool is_allowed_clip(const Character& character, std::string_view clip);
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
 
 // An owner may not start, stop or change, even through a group, a track whose clip is not allowed.

@@ -1,12 +1,10 @@
-// Questions about a character's recent past. Times are clamped to its history, which must not be
-// empty, and nothing is interpolated through a cut.
 #pragma once
 
 #include <posewire/types.h>
 
 #include <optional>
 
-#include "server/room/character.h"
+#include "server/room/tick_state.h"
 
 namespace posewire::room {
 
@@ -15,14 +13,21 @@ struct PlacedPose {
   anim::Pose pose;
 };
 
-// Without `as_drawn_in`, the truth: the tracks at that very time, with the root, outside poses and
-// physics taken in straight lines between ticks. With it, what a viewer in that mode that is sent
-// every tick draws.
-void rewind(const Character& character, RoomTime time, std::optional<Mode> as_drawn_in,
-            PlacedPose& out);
+// Works out characters as they were a moment ago. It holds only scratch memory.
+class Rewinder {
+ public:
+  // The time is clamped to the character's history, and nothing is interpolated through a cut.
+  //
+  // Without `as_drawn_in`, the truth: the tracks at that very time, with the root and overrides
+  // taken in straight lines between ticks. With it, what a viewer in that mode that is sent every
+  // tick draws. The result lasts until the next call.
+  const PlacedPose& rewind(const TickState& state, const CharacterState& character, RoomTime time,
+                           std::optional<Mode> as_drawn_in = std::nullopt);
 
-// `ray` is in world space.
-std::optional<JointHit> cast_ray(const Character& character, RoomTime time,
-                                 std::optional<Mode> as_drawn_in, const Ray& ray);
+ private:
+  state::PoseScratch scratch_;
+  state::CurveBuilder curves_;
+  PlacedPose result_;
+};
 
 }  // namespace posewire::room

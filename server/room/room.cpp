@@ -7,22 +7,14 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/formats/roblox/built_in_rigs.h"
-#include "server/room/rewind.h"
 
 namespace posewire::room {
 namespace {
 
-const std::vector<std::shared_ptr<const AssetPack>>& built_in_packs() {
-  static const auto packs = [] {
-    std::vector<std::shared_ptr<const AssetPack>> result;
-    result.reserve(formats::kBuiltInRigs.size());
-    for (const std::string_view name : formats::kBuiltInRigs) {
-      result.push_back(*prepare(*formats::built_in_rig(name)));
-    }
-    return result;
-  }();
-  return packs;
+// Rewinding to the oldest time takes the tick before it, and the cubic through that one more.
+std::size_t ticks_to_keep(const RoomOptions& options, Duration extra) {
+  const double seconds = options.history + to_seconds(extra);
+  return static_cast<std::size_t>(std::ceil(seconds * options.tick_rate)) + 3;
 }
 
 struct Setting {
@@ -73,29 +65,51 @@ Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)
     : options_(std::move(options)),
       tick_(first_tick),
       first_tick_(first_tick),
-      finished_tick_(first_tick),
-      // Rewinding to the oldest time takes the tick before it, and the cubic through that one more.
-      history_ticks_(static_cast<std::size_t>(std::ceil(
-                         (options_.history + to_seconds(extra_history)) * options_.tick_rate)) +
-                     3) {
-  for (const auto& pack : built_in_packs()) library_.commit(library_.stage(pack));
+      state_{.rate = rate(),
+             .tick = first_tick,
+             .history = {first_tick, ticks_to_keep(options_, extra_history)},
+             .catalog = library_.catalog()} {}
+
+void Room::finish_tick(const ParallelFor& parallel_for) {
+  const physics::Environment environment{to_glm(options_.gravity), options_.ground};
+  state_.tick = tick_;
+  state_.characters.resize(characters_.size());
+  const std::span<Sample> samples = state_.history.extend(characters_.size());
+  scratch_.resize(parallel_for.workers);
+  parallel_for(characters_.size(), [&](std::size_t index, std::size_t worker) {
+    characters_[index]->finish_tick(environment, scratch_[worker], state_.characters[index],
+                                    samples[index]);
+  });
+  publish_foci();
+  state_.catalog = library_.catalog();
+  // Last, since the tick before may have been all that held a version.
+  library_.take_freed(state_.freed_assets);
 }
 
-void Room::finish_tick() {
-  const physics::Environment environment{to_glm(options_.gravity), options_.ground};
-  for (const auto& character : characters_) character->finish_tick(environment);
+void Room::publish_foci() {
+  state_.foci.resize(foci_.size());
+  auto out = state_.foci.begin();
   for (auto& [viewer, focus] : foci_) {
-    if (const Character* followed = find(focus.character))
-      focus.position = followed->root().position;
+    const Character* followed = find(focus.character);
+    if (followed != nullptr) focus.position = followed->root().position;
+    out->viewer = viewer;
+    out->position = focus.position;
+    out->jumped = focus.set_at == tick_ ||
+                  (followed != nullptr && state_.find(followed->id())->relevancy_changed);
+    ++out;
   }
-  finished_tick_ = tick_;
 }
 
 void Room::open_next_tick() {
   std::erase_if(characters_, [](const auto& character) { return character->despawned(); });
-  for (const auto& character : characters_) character->open_next_tick();
-  library_.take_freed(freed_assets_);
+  const RoomTime horizon = rate().time_of(state_.history.oldest());
+  for (const auto& character : characters_) character->open_next_tick(horizon);
   ++tick_;
+}
+
+const CharacterState* Room::state_of(std::string_view name) const {
+  const Character* character = find(name);
+  return character != nullptr ? state_.find(character->id()) : nullptr;
 }
 
 const Character* Room::find(std::string_view name) const {
@@ -112,35 +126,31 @@ Result<const Character*> Room::require(std::string_view name) const {
   return unknown_name("character", name, known);
 }
 
-void Room::for_each_event(const std::function<void(const Event&)>& visit) const {
-  const state::Window window = state::window_of(rate(), finished_tick_);
-  for (const auto& character : characters_) {
-    state::find_events(character->timeline(), window, scratch_events_);
-    for (const state::TrackEvent& event : scratch_events_) {
-      visit(event.to_event(character->name(), rate().time_of(finished_tick_)));
-    }
-  }
-}
-
 RoomTime Room::past_time(std::optional<double> seconds) const {
-  const RoomTime newest = rate().time_of(finished_tick_);
+  const RoomTime newest = state_.time();
   if (!seconds || !(*seconds < to_seconds(newest))) return newest;
   const RoomTime oldest =
       std::max(newest - from_seconds(options_.history), rate().time_of(first_tick_));
   return *seconds > to_seconds(oldest) ? RoomTime(from_seconds(*seconds)) : oldest;
 }
 
-std::optional<Hit> Room::raycast(const Raycast& ray, const Sight& sight) const {
+// Where characters were comes from the published ticks. Whether they can still be hit, and in what
+// shapes, comes from the open one, so that a game's second shot misses what its first has
+// despawned.
+std::optional<Hit> Room::raycast(const Raycast& ray, const DrawnIn& drawn_in) {
   const RoomTime time = past_time(ray.time);
   const Ray line{to_glm(ray.origin), glm::normalize(glm::dvec3(to_glm(ray.direction)))};
   std::optional<Hit> nearest;
+  auto past = state_.characters.cbegin();
   for (const auto& character : characters_) {
-    const bool existed = !character->history().empty() && !character->despawned() &&
-                         rate().time_of(character->first_tick()) <= time + TickRate::kSlack;
-    if (!existed || std::ranges::find(ray.ignore, character->name()) != ray.ignore.end()) continue;
-    const std::optional<Mode> drawn_in = sight ? sight(*character) : std::nullopt;
-    if (sight && !drawn_in) continue;
-    const std::optional<JointHit> hit = cast_ray(*character, time, drawn_in, line);
+    while (past != state_.characters.cend() && past->info->id < character->id()) ++past;
+    if (past == state_.characters.cend()) break;  // The rest have spawned since.
+    const bool existed = rate().time_of(past->info->first_tick) <= time + TickRate::kSlack;
+    const bool ignored = std::ranges::find(ray.ignore, character->name()) != ray.ignore.end();
+    if (!existed || ignored || character->despawned()) continue;
+    const std::optional<Mode> mode = drawn_in ? drawn_in(character->id()) : std::nullopt;
+    if (drawn_in && !mode) continue;
+    const auto hit = rays_.cast(state_, {*past, character->shapes(), mode}, time, line);
     if (hit && (!nearest || hit->distance < nearest->distance)) {
       nearest = Hit{character->name(), character->rig().joints()[hit->joint].name, hit->distance};
     }

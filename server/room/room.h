@@ -1,7 +1,6 @@
 #pragma once
 
 #include <posewire/commands.h>
-#include <posewire/events.h>
 #include <posewire/room_options.h>
 
 #include <functional>
@@ -14,10 +13,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/state/track_events.h"
 #include "server/room/character.h"
 #include "server/room/library.h"
+#include "server/room/parallel_for.h"
 #include "server/room/policy.h"
+#include "server/room/ray_caster.h"
 
 namespace posewire::room {
 
@@ -32,9 +32,9 @@ struct ViewerFocus {
 };
 
 // One match or world: its assets and characters, and the commands that change them. It has no
-// sockets, clock or threads. Each tick goes:
+// sockets, files, clock or threads. Each tick goes:
 //
-//   apply(...) any number of times;  finish_tick();  read it, and send it;  open_next_tick();
+//   apply(...) any number of times;  finish_tick();  send its state();  open_next_tick();
 class Room {
  public:
   // `options` must pass check(). `extra_history` keeps poses longer than rays may reach, for a
@@ -47,7 +47,8 @@ class Room {
   RoomTime time() const { return rate().time_of(tick_); }
 
   // Applies a command whole, or refuses it and changes nothing. A Raycast is only checked: ask it
-  // of raycast() once the tick is finished. A Load imports its file here and now.
+  // of raycast() once the tick is finished. A Load must be imported first, and given to load():
+  // content::apply() does that.
   Status apply(const Command& command, const Sender& sender = {});
   // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
   Status load(std::shared_ptr<const AssetPack> pack, bool saved = false);
@@ -57,35 +58,37 @@ class Room {
   // Call when the last connection under a name has closed.
   void viewer_left(std::string_view name);
 
-  void finish_tick();
+  void finish_tick(const ParallelFor& parallel_for = {});
   void open_next_tick();
+
+  // The latest finished tick. Copy it to keep it past the next finish_tick().
+  const TickState& state() const { return state_; }
+  // A character's part in that. Null if it has not been through a tick, or has since despawned.
+  const CharacterState* state_of(std::string_view name) const;
 
   // In spawn order. One despawned in this tick stays, marked so, until the next is opened.
   std::span<const std::unique_ptr<Character>> characters() const { return characters_; }
   const Character* find(std::string_view name) const;
   Result<const Character*> require(std::string_view name) const;
   const Library& library() const { return library_; }
-  // The asset versions that were freed as this tick was opened.
-  std::span<const state::AssetId> freed_assets() const { return freed_assets_; }
+  const Catalog& catalog() const { return *library_.catalog(); }
   const std::map<std::string, ViewerFocus, std::less<>>& foci() const { return foci_; }
-
-  // Visits the events of the finished tick, by character and then by time.
-  void for_each_event(const std::function<void(const Event&)>& visit) const;
 
   // Seconds on the room's clock, clamped to the finished ticks in the history; by default the last.
   RoomTime past_time(std::optional<double> seconds) const;
 
   // Says how a viewer draws a character, or nothing if it does not see it.
-  using Sight = std::function<std::optional<Mode>(const Character&)>;
-  // Tests the truth, or with `sight` what a viewer drew. The ray must have passed apply().
-  std::optional<Hit> raycast(const Raycast& ray, const Sight& sight = nullptr) const;
+  using DrawnIn = std::function<std::optional<Mode>(CharacterId)>;
+  // Tests the truth, or with `drawn_in` what a viewer drew. The ray must have passed apply().
+  std::optional<Hit> raycast(const Raycast& ray, const DrawnIn& drawn_in = nullptr);
 
  private:
+  void publish_foci();
+
   Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
   void despawn(Character& character);
   Status focus(const Focus& focus, const Sender& sender);
-  Status load(const Load& load);
 
   Status act(Character& character, const Despawn& despawn, const Sender& sender);
   Status act(Character& character, const Play& play, const Sender& sender);
@@ -99,15 +102,15 @@ class Room {
   RoomOptions options_;
   Tick tick_;
   Tick first_tick_;
-  Tick finished_tick_;
-  std::size_t history_ticks_;
   Library library_;
-  std::vector<state::AssetId> freed_assets_;
   std::vector<std::unique_ptr<Character>> characters_;
   std::unordered_map<std::string_view, Character*> by_name_;
   CharacterId last_character_ = 0;
   std::map<std::string, ViewerFocus, std::less<>> foci_;
-  mutable std::vector<state::TrackEvent> scratch_events_;
+
+  TickState state_;
+  std::vector<FinishScratch> scratch_;  // By worker.
+  RayCaster rays_;
 };
 
 }  // namespace posewire::room

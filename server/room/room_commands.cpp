@@ -11,26 +11,25 @@
 namespace posewire::room {
 namespace {
 
-// The version in `shelf` of a clip that is playing, or the same one if the shelf does not change
-// it.
-Result<state::Playable> successor(const state::Playable& clip, const Library::Shelf& shelf,
+// The version in a new pack of a clip that is playing, or the same one if the pack has no other.
+Result<state::Playable> successor(const state::Playable& clip, const LoadedPack& loaded,
                                   const RigVersion& rig, bool in_place) {
   if (!clip) return clip;
-  const auto found = std::ranges::find(shelf.clips, clip.info->name,
+  const auto found = std::ranges::find(loaded.clips, clip.info->name,
                                        [](const auto& version) { return version->info.name; });
-  if (found == shelf.clips.end() || (*found)->info.id == clip.info->id) return clip;
+  if (found == loaded.clips.end() || (*found)->info.id == clip.info->id) return clip;
   return make_playable(*found, rig, in_place);
 }
 
-Result<state::Changes> plan_replacements(const Character& character, const Library::Shelf& shelf,
+Result<state::Changes> plan_replacements(const Character& character, const LoadedPack& loaded,
                                          RoomTime now) {
   state::Changes changes;
   for (const state::PlayHistory& play : character.timeline().plays()) {
     const state::Track& track = play.back();
     if (!track.is_playing_at(now)) continue;
-    const RigVersion& rig = character.rig_version();
-    Result<state::Playable> clip = successor(track.clip, shelf, rig, track.root_motion);
-    Result<state::Playable> base = successor(track.additive_base, shelf, rig, track.root_motion);
+    const RigVersion& rig = *character.info().rig_version;
+    Result<state::Playable> clip = successor(track.clip, loaded, rig, track.root_motion);
+    Result<state::Playable> base = successor(track.additive_base, loaded, rig, track.root_motion);
     if (!clip || !base) {
       return located("character " + quote(character.name()), (clip ? base : clip).error());
     }
@@ -39,6 +38,14 @@ Result<state::Changes> plan_replacements(const Character& character, const Libra
     }
   }
   return changes;
+}
+
+// Otherwise the game's own play of that clip would find its track playing, and do nothing.
+Status check_track_name(const Play& play, const ClipVersion& clip, const Catalog& catalog,
+                        const Sender& sender) {
+  const auto namesake = sender.is_controller() ? nullptr : catalog.find_clip(play.track);
+  if (namesake == nullptr || namesake->info.id == clip.info.id) return {};
+  return make_error(ErrorCode::kForbidden, "an owner may not name a track after another clip");
 }
 
 }  // namespace
@@ -65,16 +72,16 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
           character.set_hidden(show.viewer, false);
           return Status();
         },
-        [&](const Drive& drive) { return character.drive(drive); },
-        [&](const Impulse& impulse) { return character.impulse(impulse); },
-        [&](const SetShapes& shapes) { return character.set_shapes(shapes); },
+        [&](const Drive& drive) { return character.drive(drive, state_); },
+        [&](const Impulse& impulse) { return character.impulse(impulse, state_); },
+        [&](const SetShapes& shapes) { return character.shapes().set(shapes.shapes); },
         [&](const auto& other) { return act(character, other, sender); },
     }(specific);
   };
   return std::visit(Overloaded{
                         [&](const Spawn& specific) { return spawn(specific); },
                         [&](const Focus& specific) { return focus(specific, sender); },
-                        [&](const Load& specific) { return load(specific); },
+                        [](const Load&) -> Status { return invalid("it has not been imported"); },
                         [](const Raycast&) { return Status(); },
                         on_character,
                     },
@@ -91,26 +98,22 @@ Status Room::spawn(const Spawn& spawn) {
     return make_error(ErrorCode::kLimit, "the room is at its limit of {} characters",
                       options_.max_characters);
   }
-  const auto rig = library_.rig(spawn.rig);
+  const auto rig = catalog().rig(spawn.rig);
   if (!rig) return rig.error();
-  const anim::Rig& joints = *(*rig)->asset->rig();
+  const anim::Rig& joints = *(*rig)->asset->rig;
   const Result<anim::JointSet> allowed = joints.require_joints(spawn.allowed_joints);
   if (!allowed) return located("allowed_joints", allowed.error());
 
-  Character::Setup setup{last_character_ + 1,
-                         spawn,
-                         *rig,
-                         allowed->any() ? *allowed : joints.all_joints(),
-                         rate(),
-                         tick_,
-                         history_ticks_};
-  for (std::string& name : setup.spawn.allowed_clips) {
-    const auto clip = library_.clip(name);
+  CharacterInfo info{last_character_ + 1, spawn, *rig,
+                     allowed->any() ? *allowed : joints.all_joints(), tick_};
+  for (std::string& name : info.spawn.allowed_clips) {
+    const auto clip = catalog().clip(name);
     if (!clip) return located("allowed_clips", clip.error());
     name = (*clip)->info.name;
   }
   ++last_character_;
-  Character& character = *characters_.emplace_back(std::make_unique<Character>(std::move(setup)));
+  Character& character =
+      *characters_.emplace_back(std::make_unique<Character>(std::move(info), state_));
   by_name_.emplace(character.name(), &character);
   return {};
 }
@@ -136,28 +139,16 @@ Status Room::record(Character& character, Result<state::Changes> changes,
 }
 
 Status Room::act(Character& character, const Play& play, const Sender& sender) {
-  const auto find_clip = [&](std::string_view name) -> Result<state::Playable> {
-    const auto clip = library_.clip(name);
+  const auto find_clip = [&](std::string_view name, bool in_place) -> Result<state::Playable> {
+    const auto clip = catalog().clip(name);
     if (!clip) return clip.error();
-    const Status allowed = authorize_clip(sender, character, (*clip)->info.name);
+    Status allowed = authorize_clip(sender, character, (*clip)->info.name);
+    if (allowed && name == play.clip) allowed = check_track_name(play, **clip, catalog(), sender);
     if (!allowed) return allowed.error();
-    return make_playable(*clip, character.rig_version(), play.root_motion);
+    return make_playable(*clip, *character.info().rig_version, in_place);
   };
-  const Result<state::Playable> clip = find_clip(play.clip);
-  if (!clip) return clip.error();
-  // Or the game's own play of that clip would find its track playing, and do nothing.
-  const ClipVersion* namesake = sender.is_controller() ? nullptr : library_.find_clip(play.track);
-  if (namesake != nullptr && namesake->info.id != clip->info->id) {
-    return make_error(ErrorCode::kForbidden, "an owner may not name a track after another clip");
-  }
-  state::PlayInputs inputs{character.next_play_id(), *clip};
-  if (play.additive) {
-    const auto base = play.additive_base.empty() ? clip : find_clip(play.additive_base);
-    if (!base) return located("additive_base", base.error());
-    inputs.additive_base = *base;
-  }
-  return record(character, plan(character.timeline(), time(), play, character.rig(), inputs),
-                sender);
+  const state::PlayContext context{character.rig(), character.next_play_id(), std::cref(find_clip)};
+  return record(character, plan(character.timeline(), time(), play, context), sender);
 }
 
 Status Room::act(Character& character, const Stop& stop, const Sender& sender) {
@@ -168,7 +159,7 @@ Status Room::act(Character& character, StopAll stop, const Sender& sender) {
   // For an owner, "all" is all that it may stop.
   character.timeline().for_each_at(time(), [&](const state::Track& track) {
     if (!sender.is_controller() && track.is_playing_at(time()) &&
-        !is_allowed_clip(character, track.clip.info->name)) {
+        !character.info().allows_clip(track.clip.info->name)) {
       stop.except.push_back(track.name);
     }
   });
@@ -230,23 +221,17 @@ Status Room::focus(const Focus& focus, const Sender& sender) {
   return {};
 }
 
-Status Room::load(const Load& load) {
-  auto pack = prepare(load);
-  if (!pack) return pack.error();
-  return this->load(*std::move(pack), true);
-}
-
 Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
-  Library::Shelf shelf = library_.stage(std::move(pack));
-  shelf.saved = saved;
+  LoadedPack loaded = library_.stage(std::move(pack));
+  loaded.saved = saved;
   std::vector<std::pair<Character*, state::Changes>> replacements;
   for (const auto& character : characters_) {
     if (character->despawned()) continue;
-    Result<state::Changes> changes = plan_replacements(*character, shelf, time());
+    Result<state::Changes> changes = plan_replacements(*character, loaded, time());
     if (!changes) return changes.error();
     if (!changes->empty()) replacements.emplace_back(character.get(), *std::move(changes));
   }
-  library_.commit(std::move(shelf));
+  library_.commit(std::move(loaded));
   for (auto& [character, changes] : replacements) character->record(std::move(changes));
   return {};
 }
@@ -254,7 +239,7 @@ Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
 Status Room::stream_pose(const Sender& sender, std::string_view character, RoomTime stamp,
                          const anim::Pose& pose, const anim::JointSet& joints) {
   const auto found = by_name_.find(character);
-  if (found == by_name_.end() || !(sender.is_controller() || sender.owns(*found->second))) {
+  if (found == by_name_.end() || !(sender.is_controller() || sender.owns(found->second->info()))) {
     return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
                       quote(sender.name), quote(character));
   }

@@ -60,16 +60,16 @@ void save_character(const Room& room, const Character& character, std::vector<Co
   character.timeline().for_each_at(room.time(), [&](const state::Track& track) {
     save_track(character, track, room.time(), out);
   });
-  for (SetPose& pose : character.outside_pose().as_commands(character.rig())) {
+  for (SetPose& pose : character.overrides().outside_pose().as_commands(character.rig())) {
     pose.character = character.name();
     out.emplace_back(std::move(pose));
   }
-  for (Drive& drive : character.drive_settings()) {
+  for (Drive& drive : character.overrides().drive_settings()) {
     drive.character = character.name();
     out.emplace_back(std::move(drive));
   }
-  if (!character.custom_shapes().empty()) {
-    out.emplace_back(SetShapes{character.name(), character.custom_shapes()});
+  if (!character.shapes().custom().empty()) {
+    out.emplace_back(SetShapes{character.name(), character.shapes().custom()});
   }
   for (const std::string& viewer : character.hidden_from()) {
     out.emplace_back(Hide{viewer, character.name()});
@@ -80,9 +80,9 @@ void save_character(const Room& room, const Character& character, std::vector<Co
 
 std::vector<Command> saved_state(const Room& room) {
   std::vector<Command> commands;
-  for (const auto& [name, shelf] : room.library().shelves()) {
-    if (shelf.saved)
-      commands.emplace_back(Load{.name = name, .data = wire::encode(shelf.pack->bundle)});
+  for (const auto& [name, loaded] : room.catalog().packs()) {
+    if (loaded.saved)
+      commands.emplace_back(Load{.name = name, .data = wire::encode(loaded.pack->bundle)});
   }
   for (const auto& character : room.characters()) {
     if (!character->despawned()) save_character(room, *character, commands);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tests/bench/smallest_three.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/files.h"
 
@@ -177,7 +178,8 @@ struct Timings {
                                    [this, step](benchmark::State& s) { cycle(s, takes, step); });
     };
     add("quantise", [this](std::size_t take, std::size_t tick) {
-      lattices[take].quantise(takes[take].roots[tick], takes[take].poses[tick], frame, &memory);
+      lattices[take].quantise(test::quantiser_scratch(), takes[take].roots[tick],
+                              takes[take].poses[tick], frame, &memory);
     });
     add("encode", [this](std::size_t take, std::size_t tick) {
       codec::encode(lattices[take], tables, frames[take][tick], &frames[take][tick - kBaselineAge],

@@ -88,7 +88,7 @@ TEST_F(Controller, OthersMayNotLoadOrSchedule) {
   run_to(1);
   ASSERT_EQ(player.replies.size(), 2);
   for (const Reply& reply : player.replies) EXPECT_TRUE(reply.outcome.refusal);
-  EXPECT_FALSE(room().library().rig("hero"));
+  EXPECT_FALSE(room().catalog().rig("hero"));
   EXPECT_EQ(player.client().state(), ConnectionState::kConnected);
 }
 

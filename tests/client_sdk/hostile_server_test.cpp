@@ -4,6 +4,7 @@
 #include <random>
 
 #include "client_sdk/core/link/connection.h"
+#include "common/codec/v1/tables.h"
 #include "common/protocol/track_codec.h"
 #include "tests/support/stage.h"
 

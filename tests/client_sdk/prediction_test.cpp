@@ -266,8 +266,9 @@ TEST_P(Owner, ARayAtTheTimeThatAViewerDrewHitsTheJointThatItSaw) {
                      .raycast({.origin = ray.origin, .direction = ray.direction, .ignore = {"c"}})
                      .hit);
 
-    room::PlacedPose rewound;
-    room::rewind(*room().find("runner"), RoomTime(from_seconds(*ray.time)), GetParam(), rewound);
+    room::Rewinder rewinder;
+    const room::PlacedPose& rewound = rewinder.rewind(
+        room().state(), *room().state_of("runner"), RoomTime(from_seconds(*ray.time)), GetParam());
     std::vector<anim::ModelJoint> joints(drawn.size());
     anim::local_to_model(room().find("runner")->rig(), rewound.pose, joints);
     for (std::size_t joint = 0; joint < joints.size(); ++joint) {

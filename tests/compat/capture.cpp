@@ -82,11 +82,12 @@ void ServerEnd::run(const Step& step) {
     submit({{Load{.name = "kit", .data = bundle_}}});
   } else if (step.action == "tick") {
     host_.tick(step.time(), [this](const auto& finished) {
-      finished.for_each_event([this](const Event& event) { transcript_.push_back(words(event)); });
+      finished.state().for_each_event(
+          [this](const Event& event) { transcript_.push_back(words(event)); });
     });
   } else if (step.action == "look") {
     Snapshot snapshot;
-    test::require(embed::take_snapshot(host_, step.argument, {}, snapshot));
+    test::require(embed::SnapshotTaker().take(host_, step.argument, {}, snapshot));
     transcribe(step.argument, snapshot, transcript_);
   } else if (step.action == "close") {
     host_.close_all({ErrorCode::kUnavailable, "the match is over"}, step.time());

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "common/codec/v1/codec.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/compat/transcript.h"
 #include "tests/support/require.h"
 
@@ -48,7 +49,7 @@ class StreamDecoder {
 
     codec::Frame frame;
     for (const Bytes& part : parts) {
-      const auto read = parts.size() == 1 ? codec::decode : codec::decode_part;
+      const auto read = parts.size() == 1 ? codec::decode : test::read_part;
       if (!read(lattice_, *tables_, part, baseline, frame)) {
         throw std::runtime_error(
             fmt::format("the frame on line {} was refused", out.encoded_again.size() + 1));

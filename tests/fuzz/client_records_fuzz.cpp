@@ -1,7 +1,9 @@
 // What a connected client can say to a room: any records, uploads and live poses, in any role.
 // A client that is not a controller must never move the character that it does not own.
+#include "common/codec/v1/tables.h"
 #include "server/host/room_host.h"
 #include "tests/fuzz/script.h"
+#include "tests/support/finished_tick.h"
 #include "tests/support/stage.h"
 
 namespace {
@@ -48,7 +50,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   host.tick(now);
   if (role != Role::kController) {
     const room::Character* other = host.room().find("other");
-    require(other != nullptr && other->pose() == other->rig().rest_pose() &&
+    require(other != nullptr &&
+            test::final_pose(host.room(), "other") == other->rig().rest_pose() &&
             other->root() == Placement());
   }
   return 0;

@@ -5,8 +5,10 @@
 
 #include "common/protocol/track_codec.h"
 #include "server/content/json/batch_json.h"
+#include "server/content/packs.h"
 #include "server/room/saved_state.h"
 #include "tests/fuzz/script.h"
+#include "tests/support/finished_tick.h"
 #include "tests/support/stage.h"
 
 namespace {
@@ -14,13 +16,14 @@ namespace {
 using namespace posewire;
 using test::require;
 
-void check(const room::Room& room, const room::Character& character) {
-  require(std::ranges::all_of(character.pose().values(),
-                              [](float value) { return std::isfinite(value); }));
-  for (const state::PlayHistory& play : character.timeline().plays()) {
+void check(const room::Room& room, const room::CharacterState& character) {
+  const anim::Pose pose = test::final_pose(room.state(), character);
+  require(std::ranges::all_of(pose.values(), [](float value) { return std::isfinite(value); }));
+  for (const state::PlayHistory& play : character.timeline->plays()) {
     require(static_cast<bool>(
         wire::decode_track(wire::encode(play.back()), [&](state::AssetId id, bool in_place) {
-          return *room::make_playable(room.library().clip(id), character.rig_version(), in_place);
+          return *room::make_playable(room.catalog().find_clip(id), *character.info->rig_version,
+                                      in_place);
         })));
   }
 }
@@ -31,17 +34,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Result<Batch> batch = json::parse_batch({data, size});
   if (!batch) return 0;
   room::Room room({.tick_rate = 10, .ground = 0});
+  content::load_built_in_rigs(room);
   require(room.load(test::test_pack()) && room.apply(Spawn{"c", "t"}));
   for (const Command& command : batch->commands) {
     const auto* load = std::get_if<Load>(&command);
     if (load != nullptr && !load->path.empty()) continue;
-    const bool applied = static_cast<bool>(room.apply(command));
+    const bool applied = static_cast<bool>(content::apply(room, command));
     room.finish_tick();
     if (const auto* ray = std::get_if<Raycast>(&command); ray != nullptr && applied) {
       require(room.raycast(*ray).value_or(Hit()).distance >= 0);
     }
-    room.for_each_event([](const Event& event) { require(!event.track.empty()); });
-    for (const auto& character : room.characters()) check(room, *character);
+    room.state().for_each_event([](const Event& event) { require(!event.track.empty()); });
+    for (const auto& character : room.state().characters) check(room, character);
     room.open_next_tick();
   }
   const Result<std::string> saved = json::to_json({room::saved_state(room)});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/codec/v1/codec.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/fuzz/script.h"
 
 namespace posewire::codec {
@@ -41,7 +42,7 @@ void check_round_trip(const Lattice& lattice, const Tables& tables, const Frame&
   encode(lattice, tables, frame, &baseline, parts);
   Frame decoded;
   for (std::size_t index = 0; index < parts.count(); ++index) {
-    const auto read = parts.count() == 1 ? decode : decode_part;
+    const auto read = parts.count() == 1 ? decode : test::read_part;
     require(read(lattice, tables, parts.part(index), &baseline, decoded));
   }
   require(decoded == frame);
@@ -53,7 +54,7 @@ void read_frames(const Lattice& lattice, const Tables& tables, ByteView input) {
   while (!input.empty()) {
     const ByteView bytes =
         input.subspan(1, std::min<std::size_t>(input[0] & 127, input.size() - 1));
-    const auto read = input[0] < 128 ? decode : decode_part;
+    const auto read = input[0] < 128 ? decode : test::read_part;
     input = input.subspan(1 + bytes.size());
     Frame frame = baseline;
     const bool accepted = read(lattice, tables, bytes, &baseline, frame);
@@ -74,7 +75,7 @@ void quantise_numbers(const Lattice& lattice, ByteView input) {
       std::memcpy(&pose.values()[index], &input[2], sizeof(float));
     }
     Frame frame;
-    lattice.quantise({}, pose, frame, &memory);
+    lattice.quantise(test::quantiser_scratch(), {}, pose, frame, &memory);
     check_pose(lattice, frame);
     check_round_trip(lattice, Tables::built_in(), frame, baseline);
     baseline = frame;

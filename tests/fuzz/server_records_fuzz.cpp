@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "client_sdk/core/link/connection.h"
+#include "common/codec/v1/tables.h"
 #include "tests/fuzz/script.h"
 #include "tests/support/stage.h"
 

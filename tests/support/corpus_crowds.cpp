@@ -1,6 +1,7 @@
 #include "tests/support/corpus_crowds.h"
 
 #include "server/content/formats/import.h"
+#include "server/content/packs.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {
@@ -11,8 +12,8 @@ std::vector<std::shared_ptr<const room::AssetPack>> capture_takes() {
     for (const std::filesystem::path& file : *formats::list_asset_files(corpus_folder() / "bvh")) {
       const bool is_variant = file.stem().string().find('-') != std::string::npos;
       if (!is_variant)
-        packs.push_back(
-            *room::prepare(Load{.path = file.string(), .scale = 0.056444, .skip_frames = 1}));
+        packs.push_back(*content::import_pack(
+            Load{.path = file.string(), .scale = 0.056444, .skip_frames = 1}));
     }
     return packs;
   }();
@@ -20,7 +21,7 @@ std::vector<std::shared_ptr<const room::AssetPack>> capture_takes() {
 }
 
 std::shared_ptr<const room::AssetPack> humanoid() {
-  static const auto pack = *room::prepare(
+  static const auto pack = *content::import_pack(
       Load{.name = "man",
            .path = (corpus_folder() / "gltf/AnimationLibrary_Godot_Standard.gltf").string()});
   return pack;

@@ -25,9 +25,10 @@ class PosewireServer final : public ServerUnderLoad {
       : host_(std::move(setup), sink) {}
 
   room::Room& room() override { return host_.host().room(); }
-  std::size_t characters_in_sight() const override {
+  std::size_t relevant_characters() const override {
     std::size_t sum = 0;
-    host_.host().for_each_viewer([&](const auto& viewer) { sum += viewer.sight().size(); });
+    host_.host().for_each_viewer(
+        [&](const auto& viewer) { sum += viewer.interest().subscriptions().size(); });
     return sum;
   }
   void receive(const net::Address& from, ByteView datagram, Instant now) override {

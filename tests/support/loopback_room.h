@@ -17,7 +17,7 @@ class ServerUnderLoad {
  public:
   virtual ~ServerUnderLoad() = default;
   virtual room::Room& room() = 0;
-  virtual std::size_t characters_in_sight() const = 0;  // Summed over viewers.
+  virtual std::size_t relevant_characters() const = 0;  // Summed over viewers.
   virtual void receive(const net::Address& from, ByteView datagram, Instant now) = 0;
   virtual void tick(Instant now) = 0;
 };

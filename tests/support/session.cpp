@@ -22,7 +22,7 @@ sim::Outage outage(double from, double to) {
 Session::Session(sim::World::Setup setup) : world_(std::move(setup)) {
   EXPECT_TRUE(succeeds(room().load(test_pack())));
   world_.after_tick = [this](const room::Room& room) {
-    room.for_each_event(
+    room.state().for_each_event(
         [this](const Event& event) { server_events_.push_back(with_character(event)); });
   };
   world_.after_update = [this](sim::World::Peer& peer, bool is_frame) {
@@ -68,9 +68,9 @@ void Session::show(Viewer& viewer, double seconds) {
 
 double Session::error_of(const Viewer& viewer, std::string_view character) {
   const Character drawn = viewer.client().find(character).value();
-  return sim::worst_distance(
-      drawn.world_pose(),
-      true_pose_.at(*room().find(character), RoomTime(from_seconds(drawn.time()))));
+  return sim::worst_distance(drawn.world_pose(),
+                             true_pose_.at(room().state(), *room().state_of(character),
+                                           RoomTime(from_seconds(drawn.time()))));
 }
 
 }  // namespace posewire::test

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "server/content/packs.h"
 #include "tests/support/stage.h"
 #include "tools/simulate/display_meter.h"
 #include "tools/simulate/world.h"
@@ -46,7 +47,7 @@ class Session {
   }
 
   Viewer& join(sim::World::PeerSetup setup);
-  void apply(const Command& command) { EXPECT_TRUE(succeeds(room().apply(command))); }
+  void apply(const Command& command) { EXPECT_TRUE(succeeds(content::apply(room(), command))); }
   // Runs to just short of that time, so that what is applied next acts on its tick.
   void run_to(double seconds) {
     world_.run_until(RoomTime(from_seconds(seconds)) - TickRate::kSlack);

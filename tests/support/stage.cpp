@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/base/error.h"
+#include "server/content/packs.h"
 
 namespace posewire::test {
 namespace {
@@ -98,6 +99,7 @@ testing::AssertionResult fails_with(const Status& status, std::string_view text)
 
 Stage::Stage(int tick_rate, Spawn spawn, Tick first_tick)
     : room_({.tick_rate = tick_rate}, first_tick), start_(room_.time()) {
+  content::load_built_in_rigs(room_);
   EXPECT_TRUE(succeeds(room_.load(test_pack())));
   apply(std::move(spawn));
 }
@@ -111,12 +113,12 @@ Status Stage::attempt(Command command, const room::Sender& sender) {
         }
       },
       command);
-  return room_.apply(command, sender);
+  return content::apply(room_, command, sender);
 }
 
 void Stage::run_tick() {
   room_.finish_tick();
-  room_.for_each_event([this](Event event) {
+  room_.state().for_each_event([this](Event event) {
     event.time -= to_seconds(start_);
     events_.push_back(describe(event));
   });
@@ -129,8 +131,7 @@ void Stage::run_to(double seconds) {
 
 const anim::Pose& Stage::pose_at(double seconds) {
   while (room_.tick() <= room_.rate().at_or_after(time_of(seconds))) run_tick();
-  room::rewind(character(), time_of(seconds), std::nullopt, placed_);
-  return placed_.pose;
+  return rewinder_.rewind(room_.state(), *room_.state_of("c"), time_of(seconds)).pose;
 }
 
 std::vector<std::string> Stage::events_until(double seconds) {

@@ -65,7 +65,7 @@ class Stage {
 
   room::Room room_;
   RoomTime start_;
-  room::PlacedPose placed_;
+  room::Rewinder rewinder_;
   std::vector<std::string> events_;
 };
 

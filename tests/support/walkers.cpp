@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <numbers>
 
+#include "server/content/packs.h"
 #include "tests/support/corpus_crowds.h"
 #include "tests/support/files.h"
 #include "tests/support/random_anim.h"
@@ -14,7 +15,7 @@ namespace posewire::test {
 
 std::shared_ptr<const room::AssetPack> Walkers::usual_pack() {
   if (std::filesystem::is_directory(corpus_folder())) return humanoid();
-  return require(room::prepare(Load{.path = "examples/assets/hero.mc3.xml"}));
+  return require(content::import_pack(Load{.path = "examples/assets/hero.mc3.xml"}));
 }
 
 Walkers::Walkers(room::Room& room, std::shared_ptr<const room::AssetPack> pack, double radius)

@@ -9,6 +9,7 @@
 #include "common/base/text.h"
 #include "server/content/formats/match.h"
 #include "server/content/formats/roblox/built_in_rigs.h"
+#include "server/content/packs.h"
 
 namespace posewire::embedded {
 std::string_view hero();
@@ -29,7 +30,8 @@ struct Candidate {
 };
 
 std::shared_ptr<const room::AssetPack> sample_pack(std::string name, std::string_view content) {
-  return *room::prepare(Load{.name = std::move(name), .data = {content.begin(), content.end()}});
+  return *content::import_pack(
+      Load{.name = std::move(name), .data = {content.begin(), content.end()}});
 }
 
 std::vector<Candidate> list_rigs(const Packs& packs) {

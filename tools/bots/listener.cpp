@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/codec/v1/tables.h"
+#include "common/protocol/negotiation.h"
 #include "common/protocol/pose_entries.h"
 
 namespace posewire::bots {
@@ -14,9 +14,7 @@ Result<Listener> Listener::connect(ByteView token, const wire::Preferences& pref
   Result<net::UdpSocket> socket = net::UdpSocket::open_for(secure->server());
   if (!socket) return socket.error();
   Listener listener(*std::move(secure), *std::move(socket), lag);
-  listener.queue(wire::Hello{.codecs = {codec::kCodecId},
-                             .tables_hash = wire::content_hash(codec::Tables::built_in().bytes()),
-                             .preferences = preferences});
+  listener.queue(wire::make_hello({}, preferences));
   return listener;
 }
 

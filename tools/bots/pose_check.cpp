@@ -16,13 +16,14 @@ bool has_reached(const Truth& truth, RoomTime time) {
 
 void PoseCheck::compare(std::string_view character, RoomTime time,
                         std::span<const WorldTransform> joints, const Truth& truth) {
-  const room::Character* actual = truth.room().find(character);
+  const room::TickState& state = truth.room().state();
+  const room::CharacterState* actual = truth.room().state_of(character);
   if (actual == nullptr ||
-      time + TickRate::kSlack < actual->rate().time_of(actual->history().oldest())) {
+      time + TickRate::kSlack < state.rate.time_of(state.oldest_tick(*actual))) {
     ++unchecked_;
     return;
   }
-  meter_.compare(joints, *actual, time);
+  meter_.compare(joints, state, *actual, time);
 }
 
 void PoseCheck::sample(const Character& drawn, const Truth& truth) {

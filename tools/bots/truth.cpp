@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/base/error.h"
+#include "server/content/packs.h"
 
 namespace posewire::bots {
 namespace {
@@ -21,6 +22,7 @@ RoomOptions options_for(const Settings& settings, TickRate rate) {
 Truth::Truth(const Settings& settings, const Packs& packs, std::string prefix, TickRate rate,
              Tick first)
     : room_(options_for(settings, rate), first), prefix_(std::move(prefix)), confirmed_(first - 1) {
+  content::load_built_in_rigs(room_);
   // A load fails only for the sake of a character, and there is none yet.
   for (const auto& pack : packs) static_cast<void>(room_.load(pack));
 }
@@ -38,7 +40,7 @@ Status Truth::apply(const Command& command, const std::function<void(const Event
   if (const auto* spawn = std::get_if<Spawn>(&command)) {
     visit({EventKind::kEntered, to_seconds(room_.time()), spawn->character});
   }
-  return room_.apply(command);
+  return content::apply(room_, command);
 }
 
 Status Truth::advance(const std::function<void(const Event&)>& visit) {
@@ -55,7 +57,7 @@ Status Truth::advance(const std::function<void(const Event&)>& visit) {
     return forgotten && room_.apply(Despawn{entry.first});
   });
   room_.finish_tick();
-  room_.for_each_event([&](const Event& event) {
+  room_.state().for_each_event([&](const Event& event) {
     const auto gone = despawned_.find(event.character);
     const bool is_present =
         gone == despawned_.end() ? room_.find(event.character) != nullptr : gone->second == tick;

@@ -8,23 +8,25 @@
 namespace posewire::sim {
 namespace {
 
-bool is_near_cut(const room::History& history, Tick tick) {
-  const room::Moment& before = history.at(tick - 1);
-  const room::Moment& after = history.at(tick + 1);
+bool is_near_cut(const room::TickState& state, const room::CharacterState& character, Tick tick) {
+  const room::Sample& before = state.sample_at(character, tick - 1);
+  const room::Sample& after = state.sample_at(character, tick + 1);
   return before.teleports != after.teleports || before.jumps != after.jumps;
 }
 
 }  // namespace
 
-std::span<const WorldTransform> TruePose::at(const room::Character& character, RoomTime time) {
-  const Question question{&character, character.id(), character.history().newest(), time};
+std::span<const WorldTransform> TruePose::at(const room::TickState& state,
+                                             const room::CharacterState& character, RoomTime time) {
+  const Question question{character.info.get(), character.info->id, state.tick, time};
   if (std::exchange(last_, question) == question) return world_;
-  room::rewind(character, time, std::nullopt, placed_);
-  model_.resize(placed_.pose.joint_count());
-  anim::local_to_model(character.rig(), placed_.pose, model_);
+  const room::PlacedPose& placed = rewinder_.rewind(state, character, time);
+  properties_ = placed.pose.properties();
+  model_.resize(placed.pose.joint_count());
+  anim::local_to_model(character.info->rig(), placed.pose, model_);
   world_.resize(model_.size());
   for (std::size_t joint = 0; joint < model_.size(); ++joint)
-    world_[joint] = anim::to_world(placed_.root, model_[joint]);
+    world_[joint] = anim::to_world(placed.root, model_[joint]);
   return world_;
 }
 
@@ -43,9 +45,9 @@ double worst_distance(std::span<const WorldTransform> first,
 
 void DisplayMeter::sample(const Character& drawn, const room::Room& truth, bool predicted) {
   count(drawn);
-  const room::Character* character = truth.find(drawn.name());
-  if (predicted || character == nullptr || character->history().empty()) return;
-  compare(drawn.world_pose(), *character, RoomTime(from_seconds(drawn.time())));
+  const room::CharacterState* character = truth.state_of(drawn.name());
+  if (predicted || character == nullptr) return;
+  compare(drawn.world_pose(), truth.state(), *character, RoomTime(from_seconds(drawn.time())));
 }
 
 void DisplayMeter::count(const Character& drawn) {
@@ -53,11 +55,11 @@ void DisplayMeter::count(const Character& drawn) {
   starved_ += drawn.starved() ? 1 : 0;
 }
 
-void DisplayMeter::compare(std::span<const WorldTransform> drawn, const room::Character& truth,
-                           RoomTime time) {
-  const Tick tick = truth.rate().at_or_before(time + TickRate::kSlack);
-  if (tick < truth.first_tick() || is_near_cut(truth.history(), tick)) return;
-  error_.add(worst_distance(drawn, true_pose_.at(truth, time)));
+void DisplayMeter::compare(std::span<const WorldTransform> drawn, const room::TickState& truth,
+                           const room::CharacterState& character, RoomTime time) {
+  const Tick tick = truth.rate.at_or_before(time + TickRate::kSlack);
+  if (tick < character.info->first_tick || is_near_cut(truth, character, tick)) return;
+  error_.add(worst_distance(drawn, true_pose_.at(truth, character, time)));
 }
 
 }  // namespace posewire::sim

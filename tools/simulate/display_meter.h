@@ -16,13 +16,14 @@ namespace posewire::sim {
 // costs one evaluation.
 class TruePose {
  public:
-  std::span<const WorldTransform> at(const room::Character& character, RoomTime time);
+  std::span<const WorldTransform> at(const room::TickState& state,
+                                     const room::CharacterState& character, RoomTime time);
   // Of the last call.
-  std::span<const float> properties() const { return placed_.pose.properties(); }
+  std::span<const float> properties() const { return properties_; }
 
  private:
   struct Question {
-    const room::Character* character = nullptr;
+    const room::CharacterInfo* character = nullptr;
     room::CharacterId id = 0;  // Another character may come to have the same address.
     Tick newest = 0;           // A time is clamped to the history.
     RoomTime time;
@@ -30,7 +31,8 @@ class TruePose {
   };
 
   Question last_;
-  room::PlacedPose placed_;
+  room::Rewinder rewinder_;
+  std::span<const float> properties_;
   std::vector<anim::ModelJoint> model_;
   std::vector<WorldTransform> world_;
 };
@@ -47,7 +49,8 @@ class DisplayMeter {
   void sample(const Character& drawn, const room::Room& truth, bool predicted = false);
   // The two halves of a sample, for a drawing that has to wait until the truth is known.
   void count(const Character& drawn);
-  void compare(std::span<const WorldTransform> drawn, const room::Character& truth, RoomTime time);
+  void compare(std::span<const WorldTransform> drawn, const room::TickState& truth,
+               const room::CharacterState& character, RoomTime time);
 
   const Histogram& error() const { return error_; }  // In metres.
   double starved() const {

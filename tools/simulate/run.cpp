@@ -8,6 +8,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "server/content/packs.h"
 
 namespace posewire::sim {
 namespace {
@@ -79,7 +80,7 @@ class Run {
   };
 
   Status load(const Load& asset) {
-    const auto pack = room::prepare(asset);
+    const auto pack = content::import_pack(asset);
     if (!pack) return pack.error();
     for (const std::string& warning : (*pack)->warnings) hooks_.warn(warning);
     return world_.room().load(*pack);
@@ -115,7 +116,7 @@ class Run {
   void apply_steps(room::Room& room) {
     for (auto [entry, end] = server_steps_.equal_range(room.tick()); entry != end; ++entry) {
       const Result<Command>& command = scenario_.steps[entry->second].command;
-      const Status applied = command ? room.apply(*command) : command.error();
+      const Status applied = command ? content::apply(room, *command) : command.error();
       if (!applied) report_.outcome(entry->second, {applied.error()}, false);
       if (applied && is_ray(entry->second)) rays_.push_back(entry->second);
     }
@@ -138,7 +139,7 @@ class Run {
 
   void observe(const room::Room& room) {
     if (room.tick() > last_tick_) return;
-    room.for_each_event([this](const Event& event) { report_.event(kServer, event); });
+    room.state().for_each_event([this](const Event& event) { report_.event(kServer, event); });
     for (const std::size_t step : std::exchange(rays_, {})) {
       report_.outcome(
           step, world_.host().raycast(std::get<Raycast>(*scenario_.steps[step].command)), true);
@@ -146,26 +147,27 @@ class Run {
     const auto& probes = scenario_.probes;
     for (; next_probe_ < probes.size() && rate_.at_or_after(probes[next_probe_]) <= room.tick();
          ++next_probe_) {
-      for (const auto& character : room.characters())
-        probe(*character, room.time(), probes[next_probe_]);
+      for (const room::CharacterState& character : room.state().characters)
+        probe(room.state(), character, probes[next_probe_]);
     }
     for (auto& [name, watcher] : watchers_) note_traffic(watcher);
     if (hooks_.after_tick) hooks_.after_tick(room);
   }
 
-  void probe(const room::Character& character, RoomTime tick_time, RoomTime asked) {
+  void probe(const room::TickState& state, const room::CharacterState& character, RoomTime asked) {
+    const RoomTime tick_time = state.time();
     const bool on_tick = asked + TickRate::kSlack >= tick_time;
-    const bool just_spawned = rate_.time_of(character.first_tick()) == tick_time;
-    if (on_tick ? character.despawned() : just_spawned) return;
+    const bool just_spawned = character.info->first_tick == state.tick;
+    if (on_tick ? character.despawned : just_spawned) return;
     const RoomTime time = on_tick ? tick_time : asked;
-    character.timeline().states_at(time, track_states_);
-    Report::PoseLine line{.character = character.name(),
-                          .joints = true_pose_.at(character, time),
+    character.timeline->states_at(time, track_states_);
+    Report::PoseLine line{.character = character.info->name(),
+                          .joints = true_pose_.at(state, character, time),
                           .tracks = track_states_};
     line.properties = true_pose_.properties();
-    for (const anim::Joint& joint : character.rig().joints())
+    for (const anim::Joint& joint : character.info->rig().joints())
       line.joint_names.emplace_back(joint.name);
-    for (const anim::Property& property : character.rig().properties())
+    for (const anim::Property& property : character.info->rig().properties())
       line.property_names.push_back({property.target, property.name});
     report_.pose(kServer, asked, line);
   }

@@ -17,7 +17,7 @@ Status record(const sim::Scenario& scenario, sim::RunHooks hooks,
               const std::filesystem::path& file) {
   const auto recorder = recording::FileRecorder::create(file, {.wait_for_disk = true});
   if (!recorder) return recorder.error();
-  hooks.after_tick = [&](const room::Room& room) { (*recorder)->capture(room); };
+  hooks.after_tick = [&](const room::Room& room) { (*recorder)->capture(room.state()); };
   if (Status ran = sim::run(scenario, hooks); !ran) return ran;
   return (*recorder)->finish();
 }

@@ -50,14 +50,16 @@ Details::Details(std::string_view character, std::span<const TrackState> tracks)
 }
 
 void Details::set_drivers(const anim::Rig& rig, std::span<const Influence> influences, Ties ties,
-                          const anim::JointSet& departed) {
+                          const anim::JointSet& overridden) {
   const std::vector<std::vector<Driver>> drivers = find_drivers(rig, influences, ties);
   json::JsonArray joints;
   for (std::size_t joint = 0; joint < drivers.size(); ++joint) {
     json::JsonArray listed;
     for (const Driver& driver : drivers[joint]) listed.raw(driver_json(driver, influences));
-    joints.raw(
-        json::JsonObject().raw("drivers", listed.str()).flag("departed", departed[joint]).str());
+    joints.raw(json::JsonObject()
+                   .raw("drivers", listed.str())
+                   .flag("overridden", overridden[joint])
+                   .str());
   }
   object_.raw("joints", joints.str());
 }

@@ -21,7 +21,7 @@ class Details {
   Details(std::string_view character, std::span<const TrackState> tracks);
 
   void set_drivers(const anim::Rig& rig, std::span<const Influence> influences, Ties ties,
-                   const anim::JointSet& departed);
+                   const anim::JointSet& overridden);
   void add_event(std::string_view json) { events_.raw(json); }  // Oldest first.
   json::JsonObject& extras() { return object_; }
 

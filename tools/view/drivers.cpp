@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "common/anim/eval/blend.h"
+#include "common/state/evaluate.h"
 
 namespace posewire::view {
 namespace {
@@ -101,23 +102,22 @@ std::vector<std::vector<Driver>> find_drivers(const anim::Rig& rig,
   return drivers;
 }
 
-anim::JointSet find_departures(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
+anim::JointSet find_overridden(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
                                Ties ties, const anim::Pose& pose) {
   constexpr float kLeastTurn = 1e-4F;
   constexpr float kLeastShift = 1e-4F;
-  anim::JointSet departed;
-  if (!timeline.has_curves_at(time)) return departed;
-  std::vector<anim::Layer> layers;
-  timeline.layers_at(time, layers);
-  anim::Pose of_clips = rig.rest_pose();
-  anim::blend(rig, layers, ties, of_clips);
+  anim::JointSet overridden;
+  if (!timeline.has_curves_at(time)) return overridden;
+  state::PoseScratch scratch;
+  anim::Pose of_clips;
+  state::evaluate({rig, timeline, ties}, time, scratch, of_clips);
   for (std::size_t index = 0; index < pose.joint_count(); ++index) {
     const Trs actual = pose.joint(index);
     const Trs expected = of_clips.joint(index);
-    departed[index] = angle_between(actual.rotation, expected.rotation) > kLeastTurn ||
-                      glm::distance(actual.translation, expected.translation) > kLeastShift;
+    overridden[index] = angle_between(actual.rotation, expected.rotation) > kLeastTurn ||
+                        glm::distance(actual.translation, expected.translation) > kLeastShift;
   }
-  return departed;
+  return overridden;
 }
 
 }  // namespace posewire::view

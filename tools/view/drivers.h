@@ -40,7 +40,7 @@ std::vector<std::vector<Driver>> find_drivers(const anim::Rig& rig,
                                               std::span<const Influence> influences, Ties ties);
 
 // The joints that are not where the tracks put them, as physics or an outside pose has moved them.
-anim::JointSet find_departures(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
+anim::JointSet find_overridden(const anim::Rig& rig, const state::Timeline& timeline, RoomTime time,
                                Ties ties, const anim::Pose& pose);
 
 }  // namespace posewire::view

@@ -36,29 +36,29 @@ class RecordingSource final : public Source {
     if (!sought) frame.state().text("problem", sought.error().message);
     constexpr std::size_t kMostValues = 1 << 22;  // Joints and properties, in one frame.
     std::size_t values = 0;
-    for (const recording::Figure& figure : replay_.characters()) {
-      values += figure.rig()->joints().size() + figure.rig()->properties().size();
+    for (const recording::RecordedCharacter& character : replay_.characters()) {
+      values += character.rig()->joints().size() + character.rig()->properties().size();
       if (values > kMostValues) {
         frame.state().text("problem", "There are too many characters to draw them all.");
         break;
       }
-      const Placement root = figure.root();
-      figure.pose(pose_);
+      const Placement root = character.root();
+      character.pose(pose_);
       frame.add_character(
-          figure.name(), model_of(figure),
-          {to_plain(root.position), world_pose(*figure.rig(), pose_, root), pose_.properties()});
-      if (query.details && figure.name() == query.character)
-        frame.state().raw("details", details_of(figure));
+          character.name(), model_of(character),
+          {to_plain(root.position), world_pose(*character.rig(), pose_, root), pose_.properties()});
+      if (query.details && character.name() == query.character)
+        frame.state().raw("details", details_of(character));
     }
   }
 
  private:
   double seconds_at(Tick tick) const { return to_seconds(replay_.rate().time_of(tick)); }
 
-  const Model& model_of(const recording::Figure& figure) {
-    if (!models_.contains(figure.rig_id()))
-      models_.emplace(figure.rig_id(), Model::of(figure.rig_name(), *figure.rig()));
-    return models_.at(figure.rig_id());
+  const Model& model_of(const recording::RecordedCharacter& character) {
+    if (!models_.contains(character.rig_id()))
+      models_.emplace(character.rig_id(), Model::of(character.rig_name(), *character.rig()));
+    return models_.at(character.rig_id());
   }
 
   // Reads the events around a tick, unless those of the same second are still at hand.
@@ -70,19 +70,19 @@ class RecordingSource final : public Source {
     events_ = read ? *std::move(read) : std::vector<recording::RecordedEvent>();
   }
 
-  std::string details_of(const recording::Figure& figure) {
+  std::string details_of(const recording::RecordedCharacter& character) {
     const RoomTime time = replay_.time();
     std::vector<TrackState> states;
-    figure.timeline().states_at(time, states);
-    Details details(figure.name(), states);
-    details.set_drivers(*figure.rig(), influences_at(figure.timeline(), time), figure.ties(),
-                        figure.departed_joints());
+    character.timeline().states_at(time, states);
+    Details details(character.name(), states);
+    details.set_drivers(*character.rig(), influences_at(character.timeline(), time),
+                        character.ties(), character.overridden_joints());
 
     const Tick tick = replay_.rate().at_or_before(time + TickRate::kSlack);
     read_events(tick);
     std::vector<Event> past;
     for (const recording::RecordedEvent& event : events_) {
-      if (event.character_id == figure.id() && event.tick <= tick)
+      if (event.character_id == character.id() && event.tick <= tick)
         past.push_back({event.kind, seconds_at(event.tick), event.character, event.track,
                         event.name, event.value});
     }

@@ -44,9 +44,9 @@ double worst_distance(std::span<const WorldTransform> first,
   return std::sqrt(worst);
 }
 
-anim::JointSet departures_of(sdk::RemoteCharacter& truth) {
-  return find_departures(truth.rig()->rig(), truth.shown_timeline(), truth.time(),
-                         truth.entry().ties, truth.figure().pose);
+anim::JointSet overridden_joints_of(sdk::RemoteCharacter& truth) {
+  return find_overridden(truth.rig()->rig(), truth.shown_timeline(), truth.time(),
+                         truth.entry().ties, truth.draw().pose);
 }
 
 class RoomSource final : public Source {
@@ -103,7 +103,7 @@ class RoomSource final : public Source {
       if (is_selected || !selected) worst_error = std::max(worst_error.value_or(0), error);
       if (query.ghosts && (is_selected || error > kVisibleError))
         frame.add_ghost({to_plain(truth->root().position), truth->world_pose(),
-                         truth->figure().pose.properties()});
+                         truth->draw().pose.properties()});
     }
     frame.state().number("time", client_->time()).raw("link", link_json(worst_error));
     if (const auto problem = find_problem(now)) frame.state().text("problem", *problem);
@@ -201,7 +201,7 @@ class RoomSource final : public Source {
     if (truth == nullptr)
       return at_once(
           make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(shove.character)));
-    Result<ShovePlan> plan = plan_shove(shove, truth->rig()->rig(), departures_of(*truth));
+    Result<ShovePlan> plan = plan_shove(shove, truth->rig()->rig(), overridden_joints_of(*truth));
     if (!plan) return at_once(plan.error());
     const Result<CommandId> sent = client_->send(std::move(plan->strike));
     if (sent && plan->restore) {
@@ -250,7 +250,7 @@ class RoomSource final : public Source {
     if (sdk::RemoteCharacter* truth = truth_of(character)) {
       details.set_drivers(truth->rig()->rig(),
                           influences_at(truth->shown_timeline(), truth->time()),
-                          truth->entry().ties, departures_of(*truth));
+                          truth->entry().ties, overridden_joints_of(*truth));
     }
     for (const std::string& event : events_[std::string(character.name())])
       details.add_event(event);

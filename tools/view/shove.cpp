@@ -68,7 +68,7 @@ Drive drive_of(const std::string& character, const anim::Joint& joint,
 }  // namespace
 
 Result<ShovePlan> plan_shove(const Shove& shove, const anim::Rig& rig,
-                             const anim::JointSet& departed) {
+                             const anim::JointSet& overridden) {
   const glm::dvec3 direction(to_glm(shove.direction));
   if (glm::length(direction) == 0) return invalid("a shove needs a direction");
   const std::vector<Limb> limbs = weigh_limbs(rig);
@@ -79,7 +79,7 @@ Result<ShovePlan> plan_shove(const Shove& shove, const anim::Rig& rig,
   const Limb& limb = limbs[*index];
 
   ShovePlan plan;
-  if (!departed[*index] && joint.drive.kinematic) {
+  if (!overridden[*index] && joint.drive.kinematic) {
     plan.strike.commands.emplace_back(drive_of(shove.character, joint,
                                                {.kinematic = false,
                                                 .angular_strength = kLooseStrength,

@@ -17,9 +17,9 @@ struct ShovePlan {
   std::optional<Drive> restore;
 };
 
-// Sizes the blow to the rig, so that it rocks a mouse and a giant alike. The `departed` joints are
-// taken to be force-based already, and their settings are left alone.
+// Sizes the blow to the rig, so that it rocks a mouse and a giant alike. The `overridden` joints
+// are taken to be force-based already, and their settings are left alone.
 Result<ShovePlan> plan_shove(const Shove& shove, const anim::Rig& rig,
-                             const anim::JointSet& departed);
+                             const anim::JointSet& overridden);
 
 }  // namespace posewire::view

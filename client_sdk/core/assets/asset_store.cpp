@@ -4,7 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "client_sdk/platform/clip_cache.h"
 #include "common/assets/assets.h"
 #include "common/base/error.h"
 
@@ -21,15 +20,11 @@ Error too_many_assets() {
 
 }  // namespace
 
-Status AssetStore::expect_tables(const wire::Blob& blob) {
-  if (blob.hash == wire::content_hash(codec::Tables::built_in().bytes())) return {};
-  awaited_tables_ = blob;
+Status AssetStore::use_codec(const codec::PoseCodec& codec, const wire::Blob& tables) {
+  codec_ = &codec;
+  if (tables.hash == wire::content_hash(codec.tables())) return {};
+  awaited_tables_ = tables;
   return finish_if_whole(wire::kTablesAsset);
-}
-
-const codec::Tables* AssetStore::tables() const {
-  if (awaited_tables_) return nullptr;
-  return received_tables_ ? &*received_tables_ : &codec::Tables::built_in();
 }
 
 Status AssetStore::offer(wire::RigOffer offer) {
@@ -49,8 +44,10 @@ Status AssetStore::offer(wire::ClipOffer offer) {
   if (offer.blob.size > limits::kFileBytes) return invalid("clip {} is over the size limit", id);
   if (clips_.size() == kMostAssets) return too_many_assets();
   Clip& clip = clips_[id];
-  if (!clip.info)
-    clip = {std::make_shared<const state::ClipInfo>(std::move(offer.info)), offer.blob};
+  if (!clip.info) {
+    clip.info = std::make_shared<const state::ClipInfo>(std::move(offer.info));
+    clip.blob = offer.blob;
+  }
   if (offer.fetch || fetch_all_) fetch(clip);
   return {};
 }
@@ -68,8 +65,8 @@ void AssetStore::fetch_all(bool all) {
 
 void AssetStore::fetch(Clip& clip) {
   if (std::exchange(clip.requested, true)) return;
-  if (!cache_folder_.empty()) {
-    const std::optional<Bytes> cached = read_cached_clip(cache_folder_, clip.blob);
+  if (storage_ != nullptr) {
+    const std::optional<Bytes> cached = storage_->read_clip(clip.blob);
     if (cached && install_clip(clip, *cached)) return;
   }
   outgoing_->emplace_back(wire::WantClip{clip.info->id});
@@ -91,7 +88,7 @@ const wire::Blob* AssetStore::blob_of(state::AssetId id) const {
     return rig->second->arrived() ? nullptr : &rig->second->offer().blob;
   }
   const auto clip = clips_.find(id);
-  return clip == clips_.end() || clip->second.curves ? nullptr : &clip->second.blob;
+  return clip == clips_.end() || clip->second.bindings.curves() ? nullptr : &clip->second.blob;
 }
 
 Status AssetStore::finish_if_whole(state::AssetId id) {
@@ -110,16 +107,16 @@ Status AssetStore::finish_if_whole(state::AssetId id) {
 
 Status AssetStore::install(state::AssetId id, ByteView bytes) {
   if (id == wire::kTablesAsset) {
-    Result<codec::Tables> tables = codec::Tables::parse(bytes);
-    if (!tables) return tables.error();
-    received_tables_ = *std::move(tables);
+    auto codec = codec_->with_tables(bytes);
+    if (!codec) return codec.error();
+    codec_with_sent_tables_ = *std::move(codec);
+    codec_ = codec_with_sent_tables_.get();
     awaited_tables_.reset();
     return {};
   }
   if (const auto clip = clips_.find(id); clip != clips_.end()) {
     Status installed = install_clip(clip->second, bytes);
-    if (installed && !cache_folder_.empty())
-      write_cached_clip(cache_folder_, clip->second.blob, bytes);
+    if (installed && storage_ != nullptr) storage_->write_clip(clip->second.blob, bytes);
     return installed;
   }
   Result<anim::Rig> rig = wire::decode_rig(bytes);
@@ -134,7 +131,7 @@ Status AssetStore::install_clip(Clip& clip, ByteView bytes) {
   if (!curves) return curves.error();
   if (curves->duration != clip.info->duration)
     return invalid("the clip is not as long as announced");
-  clip.curves = std::make_shared<const anim::Clip>(*std::move(curves));
+  clip.bindings.set_curves(std::make_shared<const anim::Clip>(*std::move(curves)));
   bake(clip);
   outgoing_->emplace_back(wire::HaveClip{clip.info->id});
   return {};
@@ -142,26 +139,13 @@ Status AssetStore::install_clip(Clip& clip, ByteView bytes) {
 
 std::size_t AssetStore::baked_bytes() const {
   std::size_t total = 0;
-  for (const auto& [id, clip] : clips_) {
-    for (const Use& use : clip.uses)
-      total += use.binding->bound ? use.binding->bound->baked_bytes() : 0;
-  }
+  for (const auto& [id, clip] : clips_) total += clip.bindings.baked_bytes();
   return total;
 }
 
+// A clip that does not fit the rig, or the limit, stays unbound and moves nothing.
 void AssetStore::bake(Clip& clip) {
-  std::erase_if(clip.uses, [](const Use& use) { return use.rig.expired(); });
-  for (Use& use : clip.uses) {
-    const std::shared_ptr<RemoteRig> rig = use.rig.lock();
-    if (use.baked || !clip.curves || !rig->arrived()) continue;
-    use.baked = true;
-    // A clip that does not fit the rig, or the limit, stays unbound and moves nothing.
-    if (baked_bytes() > kMostBakedBytes) continue;
-    if (Result<state::Binding> binding = state::bind_clip(rig->rig(), clip.curves, use.in_place)) {
-      *use.binding = *std::move(binding);
-      ++revision_;
-    }
-  }
+  revision_ += clip.bindings.bake_reserved([this] { return baked_bytes() <= kMostBakedBytes; });
 }
 
 std::shared_ptr<RemoteRig> AssetStore::rig(state::AssetId id) const {
@@ -181,11 +165,7 @@ state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<Re
   const auto found = clips_.find(id);
   if (found == clips_.end()) return {};
   Clip& clip = found->second;
-  for (const Use& use : clip.uses) {
-    if (use.in_place == in_place && use.rig.lock() == rig) return {clip.info, use.binding};
-  }
-  auto binding = std::make_shared<state::Binding>();
-  clip.uses.push_back({rig, in_place, binding});
+  auto binding = clip.bindings.reserve(rig->bind_target(), in_place);
   bake(clip);
   return {clip.info, std::move(binding)};
 }

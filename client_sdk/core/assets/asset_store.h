@@ -6,25 +6,27 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "client_sdk/core/assets/remote_rig.h"
-#include "common/codec/v1/tables.h"
+#include "client_sdk/core/storage.h"
+#include "common/codec/pose_codec.h"
 #include "common/protocol/records.h"
-#include "common/state/track.h"
+#include "common/state/bind_cache.h"
 
 namespace posewire::sdk {
 
 // The tables, rigs and clips of one connection. An error means that the server broke the protocol.
 class AssetStore {
  public:
-  // Requests and receipts for the server are added to `outgoing`, which must outlive the store.
-  AssetStore(std::string cache_folder, std::vector<wire::ClientRecord>& outgoing)
-      : cache_folder_(std::move(cache_folder)), outgoing_(&outgoing) {}
+  // Requests and receipts for the server are added to `outgoing`. It must outlive the store, and so
+  // must `storage`, unless that is null.
+  AssetStore(Storage* storage, std::vector<wire::ClientRecord>& outgoing)
+      : storage_(storage), outgoing_(&outgoing) {}
 
-  Status expect_tables(const wire::Blob& blob);
+  // `tables` are the ones that the server codes with, and it sends them if they are not `codec`'s.
+  Status use_codec(const codec::PoseCodec& codec, const wire::Blob& tables);
   Status offer(wire::RigOffer offer);
   Status offer(wire::ClipOffer offer);
   Status receive(const wire::AssetPiece& piece);
@@ -32,7 +34,8 @@ class AssetStore {
   // Whether to fetch the curves of every clip, or only of those that the server says to.
   void fetch_all(bool all);
 
-  const codec::Tables* tables() const;  // Null until they have arrived.
+  // Null until its tables have arrived.
+  const codec::PoseCodec* codec() const { return awaited_tables_ ? nullptr : codec_; }
   std::shared_ptr<RemoteRig> rig(state::AssetId id) const;
   // The newest version of the clip that answers to a name.
   const state::ClipInfo* find_clip(std::string_view name) const;
@@ -42,18 +45,11 @@ class AssetStore {
   std::uint64_t revision() const { return revision_; }
 
  private:
-  struct Use {
-    std::weak_ptr<RemoteRig> rig;
-    bool in_place = false;
-    std::shared_ptr<state::Binding> binding;
-    bool baked = false;
-  };
   struct Clip {
     std::shared_ptr<const state::ClipInfo> info;
     wire::Blob blob;
     bool requested = false;
-    std::shared_ptr<const anim::Clip> curves;
-    std::vector<Use> uses;
+    state::BindCache bindings;
   };
 
   const wire::Blob* blob_of(state::AssetId id) const;
@@ -64,13 +60,14 @@ class AssetStore {
   void bake(Clip& clip);
   std::size_t baked_bytes() const;
 
-  std::string cache_folder_;
+  Storage* storage_;
   std::vector<wire::ClientRecord>* outgoing_;
   bool fetch_all_ = false;
   std::uint64_t revision_ = 0;
 
   std::optional<wire::Blob> awaited_tables_;
-  std::optional<codec::Tables> received_tables_;
+  const codec::PoseCodec* codec_ = nullptr;
+  std::unique_ptr<const codec::PoseCodec> codec_with_sent_tables_;
   std::map<state::AssetId, std::shared_ptr<RemoteRig>> rigs_;
   std::map<state::AssetId, Clip> clips_;
   // Pieces may overtake the record that announces their asset.

@@ -30,17 +30,17 @@ JointInfo describe(const anim::Rig& rig, const anim::Joint& joint) {
 
 }  // namespace
 
-void RemoteRig::set(anim::Rig rig) {
-  rig_ = std::make_shared<const anim::Rig>(std::move(rig));
-  for (const anim::Joint& joint : rig_->joints()) joints_.push_back(describe(*rig_, joint));
-  for (const anim::Property& property : rig_->properties()) {
+void RemoteRig::set(anim::Rig arrived) {
+  target_->rig = std::make_shared<const anim::Rig>(std::move(arrived));
+  for (const anim::Joint& joint : rig().joints()) joints_.push_back(describe(rig(), joint));
+  for (const anim::Property& property : rig().properties()) {
     properties_.push_back({property.target, property.name});
   }
 }
 
 const codec::Lattice& RemoteRig::lattice(codec::Level level) {
   auto& lattice = lattices_.at(level);
-  if (!lattice) lattice = std::make_unique<const codec::Lattice>(rig_, level);
+  if (!lattice) lattice = std::make_unique<const codec::Lattice>(target_->rig, level);
   return *lattice;
 }
 

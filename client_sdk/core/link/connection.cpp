@@ -28,26 +28,21 @@ Connection::Connection(const Setup& setup, Inbox& inbox)
       channel_(
           {.record_bytes = wire::kLargestRecord, .record_queue_bytes = 2 * wire::kLargestRecord}),
       budget_(kUploadBytesPerSecond, kUsualUpdateInterval),
-      assets_(setup.cache_folder, outgoing_),
+      assets_(setup.storage, outgoing_),
       commands_(setup.last_command) {
   channel_.set_receive_limit(Stream::kAssets, kLargestPiece);
   assets_.fetch_all(setup.preferences.mode == Mode::kHybrid);
-  outgoing_.emplace_back(
-      wire::Hello{.codecs = {codec::kCodecId},
-                  .tables_hash = wire::content_hash(codec::Tables::built_in().bytes()),
-                  .preferences = setup.preferences});
+  outgoing_.emplace_back(wire::make_hello(setup.abilities, setup.preferences));
 }
 
 Status Connection::take_welcome(wire::Welcome welcome) {
-  if (welcome.protocol != wire::kProtocolVersion || welcome.codec != codec::kCodecId) {
-    return invalid("it chose protocol {} and codec {}, which were not offered", welcome.protocol,
-                   welcome.codec);
-  }
+  const Result<wire::Agreement> agreement = wire::accept_welcome(setup_.abilities, welcome);
+  if (!agreement) return agreement.error();
   const TickRate rate(welcome.tick_rate);
   clock_.emplace(rate.interval());
   replica_ = std::make_unique<Replica>(rate, assets_, setup_.last_character);
   welcome_ = std::move(welcome);
-  return assets_.expect_tables(welcome_->tables);
+  return assets_.use_codec(*agreement->codec, welcome_->tables);
 }
 
 // One track that cannot be shown is no reason to lose all the others.
@@ -196,7 +191,7 @@ ClientStats Connection::stats() const {
 Commander Connection::commander() {
   constexpr Duration kMargin = 100ms;
   const RoomTime newest = clock_ ? clock_->newest() : RoomTime();
-  return {assets_, commands_, replica(), newest + channel_.path().rtt + kMargin};
+  return {assets_, commands_, setup_.storage, replica(), newest + channel_.path().rtt + kMargin};
 }
 
 Status Connection::stream_pose(std::string_view character, std::span<const JointPose> joints) {
@@ -208,7 +203,7 @@ Status Connection::stream_pose(std::string_view character, std::span<const Joint
     return make_error(ErrorCode::kForbidden, "this viewer does not own character {}",
                       quote(character));
   }
-  return live_poses_.set(*target, joints, *assets_.tables());
+  return live_poses_.set(*target, joints, *assets_.codec());
 }
 
 void Connection::set_mode(Mode mode) {

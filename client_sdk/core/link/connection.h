@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "client_sdk/core/assets/asset_store.h"
@@ -15,6 +14,7 @@
 #include "common/net/channel/channel.h"
 #include "common/net/channel/send_budget.h"
 #include "common/playout/playout_clock.h"
+#include "common/protocol/negotiation.h"
 
 namespace posewire::sdk {
 
@@ -34,7 +34,8 @@ class Connection {
  public:
   struct Setup {
     wire::Preferences preferences;
-    std::string cache_folder;
+    Storage* storage = nullptr;  // If there is any, it must outlive the connection.
+    wire::Abilities abilities;
     CommandId last_command = 0;  // Ids carry on from an earlier connection's.
     std::uint64_t last_character = 0;
   };

@@ -8,7 +8,7 @@
 namespace posewire::sdk {
 
 Status LivePoses::set(const RemoteCharacter& character, std::span<const JointPose> joints,
-                      const codec::Tables& tables) {
+                      const codec::PoseCodec& codec) {
   if (Status valid = check_joint_poses(joints); !valid) return valid;
   const anim::Rig& rig = character.rig()->rig();
   pose_ = rig.rest_pose();
@@ -24,8 +24,8 @@ Status LivePoses::set(const RemoteCharacter& character, std::span<const JointPos
   }
   // Each stands alone: the newest is all that matters, so none may depend on one that was lost.
   const codec::Lattice& lattice = character.rig()->lattice(wire::kLivePoseLevel);
-  lattice.quantise({}, pose_, carried, frame_);
-  codec::encode(lattice, tables, frame_, nullptr, coded_);
+  lattice.quantise(quantiser_, {}, pose_, carried, frame_);
+  codec.encode(lattice, frame_, nullptr, coded_);
   if (coded_.count() > 1) {
     return make_error(ErrorCode::kLimit,
                       "the live pose is over the limit of {} bytes; stream fewer joints",

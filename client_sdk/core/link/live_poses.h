@@ -14,7 +14,7 @@ namespace posewire::sdk {
 class LivePoses {
  public:
   Status set(const RemoteCharacter& character, std::span<const JointPose> joints,
-             const codec::Tables& tables);
+             const codec::PoseCodec& codec);
 
   bool empty() const { return count_ == 0; }
   // Adds as many as fit the open packet, and forgets those.
@@ -30,6 +30,7 @@ class LivePoses {
   std::vector<Sample> samples_;  // The first `count_`; the rest are kept for reuse.
   std::size_t count_ = 0;
   anim::Pose pose_;
+  codec::QuantiserScratch quantiser_;
   codec::Frame frame_;
   codec::Parts coded_;
   wire::EntryWriter entries_;

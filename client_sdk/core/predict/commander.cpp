@@ -4,7 +4,6 @@
 #include <functional>
 #include <utility>
 
-#include "client_sdk/platform/files.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
@@ -12,32 +11,20 @@
 namespace posewire::sdk {
 namespace {
 
-// A server never opens a path for a client, so the file is read here.
-Status read_load(Load& load) {
+Status fill_in(Load& load, Storage* storage) {
   if (load.path.empty()) {
     if (load.data.size() <= limits::kFileBytes) return {};
     return make_error(ErrorCode::kLimit, "the data is over the limit of {} bytes",
                       limits::kFileBytes);
   }
-  const std::filesystem::path file = path_from_utf8(load.path);
-  Result<Bytes> bytes = read_file(file, limits::kFileBytes);
-  if (bytes && bytes->empty()) bytes = invalid("the file is empty");
-  if (!bytes) return located(printable(load.path), bytes.error());
-  if (load.name.empty()) {
-    std::filesystem::path stem = file.stem();
-    if (stem.extension() == ".mc3") stem = stem.stem();
-    const std::u8string name = stem.u8string();
-    load.name.assign(name.begin(), name.end());
-  }
-  load.data = *std::move(bytes);
-  load.path.clear();
-  return {};
+  if (storage == nullptr) return invalid("this client cannot read files; give the data instead");
+  return storage->read_file_of(load);
 }
 
-Status prepare(Command& command) {
+Status prepare(Command& command, Storage* storage) {
   Status status = check_command(command);
   if (auto* load = std::get_if<Load>(&command); status && load != nullptr)
-    status = read_load(*load);
+    status = fill_in(*load, storage);
   return status ? status : located(name_of(command), status.error());
 }
 
@@ -69,28 +56,19 @@ std::string Commander::full_name(const std::string& track) const {
 
 Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
                                             const Play& play) const {
-  const auto find = [&](const std::string& name) -> Result<state::Playable> {
+  const auto find = [&](std::string_view name, bool in_place) -> Result<state::Playable> {
     const state::ClipInfo* info = assets.find_clip(name);
-    state::Playable clip = info != nullptr
-                               ? assets.playable(info->id, character.rig(), play.root_motion)
-                               : state::Playable();
+    state::Playable clip =
+        info != nullptr ? assets.playable(info->id, character.rig(), in_place) : state::Playable();
     if (clip && clip.binding->bound) return clip;
     return make_error(ErrorCode::kNotFound,
                       "clip {} has not reached this client, or does not fit the rig", quote(name));
   };
-  const Result<state::Playable> clip = find(play.clip);
-  if (!clip) return clip.error();
   const Predictor* predictor = character.predictor();
-  state::PlayInputs inputs{
-      predictor != nullptr ? predictor->next_play_id() : state::kFirstLocalPlay + 1, *clip};
-  if (play.additive) {
-    const Result<state::Playable> base =
-        play.additive_base.empty() ? clip : find(play.additive_base);
-    if (!base) return base.error();
-    inputs.additive_base = *base;
-  }
-  return state::plan(character.shown_timeline(), character.time(), play, character.rig()->rig(),
-                     inputs);
+  const state::PlayId id =
+      predictor != nullptr ? predictor->next_play_id() : state::kFirstLocalPlay + 1;
+  return state::plan(character.shown_timeline(), character.time(), play,
+                     {character.rig()->rig(), id, find});
 }
 
 bool Commander::will_be_playing(std::string_view character, std::string_view track) const {
@@ -136,7 +114,7 @@ Result<CommandId> Commander::send_other(Command command) const {
 }
 
 Result<CommandId> Commander::send(Command command) const {
-  if (const Status valid = prepare(command); !valid) return valid.error();
+  if (const Status valid = prepare(command, storage); !valid) return valid.error();
   if (const Status room = queue.check_room_for(1); !room) return room.error();
   if (auto* play = std::get_if<Play>(&command)) return send_play(std::move(*play));
   return send_other(std::move(command));
@@ -148,7 +126,7 @@ Result<CommandId> Commander::send(Batch batch) const {
   if (const Status named = batch.key.empty() ? Status() : check_name("key", batch.key); !named)
     return named.error();
   for (std::size_t index = 0; index < batch.commands.size(); ++index) {
-    const Status valid = prepare(batch.commands[index]);
+    const Status valid = prepare(batch.commands[index], storage);
     if (!valid) return located(fmt::format("commands[{}]", index), valid.error());
   }
   return queue.add(std::move(batch));

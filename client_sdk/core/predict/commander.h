@@ -16,6 +16,7 @@ namespace posewire::sdk {
 struct Commander {
   AssetStore& assets;
   CommandQueue& queue;
+  Storage* storage;        // Null where there are no files.
   const Replica* replica;  // Null before the server's welcome.
   RoomTime arrival;        // The latest that a command sent now would take effect.
 

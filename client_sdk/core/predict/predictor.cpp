@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client_sdk/core/replica/correction.h"
+#include "client_sdk/core/replica/display_clock.h"
 #include "common/state/sync.h"
 
 namespace posewire::sdk {
@@ -56,11 +57,11 @@ void Predictor::predict(state::Changes changes, CommandId command, RoomTime now)
 }
 
 void Predictor::server_changed(Track change, CommandId cause) {
-  news_.emplace_back(Change{std::move(change), cause});
+  pending_.emplace_back(Change{std::move(change), cause});
 }
 
 void Predictor::server_answered(CommandId last) {
-  news_.emplace_back(last);
+  pending_.emplace_back(last);
 }
 
 Predictor::Play* Predictor::find_counterpart(const Change& change) {
@@ -188,16 +189,16 @@ bool Predictor::advance(RoomTime now, const state::Timeline& server,
   // A refusal may yet bring back a play that was stopped here.
   const bool settled =
       std::ranges::all_of(plays_, [](const Play& play) { return play.awaited.empty(); });
-  shown_.forget_before(reported_until_ -
-                       (settled ? std::chrono::milliseconds(250) : std::chrono::seconds(10)));
+  constexpr Duration kLongestAnswer = std::chrono::seconds(10);  // By then the link is lost.
+  shown_.forget_before(reported_until_ - (settled ? kOnScreenFor : kLongestAnswer));
 
   state::advance_followers(shown_, time_, now);
   bool revised = false;
-  for (; !news_.empty(); news_.pop_front()) {
-    auto* change = std::get_if<Change>(&news_.front());
+  for (; !pending_.empty(); pending_.pop_front()) {
+    auto* change = std::get_if<Change>(&pending_.front());
     if (change != nullptr && change->track.since > now) break;
     revised |= change != nullptr ? take_change(std::move(*change), now)
-                                 : take_answer(std::get<CommandId>(news_.front()), now);
+                                 : take_answer(std::get<CommandId>(pending_.front()), now);
     state::resync(shown_, now);
   }
 

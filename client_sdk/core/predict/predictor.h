@@ -14,8 +14,18 @@
 namespace posewire::sdk {
 
 // A character's tracks as its owner sees them: the server's, with the owner's commands applied at
-// once. A play that a command touches is run here from then on. It keeps its lead over the server's
-// copy, whose changes are carried across to it, and its events come from here and not from there.
+// once.
+//
+// The usual scheme rewinds to the server's state and replays what is unacknowledged. Here that
+// would pull each clip back by a round trip, so nothing is replayed. A play that a command touches
+// is run here from then on, and keeps its lead over the server's copy until it ends:
+// - A change that this client's command caused only confirms what is already shown.
+// - A change that someone else made is carried across: the same thing is done to the shown play,
+// now.
+// - Once no command is awaited, the two must be heading the same way. If not, the command was
+// refused
+//   or met a different state there, and the shown play blends to the server's.
+// Such a play's events come from here and not from the server's copy, so none is reported twice.
 class Predictor {
  public:
   // Starts from the server's tracks, of which those later than `now` are held back until then.
@@ -34,8 +44,8 @@ class Predictor {
   void server_changed(state::Track change, CommandId cause);
   void server_answered(CommandId last);
 
-  // Takes in the news that is due, and replaces `events` with those of its own plays since the last
-  // call. Returns whether the news changed what has been shown.
+  // Takes in what the server said that is due, and replaces `events` with those of its own plays
+  // since the last call. Returns whether that changed what has been shown.
   bool advance(RoomTime now, const state::Timeline& server, std::vector<state::TrackEvent>& events);
 
   // Whether it reports this event of the server's timeline itself.
@@ -61,7 +71,7 @@ class Predictor {
     state::Track track;
     CommandId cause = 0;
   };
-  using News = std::variant<Change, CommandId>;
+  using Message = std::variant<Change, CommandId>;  // A change, or the last command answered.
 
   Play* find_counterpart(const Change& change);
   bool show_as_sent(state::Track change, bool follows_prediction, RoomTime now);
@@ -72,7 +82,7 @@ class Predictor {
 
   state::Timeline shown_;
   std::vector<Play> plays_;
-  std::deque<News> news_;
+  std::deque<Message> pending_;  // Held until the display reaches their time.
   state::PlayId last_local_play_ = state::kFirstLocalPlay;
   RoomTime time_;
   RoomTime reported_until_;  // Its events; this lags `time_` only after a leap.

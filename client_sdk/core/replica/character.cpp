@@ -47,7 +47,7 @@ std::span<const WorldTransform> Character::world_pose() const {
   return state_->world_pose();
 }
 std::span<const float> Character::property_values() const {
-  return state_->figure().pose.properties();
+  return state_->draw().pose.properties();
 }
 std::span<const TrackState> Character::tracks() const {
   return state_->track_states();

@@ -2,7 +2,7 @@
 
 namespace posewire::sdk {
 
-void Correction::absorb(const Figure& shown, const Figure& revised, RoomTime time) {
+void Correction::absorb(const DrawnPose& shown, const DrawnPose& revised, RoomTime time) {
   const bool root_differs = shown.teleports == revised.teleports && shown.root != revised.root;
   const bool pose_differs = shown.jumps == revised.jumps && shown.pose != revised.pose;
   remaining_ = {time, kLength, root_differs || pose_differs ? 1.0F : 0.0F, 0};

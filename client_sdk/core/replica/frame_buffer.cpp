@@ -26,15 +26,15 @@ std::unique_ptr<StoredFrame> FrameBuffer::take_spare() {
   return spare;
 }
 
-FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const codec::Tables& tables,
+FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const Decoder& decoder,
                                          const StoredFrame* baseline, StoredFrame& stored) {
   if (!stored.missing_parts[entry.part]) return Added::kSuperseded;
   if (baseline != nullptr && baseline->lattice != stored.lattice) return Added::kMalformed;
   const codec::Frame* base = baseline != nullptr ? &baseline->frame : nullptr;
-  const bool decoded =
-      entry.parts == 1
-          ? codec::decode(*stored.lattice, tables, entry.bytes, base, stored.frame)
-          : codec::decode_part(*stored.lattice, tables, entry.bytes, base, stored.frame);
+  const bool decoded = entry.parts == 1
+                           ? decoder.codec.decode(*stored.lattice, entry.bytes, base, stored.frame)
+                           : decoder.codec.decode_part(*stored.lattice, entry.bytes, base,
+                                                       decoder.scratch, stored.frame);
   if (!decoded) return Added::kMalformed;
   stored.missing_parts.reset(entry.part);
   stored.serial = ++last_serial_;
@@ -46,7 +46,7 @@ FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const cod
 }
 
 FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig,
-                                    const codec::Tables& tables) {
+                                    const Decoder& decoder) {
   // The server names the last tick at which the baseline held, which may be after it was sent.
   const Tick held_until = tick - entry.baseline_age;
   StoredFrame* baseline = entry.baseline_age != 0 ? last_whole_by(held_until) : nullptr;
@@ -54,7 +54,7 @@ FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, Rem
 
   const auto place = std::ranges::lower_bound(frames_, tick, {}, &StoredFrame::tick);
   if (place != frames_.end() && (*place)->tick == tick) {
-    return entry.parts == 1 ? Added::kSuperseded : add_part(entry, tables, baseline, **place);
+    return entry.parts == 1 ? Added::kSuperseded : add_part(entry, decoder, baseline, **place);
   }
 
   std::unique_ptr<StoredFrame> stored = take_spare();
@@ -70,7 +70,7 @@ FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, Rem
         previous != nullptr && previous->showable && previous->lattice == stored->lattice;
     stored->frame = stored->showable ? previous->frame : codec::Frame();
   }
-  const Added added = add_part(entry, tables, baseline, *stored);
+  const Added added = add_part(entry, decoder, baseline, *stored);
   if (added != Added::kYes) return added;
   if (baseline != nullptr) baseline->held_until = std::max(baseline->held_until, held_until);
   insert(place, std::move(stored), entry);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client_sdk/core/assets/remote_rig.h"
-#include "common/codec/v1/codec.h"
+#include "common/codec/pose_codec.h"
 #include "common/protocol/pose_entries.h"
 
 namespace posewire::sdk {
@@ -35,9 +35,13 @@ class FrameBuffer {
     const StoredFrame* to = nullptr;
     const StoredFrame* after = nullptr;
   };
+  struct Decoder {
+    const codec::PoseCodec& codec;
+    codec::Frame& scratch;
+  };
   enum class Added : std::uint8_t { kYes, kSuperseded, kMalformed };
 
-  Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const codec::Tables& tables);
+  Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const Decoder& decoder);
 
   // Both are null while there is nothing to show.
   const StoredFrame* oldest() const;
@@ -57,8 +61,8 @@ class FrameBuffer {
 
   StoredFrame* last_whole_by(Tick tick) const;
   std::unique_ptr<StoredFrame> take_spare();
-  Added add_part(const wire::PoseEntry& entry, const codec::Tables& tables,
-                 const StoredFrame* baseline, StoredFrame& stored);
+  Added add_part(const wire::PoseEntry& entry, const Decoder& decoder, const StoredFrame* baseline,
+                 StoredFrame& stored);
   void insert(Frames::iterator place, std::unique_ptr<StoredFrame> stored,
               const wire::PoseEntry& entry);
   void drop_oldest();

@@ -1,6 +1,7 @@
 #include "client_sdk/core/replica/pose_builder.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace posewire::sdk {
 namespace {
@@ -20,6 +21,13 @@ Placement root_of(const StoredFrame& stored) {
 // The tick from which a frame starts moving toward the next.
 Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
   return next == nullptr ? stored.held_until : std::min(stored.held_until, next->tick - 1);
+}
+
+void evaluate(const PoseBuilder::Sources& sources, RoomTime time,
+              const std::optional<state::OverrideCurve>& streamed, anim::Pose& out) {
+  state::PoseState state{sources.rig, sources.timeline, sources.ties};
+  if (streamed) state.overrides = *streamed;
+  state::evaluate(state, time, sources.scratch.pose, out);
 }
 
 }  // namespace
@@ -72,11 +80,6 @@ Placement PoseBuilder::root_at(const Sources& sources, RoomTime time) {
              to_seconds(playout::coasting(elapsed)) / to_seconds(before.time - from.time));
 }
 
-void PoseBuilder::evaluate(const Sources& sources, RoomTime time, anim::Pose& out) {
-  sources.timeline.layers_at(time, layers_);
-  anim::blend(sources.rig, layers_, sources.ties, out);
-}
-
 playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wanted,
                                   std::size_t index) {
   const auto holds = [](const DecodedKnot& knot, const TimedFrame& frame) {
@@ -96,13 +99,13 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
   knot->serial = frame.stored->serial;
   knot->time = frame.time;
   if (knot->pose.joint_count() == 0) knot->pose = sources.rig.rest_pose();
-  if (!is_complete(frame.stored)) evaluate(sources, frame.time, knot->pose);
+  if (!is_complete(frame.stored)) evaluate(sources, frame.time, std::nullopt, knot->pose);
   frame.stored->lattice->apply(frame.stored->frame, knot->pose);
   knot->shifted = playout::shifted_blocks(sources.rig, knot->pose);
   return {frame.time, &knot->pose, knot->shifted};
 }
 
-void PoseBuilder::build(const Sources& sources, RoomTime time, Figure& out) {
+void PoseBuilder::build(const Sources& sources, RoomTime time, DrawnPose& out) {
   TimedFrames frames = frames_at(sources, time);
   const StoredFrame* from = frames[1].stored;
   for (TimedFrame& frame : frames) {
@@ -116,22 +119,15 @@ void PoseBuilder::build(const Sources& sources, RoomTime time, Figure& out) {
   out.root = root_at(sources, time);
   out.teleports = from->frame.teleports;
   out.jumps = from->frame.jumps;
-  if (out.pose.joint_count() == 0) out.pose = sources.rig.rest_pose();
-  if (!has_joints(from) && !has_joints(to)) return evaluate(sources, time, out.pose);
+  if (!has_joints(from) && !has_joints(to)) return evaluate(sources, time, std::nullopt, out.pose);
 
   const playout::Knots knots{decode(sources, frames, 0), decode(sources, frames, 1),
                              decode(sources, frames, 2), decode(sources, frames, 3)};
-  if (is_complete(from) || is_complete(to))
-    return playout::interpolate(sources.rig, knots, time, out.pose);
+  if (is_complete(from) || is_complete(to)) return evaluate(sources, time, {{knots}}, out.pose);
 
-  evaluate(sources, time, out.pose);
-  streamed_ = out.pose;
-  playout::interpolate(sources.rig, knots, time, streamed_);
   anim::JointSet carried = from->lattice->joints(from->frame);
   if (to != nullptr) carried |= to->lattice->joints(to->frame);
-  for (std::size_t joint = 0; joint < streamed_.joint_count(); ++joint) {
-    if (carried[joint]) out.pose.set_joint(joint, streamed_.joint(joint));
-  }
+  evaluate(sources, time, {{knots, &carried}}, out.pose);
 }
 
 void PoseBuilder::forget_knots() {

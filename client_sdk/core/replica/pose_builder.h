@@ -2,21 +2,13 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "client_sdk/core/replica/frame_buffer.h"
+#include "client_sdk/core/replica/scratch.h"
 #include "common/playout/interpolate.h"
 #include "common/state/timeline.h"
 
 namespace posewire::sdk {
-
-// A character at one moment.
-struct Figure {
-  Placement root;
-  anim::Pose pose;
-  std::uint8_t teleports = 0;  // Figures that differ in these have a cut between them.
-  std::uint8_t jumps = 0;
-};
 
 // Works out a character at any time from its frames, and from its tracks for whatever they leave
 // out.
@@ -28,6 +20,7 @@ class PoseBuilder {
     const state::Timeline& timeline;
     Ties ties;
     TickRate rate;
+    Scratch& scratch;
   };
 
   // Costs little: no pose is decoded.
@@ -36,7 +29,7 @@ class PoseBuilder {
   static bool can_build(const Sources& sources, RoomTime time);
   static bool is_starved(const Sources& sources, RoomTime time);
 
-  void build(const Sources& sources, RoomTime time, Figure& out);
+  void build(const Sources& sources, RoomTime time, DrawnPose& out);
   // Call when tracks change in the past, since frames are completed from them.
   void forget_knots();
 
@@ -55,12 +48,9 @@ class PoseBuilder {
   };
 
   static TimedFrames frames_at(const Sources& sources, RoomTime time);
-  void evaluate(const Sources& sources, RoomTime time, anim::Pose& out);
   playout::Knot decode(const Sources& sources, const TimedFrames& wanted, std::size_t index);
 
   std::array<DecodedKnot, 4> knots_;
-  std::vector<anim::Layer> layers_;
-  anim::Pose streamed_;
 };
 
 }  // namespace posewire::sdk

@@ -3,27 +3,26 @@
 #include <posewire/client.h>
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "client_sdk/core/predict/predictor.h"
-#include "client_sdk/core/replica/correction.h"
+#include "client_sdk/core/replica/display_clock.h"
 #include "client_sdk/core/replica/frame_buffer.h"
-#include "client_sdk/core/replica/pose_builder.h"
-#include "common/anim/eval/model_pose.h"
+#include "client_sdk/core/replica/presenter.h"
+#include "client_sdk/core/replica/readout.h"
 #include "common/state/event_buffer.h"
 
 namespace posewire::sdk {
 
-// One stay of one character in this viewer's sight: what has arrived of it, and what to draw.
+// One stay of one character in this viewer's interest set. It keeps what has arrived and releases
+// its events; its parts choose the moment to show, draw it, and hand it to the game.
 class RemoteCharacter {
  public:
+  // `scratch` must outlive it.
   RemoteCharacter(std::uint64_t id, wire::Enter enter, std::shared_ptr<RemoteRig> rig,
-                  TickRate rate);
+                  TickRate rate, Scratch& scratch);
 
   std::uint64_t id() const { return id_; }
   const wire::Enter& entry() const { return enter_; }
@@ -34,7 +33,7 @@ class RemoteCharacter {
   // From the server.
   Status change_track(state::Track change, CommandId cause);
   FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
-                               const codec::Tables& tables);
+                               const codec::PoseCodec& codec);
   void leave(Tick tick) { left_ = tick; }
   void answered(CommandId last);
   void clips_arrived();
@@ -44,19 +43,23 @@ class RemoteCharacter {
   // Reports a tick's events. Every record up to that tick must have arrived.
   void release_events(Tick tick, state::EventBuffer& events);
   // Whether it has left, and has nothing more to show or report.
-  bool is_finished() const { return is_gone_at(display_) && released_ >= *left_; }
+  bool is_finished() const { return is_gone_at(clock_.display()) && released_ >= *left_; }
   bool is_gone_at(RoomTime display) const { return left_ && display >= rate_.time_of(*left_); }
 
-  bool is_shown() const { return shown_; }
-  RoomTime time() const { return time_; }
+  bool is_shown() const { return clock_.is_shown(); }
+  RoomTime time() const { return clock_.time(); }
   // These need it to be shown.
-  bool is_starved() const { return PoseBuilder::is_starved(sources(), time_); }
-  Placement root();
-  const Figure& figure();
-  std::span<const Transform> local_pose();
-  std::span<const WorldTransform> world_pose();
-  std::span<const TrackState> track_states();
-  glm::vec3 root_motion() const { return shown_timeline().root_motion(previous_time_, time_); }
+  bool is_starved() const { return PoseBuilder::is_starved(sources(), time()); }
+  Placement root() { return presenter_.root(sources(), clock_); }
+  const DrawnPose& draw() { return presenter_.draw(sources(), clock_); }
+  std::span<const Transform> local_pose() { return readout_.local_pose(rig_->rig(), draw()); }
+  std::span<const WorldTransform> world_pose() {
+    return readout_.world_pose(rig_->rig(), draw(), *scratch_);
+  }
+  std::span<const TrackState> track_states() { return readout_.tracks(shown_timeline(), time()); }
+  glm::vec3 root_motion() const {
+    return shown_timeline().root_motion(clock_.previous_time(), time());
+  }
 
   const state::Timeline& shown_timeline() const {
     return predictor_ ? predictor_->shown() : timeline_;
@@ -66,51 +69,25 @@ class RemoteCharacter {
 
  private:
   PoseBuilder::Sources sources() const;
-  void move_time(RoomTime display);
-  void note_revision();
-  void absorb_revision();
-  void absorb_break();
+  Duration wanted_lag() const;
+  void advance_predictor(state::EventBuffer& events);
   void forget_drawing();
-  // A copy that lasts until the next advance().
-  std::string_view lend(std::string_view name);
 
   std::uint64_t id_;
   wire::Enter enter_;
   std::optional<Tick> left_;
   std::shared_ptr<RemoteRig> rig_;
   TickRate rate_;
+  Scratch* scratch_;
 
   state::Timeline timeline_;
   FrameBuffer frames_;
   std::unique_ptr<Predictor> predictor_;
   Tick released_;
-  std::vector<state::TrackEvent> scratch_events_;
 
-  bool shown_ = false;
-  RoomTime display_;
-  Duration lag_{0};  // Behind the display time, so that it has frames to move between at its rate.
-  RoomTime time_;
-  RoomTime previous_time_;
-
-  PoseBuilder builder_;
-  Correction correction_;
-  Figure figure_;  // As last drawn, which was at `drawn_at_`.
-  std::optional<RoomTime> drawn_at_;
-  RoomTime drawn_for_;        // The display time then.
-  bool drawn_blind_ = false;  // No later frame had arrived by then.
-  bool revised_ = false;      // News since then may have changed that moment.
-
-  bool broken_off_ = false;  // It has since been held still, or its time has leapt.
-
-  // What has been worked out since the last change.
-  bool has_figure_ = false;
-  bool has_local_pose_ = false;
-  bool has_world_pose_ = false;
-  std::vector<Transform> local_pose_;
-  std::vector<WorldTransform> world_pose_;
-  std::vector<TrackState> track_states_;
-  std::deque<std::string> lent_names_;
-  std::size_t names_lent_ = 0;
+  DisplayClock clock_;
+  Presenter presenter_;
+  Readout readout_;
 };
 
 }  // namespace posewire::sdk

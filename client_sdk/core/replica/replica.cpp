@@ -29,8 +29,8 @@ Status Replica::enter(wire::Enter enter) {
   }
   if (!released_) released_ = enter.tick - 1;
   const wire::Slot slot = enter.slot;
-  RemoteCharacter& character = *characters_.emplace_back(
-      std::make_unique<RemoteCharacter>(++last_id_, std::move(enter), std::move(rig), rate_));
+  RemoteCharacter& character = *characters_.emplace_back(std::make_unique<RemoteCharacter>(
+      ++last_id_, std::move(enter), std::move(rig), rate_, scratch_));
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   slots_[slot] = &character;
   by_name_.emplace(character.entry().character, &character);
@@ -62,14 +62,14 @@ void Replica::answered(CommandId last) {
 }
 
 bool Replica::add_poses(Tick tick, ByteView entries) {
-  const codec::Tables* tables = assets_->tables();
-  if (tables == nullptr) return true;
+  const codec::PoseCodec* codec = assets_->codec();
+  if (codec == nullptr) return true;
   bool well_formed = true;
   wire::EntryReader reader(entries);
   while (const std::optional<wire::PoseEntry> entry = reader.next()) {
     RemoteCharacter* character = at_slot(entry->slot);
     if (character == nullptr) continue;  // It overtook its Enter.
-    const FrameBuffer::Added added = character->add_frame(*entry, tick - entry->delay, *tables);
+    const FrameBuffer::Added added = character->add_frame(*entry, tick - entry->delay, *codec);
     if (added == FrameBuffer::Added::kYes && entry->part == 0) ++poses_received_;
     if (added == FrameBuffer::Added::kMalformed) well_formed = false;
   }

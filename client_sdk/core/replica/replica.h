@@ -21,6 +21,8 @@ class Replica {
   // `assets` must outlive it. Its characters' ids count up from `last_id`.
   Replica(TickRate rate, AssetStore& assets, std::uint64_t last_id)
       : rate_(rate), assets_(&assets), last_id_(last_id) {}
+  Replica(const Replica&) = delete;
+  Replica& operator=(const Replica&) = delete;
 
   Status enter(wire::Enter enter);
   Status leave(const wire::Leave& leave);
@@ -56,6 +58,7 @@ class Replica {
   std::uint64_t last_id_;
   std::uint64_t asset_revision_ = 0;
   std::uint64_t poses_received_ = 0;
+  Scratch scratch_;
 
   std::vector<std::unique_ptr<RemoteCharacter>> characters_;  // In the order they entered.
   std::vector<RemoteCharacter*> slots_;

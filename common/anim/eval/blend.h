@@ -21,6 +21,7 @@ struct Layer {
   Priority priority = Priority::kAction;
   const JointSet* mask = nullptr;  // Subtrees included. Properties follow their target joint.
   const BoundClip* additive_base = nullptr;  // Set for an additive layer.
+  bool operator==(const Layer&) const = default;
 };
 
 // Both take layers in play order, oldest first, bound to `rig`, and an `out` of the rig's shape.

@@ -215,12 +215,12 @@ bool decode(const Lattice& lattice, const Tables& tables, ByteView bytes, const 
 }
 
 bool decode_part(const Lattice& lattice, const Tables& tables, ByteView bytes,
-                 const Frame* baseline, Frame& frame) {
+                 const Frame* baseline, Frame& scratch, Frame& frame) {
   if (bytes.size() <= kPartHeaderBytes || bytes.size() > kMaxPartBytes) return false;
   const std::size_t first = std::size_t{bytes[0]} << 8 | bytes[1];
   const std::size_t end = std::size_t{bytes[2]} << 8 | bytes[3];
   if (first >= end || end > lattice.channels().end) return false;
-  thread_local Frame part;
+  Frame& part = scratch;
   FrameReader reader(lattice.channels(), tables, bytes.subspan(kPartHeaderBytes),
                      or_empty(baseline), part);
   if (!reader.read(first, end)) return false;

@@ -8,8 +8,12 @@
 namespace posewire::codec {
 namespace {
 
-// How far one step moves a point, in tolerances. These decide only the bytes: the quantiser checks
-// what it gets, and halves a step that is too long.
+// Everything here that leads to a JointGrid is part of the format, and frozen. A frame holds only
+// counts of steps, and the decoder works out their size with this same code: 0.62 for 0.6 on one
+// side is 23 mm of error at a tolerance of 1 mm.
+
+// How far one step moves a point, in tolerances. They were chosen for the fewest bytes, since the
+// quantiser checks what it gets and halves a step that is too long.
 constexpr float kLeafStep = 0.95F;
 constexpr float kProbeStep = 0.65F;
 constexpr float kChildStep = 0.6F;

@@ -54,7 +54,7 @@ struct Bone {
 struct Geometry {
   Geometry(std::shared_ptr<const anim::Rig> shared_rig, Level rung);
 
-  // The root has the whole tolerance to itself in a frame with no joints.
+  // The root has the whole tolerance to itself in a frame with no joints. Part of the format.
   double position_step(Coverage coverage) const {
     return tolerance_of(level) * (coverage == Coverage::kRootOnly ? 0.6 : 0.15);
   }

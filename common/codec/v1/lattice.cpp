@@ -58,6 +58,16 @@ void apply_joints(const Geometry& geometry, const Frame& frame, Predicate carrie
 
 }  // namespace
 
+QuantiserScratch::QuantiserScratch() = default;
+QuantiserScratch::QuantiserScratch(QuantiserScratch&& other) noexcept = default;
+QuantiserScratch& QuantiserScratch::operator=(QuantiserScratch&& other) noexcept = default;
+QuantiserScratch::~QuantiserScratch() = default;
+
+Plan& QuantiserScratch::plan() {
+  if (!plan_) plan_ = std::make_unique<Plan>();
+  return *plan_;
+}
+
 Lattice::Lattice(std::shared_ptr<const anim::Rig> rig, Level level)
     : geometry_(std::make_shared<const Geometry>(std::move(rig), level)) {}
 
@@ -77,17 +87,17 @@ float Lattice::reach() const {
   return geometry_->reach;
 }
 
-void Lattice::quantise(const Placement& root, const Pose& pose, Frame& out,
-                       MotionMemory* memory) const {
-  Quantiser(geometry_, pose, nullptr, memory).run(root, out);
+void Lattice::quantise(QuantiserScratch& scratch, const Placement& root, const Pose& pose,
+                       Frame& out, MotionMemory* memory) const {
+  Quantiser(geometry_, pose, nullptr, memory, scratch).run(root, out);
 }
 
-void Lattice::quantise(const Placement& root, const Pose& pose, const anim::JointSet& only,
-                       Frame& out, MotionMemory* memory) const {
+void Lattice::quantise(QuantiserScratch& scratch, const Placement& root, const Pose& pose,
+                       const anim::JointSet& only, Frame& out, MotionMemory* memory) const {
   if (only.none()) {
     quantise_root(root, reach(), out);
   } else {
-    Quantiser(geometry_, pose, &only, memory).run(root, out);
+    Quantiser(geometry_, pose, &only, memory, scratch).run(root, out);
   }
 }
 

@@ -13,6 +13,7 @@
 namespace posewire::codec {
 
 struct Geometry;
+struct Plan;
 
 // What the quantiser remembers of one stream of frames: one character, at one level, either whole
 // or in part. Knowing which joints move, it lets those make up for each other's errors on a coarse
@@ -43,6 +44,23 @@ class MotionMemory {
   int root_exponent_ = 0;
 };
 
+// The quantiser's working memory, for any rig and level. Each worker or client needs one.
+class QuantiserScratch {
+ public:
+  QuantiserScratch();
+  QuantiserScratch(QuantiserScratch&& other) noexcept;
+  QuantiserScratch& operator=(QuantiserScratch&& other) noexcept;
+  ~QuantiserScratch();
+
+ private:
+  friend class Quantiser;
+
+  Plan& plan();
+
+  std::unique_ptr<Plan> plan_;  // Made at first use: it is large, and most clients never quantise.
+  MotionMemory blank_memory_;   // With nothing to compare a pose with, every channel is held.
+};
+
 // The grid on which one rig's poses are rounded at one tolerance. Immutable, so threads may share
 // it.
 //
@@ -59,13 +77,13 @@ class Lattice {
   // All joints and properties. A stream should pass its `memory`, once for each frame; the tick
   // after a joint stops, it then changes one last time. Without, the frame is larger and depends on
   // nothing but the arguments.
-  void quantise(const Placement& root, const anim::Pose& pose, Frame& out,
-                MotionMemory* memory = nullptr) const;
+  void quantise(QuantiserScratch& scratch, const Placement& root, const anim::Pose& pose,
+                Frame& out, MotionMemory* memory = nullptr) const;
 
   // Only these joints, for a receiver that works out the others and the properties exactly.
   // With none, the pose is not read, and this is quantise_root(root, reach(), out).
-  void quantise(const Placement& root, const anim::Pose& pose, const anim::JointSet& only,
-                Frame& out, MotionMemory* memory = nullptr) const;
+  void quantise(QuantiserScratch& scratch, const Placement& root, const anim::Pose& pose,
+                const anim::JointSet& only, Frame& out, MotionMemory* memory = nullptr) const;
 
   // Only the root. The tolerance holds for points up to `reach` metres from it.
   void quantise_root(const Placement& root, float reach, Frame& out) const;

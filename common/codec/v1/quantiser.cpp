@@ -30,21 +30,15 @@ constexpr float kNoise = 5e-7F;  // Float rounding is never motion.
 
 // A scale counts as uniform up to this; exporters leave noise of a few parts in a million.
 constexpr float kUneven = 1e-5F;
+// Steering divides by a joint's scale in model space, so it leaves alone one that is nearly gone.
 constexpr float kLeastGain = 1e-3F;
-constexpr float kMostGain = 1e18F;
+constexpr float kMostGain = 1e18F;  // Its square is still a float.
 
+// The furthest that a point is from the nearest corner of a unit grid: half of the root of 3.
+constexpr float kHalfDiagonal = 0.87F;
+
+// The error of a channel that has no last value, so that it is neither kept nor taken to be moving.
 constexpr float kUnseen = std::numeric_limits<float>::infinity();
-
-Plan& scratch_plan() {
-  thread_local const std::unique_ptr<Plan> plan = std::make_unique<Plan>();
-  return *plan;
-}
-
-// With nothing to compare a pose with, every channel is held.
-MotionMemory& scratch_memory() {
-  thread_local MotionMemory memory;
-  return memory;
-}
 
 Quad load(const Pose& pose, int row, std::size_t first) {
   return codec::load(pose.row(static_cast<Pose::Row>(row)) + first);
@@ -100,13 +94,13 @@ Drift round_root(const Geometry& geometry, const Placement& root, int exponent, 
 }
 
 Quantiser::Quantiser(const std::shared_ptr<const Geometry>& geometry, const Pose& pose,
-                     const anim::JointSet* only, MotionMemory* memory)
+                     const anim::JointSet* only, MotionMemory* memory, QuantiserScratch& scratch)
     : geometry_(*geometry),
       pose_(pose),
       rest_(geometry->rig->rest_pose()),
       only_(only),
-      memory_(memory != nullptr ? *memory : scratch_memory()),
-      plan_(scratch_plan()),
+      memory_(memory != nullptr ? *memory : scratch.blank_memory_),
+      plan_(scratch.plan()),
       joint_count_(rest_.joint_count()) {
   assert(pose.joint_count() == joint_count_);
   assert(pose.properties().size() == rest_.properties().size());
@@ -141,8 +135,13 @@ void Quantiser::run(const Placement& root, Frame& out) {
   }
   plan_.drift[Plan::kRoot] = round_root(geometry_, root, memory_.root_exponent_, out);
 
-  const float rounding = 2e-6F * reach * std::sqrt(geometry_.longest_chain);
-  const float budget = 0.998F * geometry_.tolerance - 1.15F * plan_.reserve[Plan::kRoot] - rounding;
+  // Steering may spend what is left of the tolerance after three things that it cannot see.
+  constexpr float kUsable = 0.998F;     // Its own check is made in floats.
+  constexpr float kMostGrowth = 1.15F;  // Of held errors, under the scales of scale_allowances().
+  constexpr float kJointRounding = 2e-6F;  // Of model space, which adds up as a random walk.
+  const float rounding = kJointRounding * reach * std::sqrt(geometry_.longest_chain);
+  const float budget =
+      kUsable * geometry_.tolerance - kMostGrowth * plan_.reserve[Plan::kRoot] - rounding;
   if (!steer(geometry_, pose_, only_, budget, plan_, memory_.rotations_)) hold_steered_channels();
 
   list_joints(out);
@@ -199,6 +198,7 @@ void Quantiser::measure() {
   }
 }
 
+// A turn moves no point by more than its angle times the reach, and a chain shares out its part.
 Quad Quantiser::rotation_allowances(std::size_t first) const {
   return kRotationPart * codec::load(&geometry_.shares[first]) *
          min(geometry_.tolerance / load(plan_.reach, first), all(1));
@@ -223,6 +223,8 @@ QuadMask Quantiser::carried(std::size_t first) const {
   return mask;
 }
 
+// Each rotation is kept as it was last rounded, if that still fits its allowance; or steered, if it
+// moves; or else held afresh.
 void Quantiser::plan_rotations(std::size_t first) {
   MotionMemory::Turns& last = memory_.turns_[first / 4];
   std::array<Quad, 4> input{};
@@ -287,7 +289,8 @@ void Quantiser::plan_translations_and_scales(std::size_t first) {
 
   const Quad reach = load(plan_.reach, first);
   const Quad held = shift * abs(load(plan_.parent_gain, first)) + scale_error * reach;
-  // Steering takes a nearly uniform scale as uniform. That matters only times another error.
+  // Steering takes a nearly uniform scale as uniform. That matters only times another error, and
+  // is at most kUneven, so a generous bound on the product costs nothing.
   const Quad uneven = load(plan_.unevenness, first) * geometry_.tolerance * (4 + 30 * reach);
   store((wanted ? held : Quad{}) + (load(plan_.rigid, first) != 0 ? uneven : Quad{}),
         &plan_.own_reserve[first]);
@@ -295,6 +298,8 @@ void Quantiser::plan_translations_and_scales(std::size_t first) {
   store(Quad{}, &plan_.reserve[first]);
 }
 
+// A held joint cannot put right the error above it, so it hands its lever and its own error up. A
+// steered joint can, and hands up only its pivot.
 void Quantiser::gather_needs() {
   Plan& plan = plan_;
   plan.reserve[Plan::kRoot] = 0;
@@ -362,7 +367,7 @@ Cell Quantiser::held_translation(std::size_t joint) const {
   const JointGrid& grid = geometry_.grids[joint];
   const glm::vec3 steps = (translation - grid.rest_translation) / grid.translation_step;
   const float allowance = translation_allowances(joint / 4 * 4)[joint % 4];
-  const int exponent = std::min(halvings(0.87F * grid.translation_step / allowance),
+  const int exponent = std::min(halvings(kHalfDiagonal * grid.translation_step / allowance),
                                 finest_for(largest_magnitude(steps)));
   return {channel, static_cast<std::int8_t>(exponent), Cell::kStill,
           nearest(steps * power_of_two(exponent))};

@@ -1,8 +1,16 @@
-// Makes one frame from one pose.
+// Makes one frame from one pose, with no point further than the tolerance from its place.
 //
-// A *held* channel is rounded by itself, so finely that the errors of a whole chain cannot add up
-// to the tolerance. A *steered* one is rounded coarsely, in the closed loop of steering.h. Channels
-// are steered while they move, and all are held if the loop's check fails.
+// Errors add up along a chain of joints, and there are two ways to bound them. A *held* channel is
+// open-loop: it is rounded by itself, so finely that a whole chain's worst cases fit the tolerance.
+// That takes many bits, but a channel that is still is not sent again. A *steered* channel is
+// closed-loop (steering.h): it is rounded coarsely, so as to cancel the error above it. So channels
+// are steered while they move and held while they rest, and all are held if the loop's check fails.
+//
+// The passes fill in a Plan, four joints at a time where they can:
+//   survey, measure   each joint's scale, and how far it reaches in this pose
+//   plan_...          which channels move; round the rest, and note the error that each is left
+//   with gather_needs      from the leaves up, how much room those errors leave to the joints above
+//   steer             from the root down, round the moving ones within that room
 #pragma once
 
 #include <memory>
@@ -23,7 +31,7 @@ class Quantiser {
  public:
   // `only` and `memory` may be null.
   Quantiser(const std::shared_ptr<const Geometry>& geometry, const anim::Pose& pose,
-            const anim::JointSet* only, MotionMemory* memory);
+            const anim::JointSet* only, MotionMemory* memory, QuantiserScratch& scratch);
 
   void run(const Placement& root, Frame& out);
 

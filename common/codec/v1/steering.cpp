@@ -13,12 +13,15 @@ using anim::Pose;
 // for its own rounding.
 constexpr float kHandOver = 0.75F;
 
-// How much a joint minds its own probes when it aims at its children.
+// How much a joint minds its own probes when it aims at its children. With less, a short bone would
+// swing wildly to fetch a child back, and fail its own check.
 constexpr float kProbeWeight = 4;
 
 // A joint starts with the longest step that moves no point by more than this many budgets.
+// Rounding errs by half a step at most, so most first tries pass; longer ones mostly need a search.
 constexpr float kLongestMove = 1.25F;
 
+// Each halves the step. A joint that fails at an eighth has no room left, and finer would not help.
 constexpr int kRefinements = 3;
 
 bool within(Quad offset, float room) {
@@ -141,6 +144,7 @@ class Steering {
     // The small turn that best brings the children back to their places, by least squares.
     Quad aim = cross(plan_.drift[joint].offset, pull * (0.5F / inertia));
     float squared = dot(aim, aim);
+    // At most 3.6 degrees, within which the series below gives a unit quaternion.
     if (constexpr float kMost = 0.001F; squared > kMost) [[unlikely]] {
       aim *= std::sqrt(kMost / squared);
       squared = kMost;
@@ -223,7 +227,7 @@ class Steering {
   float per_longest_move_;
   Plan& plan_;
   std::span<Cell> rotations_;
-  std::array<Target, 16> waiting_;
+  std::array<Target, 16> waiting_;  // Of one depth, so that none depends on another.
   std::size_t waiting_count_ = 0;
   int waiting_depth_ = 0;
 };

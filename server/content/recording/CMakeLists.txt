@@ -4,8 +4,8 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 posewire_library(recording
   SOURCES
     blocks.cpp
-    figure.cpp
     recorded_assets.cpp
+    recorded_character.cpp
     replay.cpp
     scene.cpp
     segment_reader.cpp
@@ -16,4 +16,4 @@ find_package(Threads REQUIRED)
 
 posewire_library(recorder
   SOURCES file_recorder.cpp recorder.cpp
-  LINK posewire_recording posewire_room Threads::Threads)
+  LINK posewire_recording posewire_tick_state Threads::Threads)

@@ -74,7 +74,7 @@ class FileRecorder::Impl {
         options_(std::move(options)),
         thread_([this] { run(); }) {}
 
-  void capture(const room::Room& room) {
+  void capture(const room::TickState& state) {
     std::unique_lock lock(mutex_);
     if (options_.wait_for_disk)
       changed_.wait(lock, [this] { return !progress_.recording || !is_behind(); });
@@ -82,7 +82,7 @@ class FileRecorder::Impl {
     const Status captured =
         is_behind() ? make_error(ErrorCode::kLimit, "the disk is over {} bytes behind the room",
                                  options_.most_waiting_bytes)
-                    : recorder_.capture(room);
+                    : recorder_.capture(state);
     queue_blocks();
     if (captured) return;
     end(captured);
@@ -215,8 +215,8 @@ FileRecorder::~FileRecorder() {
   stop();
 }
 
-void FileRecorder::capture(const room::Room& room) {
-  impl_->capture(room);
+void FileRecorder::capture(const room::TickState& state) {
+  impl_->capture(state);
 }
 
 void FileRecorder::stop() {

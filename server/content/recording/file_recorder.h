@@ -12,7 +12,7 @@
 #include "common/base/time.h"
 
 namespace posewire::room {
-class Room;
+struct TickState;
 }
 
 namespace posewire::recording {
@@ -45,7 +45,7 @@ class FileRecorder {
   ~FileRecorder();  // Finishes.
 
   // See Recorder::capture. It does nothing once the recording has ended.
-  void capture(const room::Room& room);
+  void capture(const room::TickState& state);
   // Ends the recording without waiting for the disk.
   void stop();
   // Stops, and waits until the file is closed. The first returns false if that takes too long.

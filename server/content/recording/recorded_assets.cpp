@@ -45,7 +45,6 @@ void RecordedAssets::make_room() {
   if (memory_ <= kMostAssetMemory / 2) return;
   rigs_.clear();
   clips_.clear();
-  playables_.clear();
   memory_ = 0;
 }
 
@@ -58,11 +57,10 @@ Result<std::shared_ptr<const RecordedRig>> RecordedAssets::rig(state::AssetId id
       spend(decoded->encoded_bytes + 2 * rig.joints().size_bytes() + rig.properties().size_bytes());
   if (!fits) return fits.error();
   return rigs_[id] =
-             std::make_shared<const RecordedRig>(RecordedRig{id, decoded->name, decoded->asset});
+             std::make_shared<const RecordedRig>(RecordedRig{{decoded->asset}, id, decoded->name});
 }
 
-Result<std::shared_ptr<const RecordedAssets::RecordedClip>> RecordedAssets::clip(
-    state::AssetId id) {
+Result<std::shared_ptr<RecordedAssets::RecordedClip>> RecordedAssets::clip(state::AssetId id) {
   if (const auto known = clips_.find(id); known != clips_.end()) return known->second;
   auto decoded = decode_named(fetch_(BlockKind::kClip, id), "clip", wire::decode_clip);
   if (!decoded) return decoded.error();
@@ -78,26 +76,24 @@ Result<std::shared_ptr<const RecordedAssets::RecordedClip>> RecordedAssets::clip
                        .looped = curves.looped,
                        .priority = curves.priority,
                        .markers = curves.markers};
-  return clips_[id] = std::make_shared<const RecordedClip>(
-             RecordedClip{std::move(info), decoded->asset, memory});
+  return clips_[id] = std::make_shared<RecordedClip>(std::move(info), decoded->asset, memory);
 }
 
-Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id, const RecordedRig& rig,
+Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id,
+                                                 const std::shared_ptr<const RecordedRig>& rig,
                                                  bool in_place) {
-  const std::tuple key(clip_id, rig.id, in_place);
-  if (const auto known = playables_.find(key); known != playables_.end()) return known->second;
   const auto found = clip(clip_id);
   if (!found) return found.error();
-  const RecordedClip& source = **found;
-  Result<state::Binding> binding = state::bind_clip(*rig.rig, source.curves, in_place);
+  RecordedClip& source = **found;
+  const bool is_new = !source.bindings.contains(rig, in_place);
+  auto binding = source.bindings.bind(rig, in_place);
   if (!binding) {
-    return located(fmt::format("clip {} on rig {}", quote(source.info.name), quote(rig.name)),
+    return located(fmt::format("clip {} on rig {}", quote(source.info.name), quote(rig->name)),
                    binding.error());
   }
-  const Status fits = spend(binding->bound->baked_bytes() + (in_place ? source.memory : 0));
-  if (!fits) return fits.error();
-  return playables_[key] = {{*found, &source.info},
-                            std::make_shared<const state::Binding>(*std::move(binding))};
+  const std::size_t bytes = (*binding)->bound->baked_bytes() + (in_place ? source.memory : 0);
+  if (const Status fits = spend(is_new ? bytes : 0); !fits) return fits.error();
+  return state::Playable{{*found, &source.info}, *std::move(binding)};
 }
 
 }  // namespace posewire::recording

@@ -3,38 +3,36 @@
 #include <cassert>
 #include <utility>
 
-#include "server/room/room.h"
+#include "server/room/tick_state.h"
 
 namespace posewire::recording {
 namespace {
 
-std::uint8_t cuts_at(const room::History& history, Tick tick) {
-  const room::Moment& before = history.at(tick - 1);
-  const room::Moment& now = history.at(tick);
+std::uint8_t cuts_between(const room::Sample& before, const room::Sample& now) {
   return (now.teleports != before.teleports ? kTeleported : 0) |
          (now.jumps != before.jumps ? kJumped : 0);
 }
 
 }  // namespace
 
-Status Recorder::capture(const room::Room& room) {
+Status Recorder::capture(const room::TickState& state) {
   if (segment_) {
     segment_->begin_next_tick();
   } else {
     put_number(blocks_.emplace_back(Block{BlockKind::kRoom}).content,
-               static_cast<std::uint64_t>(room.rate().per_second()));
-    segment_.emplace(room.tick());
+               static_cast<std::uint64_t>(state.rate.per_second()));
+    segment_.emplace(state.tick);
   }
-  assert(segment_->last() == room.tick());
-  for (const state::AssetId freed : room.freed_assets()) assets_written_.erase(freed);
-  add_characters(room, *segment_);
-  add_events(room, *segment_);
+  assert(segment_->last() == state.tick);
+  for (const state::AssetId freed : state.freed_assets) assets_written_.erase(freed);
+  add_characters(state, *segment_);
+  add_events(state, *segment_);
   has_new_ticks_ = true;
 
-  const bool a_second_long = room.tick() - segment_->first() >= room.rate().per_second();
+  const bool a_second_long = state.tick - segment_->first() >= state.rate.per_second();
   if (!a_second_long && !segment_->is_full()) return {};
   if (Status closed = close(*segment_); !closed) return closed;
-  add_characters(room, segment_.emplace(room.tick()));
+  add_characters(state, segment_.emplace(state.tick));
   return {};
 }
 
@@ -59,37 +57,31 @@ Status Recorder::close(const SegmentWriter& segment) {
   return {};
 }
 
-void Recorder::add_characters(const room::Room& room, SegmentWriter& segment) {
-  const RoomTime previous = room.rate().time_of(room.tick() - 1);
-  for (const auto& character : room.characters()) {
-    if (character->despawned()) continue;
-    PerformanceWriter* out = segment.find(character->id());
+void Recorder::add_characters(const room::TickState& state, SegmentWriter& segment) {
+  for (const room::CharacterState& character : state.characters) {
+    if (character.despawned) continue;
+    const room::CharacterInfo& info = *character.info;
+    PerformanceWriter* out = segment.find(info.id);
+    const auto add = [&](const state::Track& track) { add_track(state, track, *out); };
     if (out == nullptr) {
-      const room::RigVersion& rig = character->rig_version();
+      const room::RigVersion& rig = *info.rig_version;
       add_asset(BlockKind::kRig, rig.id, rig.name, rig.asset);
-      out = &segment.add({character->id(), character->name(), rig.id, character->spawn().ties});
-      character->timeline().for_each_at(
-          room.time(), [&](const state::Track& track) { add_track(room, track, *out); });
-    } else {
-      for (const state::PlayHistory& play : character->timeline().plays()) {
-        if (play.back().since <= previous) continue;
-        for (const state::Track& track : play) {
-          if (track.since > previous) add_track(room, track, *out);
-        }
-      }
+      out = &segment.add({info.id, info.name(), rig.id, info.spawn.ties});
+      character.timeline->for_each_at(state.time(), add);
+    } else if (character.tracks_changed) {
+      state::for_each_change_after(*character.timeline, state.previous_time(), add);
     }
-    // Only a character with departed joints has been evaluated, and no other need be.
-    const anim::JointSet& departed = character->departed_joints();
-    out->add_frame(character->root(), cuts_at(character->history(), room.tick()), departed,
-                   departed.any() ? character->pose() : character->rig().rest_pose());
+    const room::Sample& sample = state.sample_at(character, state.tick);
+    out->add_frame(sample.root, cuts_between(state.sample_at(character, state.tick - 1), sample),
+                   sample.overrides);
   }
 }
 
-void Recorder::add_track(const room::Room& room, const state::Track& track,
+void Recorder::add_track(const room::TickState& state, const state::Track& track,
                          PerformanceWriter& out) {
   state::for_each_clip(track, [&](const state::Playable& clip) {
     add_asset(BlockKind::kClip, clip.info->id, clip.info->name,
-              room.library().clip(clip.info->id)->asset);
+              state.catalog->find_clip(clip.info->id)->asset);
   });
   out.add_track(track);
 }
@@ -102,18 +94,16 @@ void Recorder::add_asset(BlockKind kind, state::AssetId id, std::string_view nam
   put_text(block.content, name);
 }
 
-void Recorder::add_events(const room::Room& room, SegmentWriter& segment) {
-  const state::Window window = state::window_of(room.rate(), room.tick());
-  for (const auto& character : room.characters()) {
-    const auto add = [&](const Event& event) { segment.add_event(character->id(), event); };
-    if (character->first_tick() == room.tick()) {
-      add({.kind = EventKind::kEntered, .character = character->name()});
-    }
-    state::find_events(character->timeline(), window, scratch_events_);
-    for (const state::TrackEvent& event : scratch_events_) {
-      add(event.to_event(character->name(), room.time()));
-    }
-    if (character->despawned()) add({.kind = EventKind::kLeft, .character = character->name()});
+void Recorder::add_events(const room::TickState& state, SegmentWriter& segment) {
+  const state::Window window = state::window_of(state.rate, state.tick);
+  for (const room::CharacterState& character : state.characters) {
+    const room::CharacterInfo& info = *character.info;
+    const auto add = [&](const Event& event) { segment.add_event(info.id, event); };
+    if (info.first_tick == state.tick) add({.kind = EventKind::kEntered, .character = info.name()});
+    state::find_events(*character.timeline, window, scratch_events_);
+    for (const state::TrackEvent& event : scratch_events_)
+      add(event.to_event(info.name(), state.time()));
+    if (character.despawned) add({.kind = EventKind::kLeft, .character = info.name()});
   }
 }
 

@@ -12,9 +12,8 @@
 #include "server/content/recording/segment_writer.h"
 
 namespace posewire::room {
-class Character;
 class EncodedAsset;
-class Room;
+struct TickState;
 }  // namespace posewire::room
 
 namespace posewire::recording {
@@ -23,17 +22,17 @@ namespace posewire::recording {
 // seals the blocks. After a failure, or finish(), it may only be asked for its blocks.
 class Recorder {
  public:
-  // Call for every tick from any one on, while it is finished and the next is not yet open.
-  Status capture(const room::Room& room);
+  // Call for every tick from any one on.
+  Status capture(const room::TickState& state);
   Status finish();
 
   // Those that are complete, in the order of the file.
   std::vector<Block> take_blocks();
 
  private:
-  void add_characters(const room::Room& room, SegmentWriter& segment);
-  void add_track(const room::Room& room, const state::Track& track, PerformanceWriter& out);
-  void add_events(const room::Room& room, SegmentWriter& segment);
+  void add_characters(const room::TickState& state, SegmentWriter& segment);
+  void add_track(const room::TickState& state, const state::Track& track, PerformanceWriter& out);
+  void add_events(const room::TickState& state, SegmentWriter& segment);
   void add_asset(BlockKind kind, state::AssetId id, std::string_view name,
                  std::shared_ptr<const room::EncodedAsset> asset);
   Status close(const SegmentWriter& segment);

@@ -174,7 +174,8 @@ struct Replay::State {
   std::vector<Performance> performances;
 
   RoomTime time;
-  std::vector<Figure> figures;
+  std::vector<RecordedCharacter> characters;
+  RecordedCharacter::Scratch scratch;
 };
 
 bool is_recording(ByteView bytes) {
@@ -240,8 +241,8 @@ const std::optional<std::string>& Replay::cut_short() const {
 RoomTime Replay::time() const {
   return state_->time;
 }
-std::span<const Figure> Replay::characters() const {
-  return state_->figures;
+std::span<const RecordedCharacter> Replay::characters() const {
+  return state_->characters;
 }
 
 Status Replay::seek(RoomTime time) {
@@ -249,14 +250,14 @@ Status Replay::seek(RoomTime time) {
   // So that a time written in decimal lands on the tick it means.
   const Tick tick = rate().at_or_before(time + TickRate::kSlack);
   state_->time = std::max(time, rate().time_of(tick));
-  state_->figures.clear();
+  state_->characters.clear();
 
   const auto later = std::ranges::upper_bound(
       state_->index.segments(), tick, {}, [](const SeekPoint& point) { return point.ticks.first; });
   if (Status staged = state_->stage(*std::prev(later)); !staged) return staged;
   for (const Performance& performance : state_->performances) {
     if (performance.is_present_at(tick)) {
-      state_->figures.emplace_back(performance, rate(), state_->time);
+      state_->characters.emplace_back(performance, rate(), state_->time, state_->scratch);
     }
   }
   return {};

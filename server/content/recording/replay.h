@@ -17,7 +17,7 @@
 #include "common/base/bytes.h"
 #include "common/base/math.h"
 #include "common/base/time.h"
-#include "common/state/timeline.h"
+#include "common/state/evaluate.h"
 
 namespace posewire::recording {
 
@@ -28,9 +28,14 @@ bool is_recording_file(const std::filesystem::path& file);
 struct Performance;
 
 // A character at the time that a Replay stands at. It lasts until the next seek.
-class Figure {
+class RecordedCharacter {
  public:
-  Figure(const Performance& performance, TickRate rate, RoomTime time);
+  struct Scratch {
+    state::PoseScratch evaluation;
+    state::CurveBuilder curves;
+  };
+
+  RecordedCharacter(const Performance& performance, TickRate rate, RoomTime time, Scratch& scratch);
 
   std::uint64_t id() const;  // Rises with each spawn, so it tells apart two of the same name.
   const std::string& name() const;
@@ -42,7 +47,7 @@ class Figure {
   // Evaluates the joints and properties, and gives `out` the rig's shape.
   void pose(anim::Pose& out) const;
   // The joints that physics or an outside pose moves.
-  anim::JointSet departed_joints() const;
+  anim::JointSet overridden_joints() const;
   // Whether the root, or the pose, was cut in the latest tick.
   bool teleported() const;
   bool jumped() const;
@@ -53,6 +58,8 @@ class Figure {
 
  private:
   const Performance* performance_;
+  Scratch* scratch_;
+  TickRate rate_;
   RoomTime time_;
   std::size_t frame_;  // Of the latest tick.
   float share_;        // Of the way to the next.
@@ -91,7 +98,7 @@ class Replay {
   // except across a cut. After a failure there are no characters, and other times may still work.
   Status seek(RoomTime time);
   RoomTime time() const;
-  std::span<const Figure> characters() const;  // By id. None before the first seek.
+  std::span<const RecordedCharacter> characters() const;  // By id. None before the first seek.
 
   // The earliest `most` of those from one tick to another, both included. It does not seek.
   Result<std::vector<RecordedEvent>> events(Tick first, Tick last, std::size_t most = 100'000);

@@ -129,12 +129,12 @@ class SceneBuilder {
 
   Status add_tick(Tick tick) {
     const auto& wanted = excerpt_.characters;
-    for (const Figure& figure : replay_.characters()) {
-      if (!wanted.empty() && std::ranges::count(wanted, figure.name()) == 0) continue;
-      const auto [entry, is_new] = on_stage_.try_emplace(figure.id(), OnStage{clips_.size()});
-      if (is_new) add_actor(figure, tick == excerpt_.first);
+    for (const RecordedCharacter& character : replay_.characters()) {
+      if (!wanted.empty() && std::ranges::count(wanted, character.name()) == 0) continue;
+      const auto [entry, is_new] = on_stage_.try_emplace(character.id(), OnStage{clips_.size()});
+      if (is_new) add_actor(character, tick == excerpt_.first);
       entry->second.seen_at = tick;
-      if (Status keyed = add_keys(figure, entry->second.actor); !keyed) return keyed;
+      if (Status keyed = add_keys(character, entry->second.actor); !keyed) return keyed;
       if (keyer_.memory() > kMostSceneMemory) return too_much();
     }
     std::erase_if(on_stage_, [&](const auto& entry) {
@@ -145,12 +145,12 @@ class SceneBuilder {
     return {};
   }
 
-  void add_actor(const Figure& figure, bool from_the_start) {
+  void add_actor(const RecordedCharacter& character, bool from_the_start) {
     if (scene_.actors.empty()) {
-      scene_.origin = glm::round(figure.root().position / kOriginStep) * kOriginStep + 0.0;
+      scene_.origin = glm::round(character.root().position / kOriginStep) * kOriginStep + 0.0;
     }
-    formats::Actor& actor = scene_.actors.emplace_back(
-        formats::Actor{figure.name(), figure.rig(), nullptr, {.rotation = anim::QuatCurve()}});
+    formats::Actor& actor = scene_.actors.emplace_back(formats::Actor{
+        character.name(), character.rig(), nullptr, {.rotation = anim::QuatCurve()}});
     if (!from_the_start) actor.root.scale.fill({.times = {0}, .values = {0}});
     keyer_.key(actor.root.scale, glm::vec3(1), true);
 
@@ -166,25 +166,26 @@ class SceneBuilder {
                  (std::span(clip.joints).size_bytes() + std::span(clip.properties).size_bytes()));
   }
 
-  Status add_keys(const Figure& figure, std::size_t index) {
+  Status add_keys(const RecordedCharacter& character, std::size_t index) {
     formats::Actor& actor = scene_.actors[index];
     anim::Clip& clip = clips_[index];
-    const std::span<const anim::Property> properties = figure.rig()->properties();
-    if (figure.rig()->joints().size() != clip.joints.size() ||
+    const std::span<const anim::Property> properties = character.rig()->properties();
+    if (character.rig()->joints().size() != clip.joints.size() ||
         properties.size() != clip.properties.size()) {
       return invalid("character {} changes its rig", quote(actor.name));
     }
-    const Placement root = figure.root();
-    keyer_.key(actor.root, {root.position - scene_.origin, root.rotation}, figure.teleported());
-    figure.pose(pose_);
+    const Placement root = character.root();
+    keyer_.key(actor.root, {root.position - scene_.origin, root.rotation}, character.teleported());
+    character.pose(pose_);
     for (std::size_t joint = 0; joint < clip.joints.size(); ++joint) {
       const Trs transform = pose_.joint(joint);
-      keyer_.key(clip.joints[joint], {transform.translation, transform.rotation}, figure.jumped());
-      keyer_.key(clip.joints[joint].scale, transform.scale, figure.jumped());
+      keyer_.key(clip.joints[joint], {transform.translation, transform.rotation},
+                 character.jumped());
+      keyer_.key(clip.joints[joint].scale, transform.scale, character.jumped());
     }
     for (std::size_t property = 0; property < properties.size(); ++property) {
       keyer_.key(clip.properties[property].curve, pose_.properties()[property],
-                 figure.jumped() || properties[property].name == anim::kVisible);
+                 character.jumped() || properties[property].name == anim::kVisible);
     }
     return {};
   }

@@ -19,7 +19,7 @@ inline constexpr std::size_t kMostCharacterTracks = 8192;
 // The flags of one character's tick.
 inline constexpr std::uint8_t kTeleported = 1;
 inline constexpr std::uint8_t kJumped = 2;
-inline constexpr std::uint8_t kListsJoints = 4;  // The departed joints are others than before.
+inline constexpr std::uint8_t kListsJoints = 4;  // The overridden joints are others than before.
 
 using RootSeries = Series<7>;    // Position, and rotation as x y z w.
 using JointSeries = Series<10>;  // Translation, rotation and scale.

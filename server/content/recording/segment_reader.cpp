@@ -49,15 +49,15 @@ class FrameReader {
     if ((flags & kListsJoints) != 0) read_joint_list();
     const RootSeries::Values root = root_.read(in_);
     out_.frames.push_back({{{root[0], root[1], root[2]}, rotation_in(root)},
-                           static_cast<std::uint32_t>(out_.departures.size()),
+                           static_cast<std::uint32_t>(out_.overrides.size()),
                            static_cast<std::uint16_t>(joints_.size()),
                            flags});
     for (ListedJoint& joint : joints_) {
       const JointSeries::Values values = joint.series.read(in_);
-      out_.departures.push_back({joint.index,
-                                 {{values[0], values[1], values[2]},
-                                  rotation_in(values),
-                                  {values[7], values[8], values[9]}}});
+      out_.overrides.push_back({static_cast<std::uint32_t>(joint.index),
+                                {{values[0], values[1], values[2]},
+                                 rotation_in(values),
+                                 {values[7], values[8], values[9]}}});
     }
   }
 
@@ -110,7 +110,7 @@ class SegmentReader {
     Status clips_found;
     const wire::ClipFinder find_clip = [&](state::AssetId id, bool in_place) {
       if (!clips_found) return state::Playable();
-      Result<state::Playable> clip = assets_.playable(id, *out.rig, in_place);
+      Result<state::Playable> clip = assets_.playable(id, out.rig, in_place);
       if (!clip) clips_found = clip.error();
       return clip ? *std::move(clip) : state::Playable();
     };

@@ -13,14 +13,10 @@ namespace posewire::recording {
 
 // One character's part in a segment.
 struct Performance {
-  struct Departure {
-    std::size_t joint = 0;
-    Trs transform;
-  };
   struct Frame {
     Placement root;
-    std::uint32_t first_departure = 0;
-    std::uint16_t departure_count = 0;
+    std::uint32_t first_override = 0;
+    std::uint16_t override_count = 0;
     std::uint8_t flags = 0;
   };
 
@@ -31,14 +27,14 @@ struct Performance {
   state::Timeline timeline;
   Tick first_tick = 0;
   std::vector<Frame> frames;  // One a tick.
-  std::vector<Departure> departures;
+  std::vector<state::Override> overrides;
 
   bool is_present_at(Tick tick) const {
     return tick >= first_tick && tick - first_tick < std::ssize(frames);
   }
   // By joint.
-  std::span<const Departure> departures_of(const Frame& frame) const {
-    return std::span(departures).subspan(frame.first_departure, frame.departure_count);
+  std::span<const state::Override> overrides_of(const Frame& frame) const {
+    return std::span(overrides).subspan(frame.first_override, frame.override_count);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "server/content/recording/segment_writer.h"
 
+#include <algorithm>
+
 #include "common/base/error.h"
 #include "common/protocol/track_codec.h"
 
@@ -40,28 +42,26 @@ void PerformanceWriter::add_track(const state::Track& track) {
   ++track_count_;
 }
 
-void PerformanceWriter::list_joints(const anim::JointSet& departed) {
-  departed_ = departed;
+void PerformanceWriter::list_joints(std::span<const state::Override> overrides) {
   joints_.clear();
-  const std::size_t count = departed.count();
-  put_number(frames_, count);
-  for (std::size_t joint = 0; joints_.size() < count; ++joint) {
-    if (!departed[joint]) continue;
-    put_number(frames_, joint);
-    joints_.push_back({joint});
+  put_number(frames_, overrides.size());
+  for (const state::Override& entry : overrides) {
+    put_number(frames_, entry.joint);
+    joints_.push_back({entry.joint});
   }
 }
 
 void PerformanceWriter::add_frame(const Placement& root, std::uint8_t cuts,
-                                  const anim::JointSet& departed, const anim::Pose& pose) {
-  const bool relist = departed != departed_;
+                                  std::span<const state::Override> overrides) {
+  const bool relist =
+      !std::ranges::equal(overrides, joints_, {}, &state::Override::joint, &OverriddenJoint::index);
   frames_.push_back(relist ? cuts | kListsJoints : cuts);
-  if (relist) list_joints(departed);
+  if (relist) list_joints(overrides);
   const auto& [place, turn] = root;
   root_.put(frames_, {place.x, place.y, place.z, turn.x, turn.y, turn.z, turn.w});
-  for (DepartedJoint& joint : joints_) {
-    const auto [t, q, s] = pose.joint(joint.index);
-    joint.series.put(frames_, {t.x, t.y, t.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z});
+  for (std::size_t index = 0; index < overrides.size(); ++index) {
+    const auto& [t, q, s] = overrides[index].transform;
+    joints_[index].series.put(frames_, {t.x, t.y, t.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z});
   }
 }
 

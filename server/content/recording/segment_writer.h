@@ -3,11 +3,11 @@
 #include <posewire/events.h>
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "common/anim/data/rig.h"
-#include "common/state/track.h"
+#include "common/state/evaluate.h"
 #include "server/content/recording/blocks.h"
 #include "server/content/recording/segment.h"
 
@@ -31,19 +31,19 @@ class PerformanceWriter {
 
   // Plays first appear in play order, and each one's versions come in time order.
   void add_track(const state::Track& track);
-  // `cuts` is of kTeleported and kJumped. Only the `departed` joints of `pose` are read.
-  void add_frame(const Placement& root, std::uint8_t cuts, const anim::JointSet& departed,
-                 const anim::Pose& pose);
+  // `cuts` is of kTeleported and kJumped.
+  void add_frame(const Placement& root, std::uint8_t cuts,
+                 std::span<const state::Override> overrides);
 
   void append_to(Bytes& out) const;
 
  private:
-  struct DepartedJoint {
+  struct OverriddenJoint {
     std::size_t index = 0;
     JointSeries series;
   };
 
-  void list_joints(const anim::JointSet& departed);
+  void list_joints(std::span<const state::Override> overrides);
 
   std::uint64_t id_;
   Bytes heading_;
@@ -51,8 +51,7 @@ class PerformanceWriter {
   Bytes tracks_;
   Bytes frames_;
   RootSeries root_;
-  anim::JointSet departed_;
-  std::vector<DepartedJoint> joints_;
+  std::vector<OverriddenJoint> joints_;
 };
 
 class SegmentWriter {

@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "server/content/formats/import.h"
+#include "server/content/packs.h"
 #include "server/room/asset_pack.h"
 
 namespace posewire::daemon {
@@ -92,7 +93,7 @@ AssetCatalog::Update AssetCatalog::read(bool all) {
 }
 
 void AssetCatalog::read_file(const Load& load, File& file, Update& update) const {
-  const Result<std::shared_ptr<const room::AssetPack>> pack = room::prepare(load);
+  const Result<std::shared_ptr<const room::AssetPack>> pack = content::import_pack(load);
   if (!pack) return update.failures.push_back(pack.error());
   const std::string& name = (*pack)->bundle.name;
   for (const auto& [key, other] : files_) {

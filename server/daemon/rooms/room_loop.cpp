@@ -54,9 +54,9 @@ void RoomLoop::load(const Packs& packs) {
   room::Room& room = host_.room();
   for (const auto& pack : packs) {
     // What a controller loaded into this room outranks a file of the same name.
-    const auto& shelves = room.library().shelves();
-    const auto shelf = shelves.find(pack->bundle.name);
-    if (shelf != shelves.end() && shelf->second.saved) continue;
+    const auto& packs_there = room.catalog().packs();
+    const auto known = packs_there.find(pack->bundle.name);
+    if (known != packs_there.end() && known->second.saved) continue;
     if (const Status loaded = room.load(pack); !loaded) {
       services_.metrics->add(Count::kAssetReloadFailures);
       services_.log->limited(
@@ -103,7 +103,7 @@ void RoomLoop::receive() {
 }
 
 void RoomLoop::tick() {
-  host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room); });
+  host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room.state()); });
   ticked_at_ = Clock::now();
   if (!connections_.empty()) occupied_at_ = ticked_at_;
 

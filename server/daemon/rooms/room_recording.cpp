@@ -89,8 +89,8 @@ void RoomRecording::close() {
   if (const auto recorder = current()) std::ignore = recorder->finish();  // It logs a failure.
 }
 
-void RoomRecording::capture(const room::Room& room) {
-  if (const auto recorder = current()) recorder->capture(room);
+void RoomRecording::capture(const room::TickState& state) {
+  if (const auto recorder = current()) recorder->capture(state);
 }
 
 RoomRecording::Report RoomRecording::report() const {

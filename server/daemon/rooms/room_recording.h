@@ -37,7 +37,7 @@ class RoomRecording {
   void close();
 
   // For the room's thread. It never waits for the disk.
-  void capture(const room::Room& room);
+  void capture(const room::TickState& state);
 
   Report report() const;
 

@@ -82,9 +82,9 @@ void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
   send(wire::ClipOffer{clip.info, clip.asset->blob(), fetch});
 }
 
-void Outbox::offer_clips_of(const state::Track& track, const room::Library& library, bool fetch) {
+void Outbox::offer_clips_of(const state::Track& track, const room::Catalog& catalog, bool fetch) {
   for_each_clip(track, [&](const state::Playable& clip) {
-    offer(*library.clip(clip.info->id), fetch || track.root_motion);
+    offer(*catalog.find_clip(clip.info->id), fetch || track.root_motion);
   });
 }
 
@@ -92,11 +92,11 @@ void Outbox::forget(state::AssetId id) {
   if (offered_.erase(id) != 0) send(wire::ForgetAsset{id});
 }
 
-void Outbox::want(state::AssetId id, const room::Library& library) {
+void Outbox::want(state::AssetId id, const room::Catalog& catalog) {
   const auto offered = offered_.find(id);
   if (offered == offered_.end() || offered->second.wanted) return;
   offered->second.wanted = true;
-  if (auto clip = library.clip(id)) waiting_.push_back({std::move(clip)});
+  if (auto clip = catalog.find_clip(id)) waiting_.push_back({std::move(clip)});
 }
 
 void Outbox::have(state::AssetId id) {

@@ -9,7 +9,7 @@
 
 #include "common/net/channel/channel.h"
 #include "common/protocol/records.h"
-#include "server/room/library.h"
+#include "server/room/catalog.h"
 
 namespace posewire::replication {
 
@@ -39,11 +39,11 @@ class Outbox {
   void offer(const std::shared_ptr<const room::RigVersion>& rig);
   // Clips are only described. With `fetch`, the viewer asks for the curves whatever its mode.
   void offer(const room::ClipVersion& clip, bool fetch);
-  void offer_clips_of(const state::Track& track, const room::Library& library, bool fetch);
+  void offer_clips_of(const state::Track& track, const room::Catalog& catalog, bool fetch);
   void forget(state::AssetId id);
 
   // The viewer's answers. It may ask once for each clip that it was offered.
-  void want(state::AssetId id, const room::Library& library);
+  void want(state::AssetId id, const room::Catalog& catalog);
   void have(state::AssetId id);
   bool has_clips_of(const state::Track& track) const;
 

@@ -5,16 +5,18 @@
 namespace posewire::replication {
 namespace {
 
+// What a packet costs besides its content: its seal, and about this for its tick and
+// acknowledgements.
 constexpr std::size_t kUsualOverhead = net::kMaxSealBytes + 24;
-
-// Viewers are served one at a time, so they can share this.
-thread_local wire::EntryWriter open_entries;
 
 }  // namespace
 
-PacketFlow::PacketFlow(net::Channel& channel, PacketLog& log, const SendPayload& send, Instant now,
-                       Tick tick, std::size_t allowance)
-    : channel_(&channel), log_(&log), send_(&send), now_(now), tick_(tick), allowance_(allowance) {}
+void PacketFlow::begin(Instant now, Tick tick, std::size_t allowance) {
+  now_ = now;
+  tick_ = tick;
+  allowance_ = allowance;
+  spent_ = spent_on_poses_ = spent_on_assets_ = 0;
+}
 
 bool PacketFlow::open() {
   if (limit_ != 0) return true;
@@ -22,18 +24,18 @@ bool PacketFlow::open() {
   limit_ = std::min(net::kMaxPayloadBytes, allowance_ - spent_ - net::kMaxSealBytes);
   has_records_ = false;
   has_assets_ = false;
-  open_entries.clear();
+  entries_.clear();
   channel_->begin_packet(now_, tick_, limit_);
   return true;
 }
 
 void PacketFlow::close() {
   if (limit_ == 0) return;
-  if (log_->has_open_frames()) channel_->add_poses(open_entries.bytes());
+  if (log_->has_open_frames()) channel_->add_poses(entries_.bytes());
   const net::Channel::Outgoing packet = channel_->finish_packet();
-  const std::size_t sent = (*send_)(packet.payload);
+  const std::size_t sent = send_(packet.payload, now_);
   spent_ += sent;
-  spent_on_poses_ += open_entries.bytes().size();
+  spent_on_poses_ += entries_.bytes().size();
   spent_on_assets_ += packet.asset_bytes == packet.payload.size() ? sent : packet.asset_bytes;
   log_->close_packet(packet.sequence, tick_);
   limit_ = 0;
@@ -55,13 +57,12 @@ void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
 }
 
 bool PacketFlow::add_entry(const wire::PoseEntry& entry) {
-  if (limit_ != 0 && open_entries.add(entry, channel_->room())) return true;
+  if (limit_ != 0 && entries_.add(entry, channel_->room())) return true;
   const std::size_t in_open_packet =
-      limit_ == 0 ? 0
-                  : limit_ - channel_->room() + open_entries.bytes().size() + net::kMaxSealBytes;
+      limit_ == 0 ? 0 : limit_ - channel_->room() + entries_.bytes().size() + net::kMaxSealBytes;
   if (spent_ + in_open_packet + kUsualOverhead + entry.bytes.size() > allowance_) return false;
   close();
-  return open() && open_entries.add(entry, channel_->room());
+  return open() && entries_.add(entry, channel_->room());
 }
 
 std::size_t PacketFlow::room_for_entries() const {
@@ -74,6 +75,16 @@ std::size_t PacketFlow::room_for_entries() const {
 void PacketFlow::finish(bool heartbeat) {
   if (heartbeat && spent_ == 0) open();
   close();
+}
+
+void PacketFlow::send_goodbye(const Error& reason, Instant now) {
+  constexpr int kCopies = 5;  // At 20% loss, all go missing once in 3,000 times.
+  const Bytes goodbye = wire::encode_goodbye(reason);
+  for (int copy = 0; copy < kCopies; ++copy) {
+    channel_->begin_packet(now, std::nullopt);
+    channel_->add_poses(goodbye);
+    send_(channel_->finish_packet().payload, now);
+  }
 }
 
 }  // namespace posewire::replication

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 #include "common/net/channel/channel.h"
 #include "common/protocol/pose_entries.h"
@@ -11,13 +12,19 @@
 namespace posewire::replication {
 
 // Seals and sends a payload, and returns the size of what went out.
-using SendPayload = std::function<std::size_t(ByteView payload)>;
+using SendPayload = std::function<std::size_t(ByteView payload, Instant now)>;
 
-// Fills one tick's packets for one viewer, and never sends more than its allowance.
+// Fills one viewer's packets, and in each tick sends no more than its allowance.
 class PacketFlow {
  public:
-  PacketFlow(net::Channel& channel, PacketLog& log, const SendPayload& send, Instant now, Tick tick,
-             std::size_t allowance);
+  // `channel` and `log` must outlive it.
+  PacketFlow(net::Channel& channel, PacketLog& log, SendPayload send)
+      : channel_(&channel), log_(&log), send_(std::move(send)) {}
+
+  // Each tick goes from here to finish().
+  void begin(Instant now, Tick tick, std::size_t allowance);
+  Instant now() const { return now_; }
+  std::size_t allowance() const { return allowance_; }
 
   // Sends up to `share` bytes of a reliable stream.
   void add_stream(net::Stream stream, std::size_t share);
@@ -34,16 +41,19 @@ class PacketFlow {
   std::size_t spent_on_poses() const { return spent_on_poses_; }
   std::size_t spent_on_assets() const { return spent_on_assets_; }
 
+  // Sends a last word outside any tick. Nothing will be sent again, so it goes several times.
+  void send_goodbye(const Error& reason, Instant now);
+
  private:
   bool open();
   void close();
 
   net::Channel* channel_;
   PacketLog* log_;
-  const SendPayload* send_;
+  SendPayload send_;
   Instant now_;
-  Tick tick_;
-  std::size_t allowance_;
+  Tick tick_ = 0;
+  std::size_t allowance_ = 0;
   std::size_t spent_ = 0;
   std::size_t spent_on_poses_ = 0;
   std::size_t spent_on_assets_ = 0;
@@ -52,6 +62,7 @@ class PacketFlow {
   std::size_t limit_ = 0;  // 0 when none is open.
   bool has_records_ = false;
   bool has_assets_ = false;
+  wire::EntryWriter entries_;
 };
 
 }  // namespace posewire::replication

@@ -1,49 +1,77 @@
 #include "server/replication/delivery/pose_scheduler.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <tuple>
 
 namespace posewire::replication {
 namespace {
 
+// A pose's size is known only once it is coded, and coding all that a starved viewer is owed would
+// cost far more than its budget buys. So it asks for as many as would fit at the last tick's sizes,
+// with a margin for those having shrunk.
+constexpr double kTurnMargin = 1.5;
+constexpr std::size_t kSpareTurns = 16;
+
 bool has_reached(StreamMark progress, StreamMark mark) {
   return progress.records >= mark.records && progress.assets >= mark.assets;
 }
 
-float priority_of(const View& view, Tick tick) {
+float priority_of(const Subscription& subscription, Tick tick) {
   constexpr int kTierShift = 3;  // Each tier out gathers an eighth as fast, down to the third.
-  const int slowness = 1 << kTierShift * std::min<int>(view.tier, 2);
-  return static_cast<float>(tick - view.due + 1) / static_cast<float>(slowness);
+  const int slowness = 1 << kTierShift * std::min<int>(subscription.tier, 2);
+  return static_cast<float>(tick - subscription.due + 1) / static_cast<float>(slowness);
 }
 
 }  // namespace
 
-void PoseScheduler::gather(Sight& sight, StreamMark sent, Tick tick) {
+void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tick,
+                         std::size_t room) {
   turns_.clear();
-  for (View& view : sight.views()) {
-    if (view.due <= tick && has_reached(sent, view.introduced)) {
-      turns_.push_back({&view, priority_of(view, tick)});
-    }
+  for (Subscription& subscription : subscriptions.all()) {
+    if (subscription.due > tick || !has_reached(sent, subscription.introduced)) continue;
+    const DeltaSender& sender = subscription.sender;
+    turns_.push_back({&subscription, sender.is_resuming() ? nullptr : subscription.character,
+                      sender.stream(), sender.usable_baseline(tick),
+                      priority_of(subscription, tick)});
+  }
+  left_some_out_ = false;
+  if (!short_of_room_) return;
+  std::ranges::sort(turns_, {}, [](const Turn& turn) {
+    return std::tuple(-turn.priority, turn.subscription->slot);
+  });
+  if (bytes_per_turn_ == 0) return;
+  const auto likely = kTurnMargin * static_cast<double>(room) / bytes_per_turn_;
+  const std::size_t most = kSpareTurns + static_cast<std::size_t>(likely);
+  left_some_out_ = turns_.size() > most;
+  if (left_some_out_) turns_.resize(most);
+}
+
+void PoseScheduler::request(ReplicatedRoom& room) {
+  for (const Turn& turn : turns_) hwy::Prefetch(turn.stream);
+  for (Turn& turn : turns_) {
+    if (turn.character == nullptr) continue;
+    if (turn.stream == nullptr) turn.stream = turn.subscription->sender.stream();
+    turn.request =
+        static_cast<std::uint16_t>(room.request(*turn.character, *turn.stream, turn.baseline));
   }
 }
 
 // Keeps the turns that there is room for, in slot order, which packs best.
 void PoseScheduler::choose(Tick tick, std::size_t room) {
-  const bool by_priority = short_of_room_;
-  if (by_priority) {
-    std::ranges::sort(turns_, {},
-                      [](const Turn& turn) { return std::tuple(-turn.priority, turn.view->slot); });
-  }
   std::size_t used = 0;
+  std::size_t considered = 0;
   std::size_t chosen = 0;
   std::size_t refused_bytes = 0;
   for (Turn& turn : turns_) {
-    View& view = *turn.view;
-    const std::size_t ready = view.sender.prepare(view.feed->character(), tick);
-    if (ready == 0) view.schedule_next(tick);
+    ++considered;
+    DeltaSender& sender = turn.subscription->sender;
+    const std::size_t ready = sender.prepare(turn.request, tick);
+    if (ready == 0) turn.subscription->schedule_next(tick);
     for (; turn.entries < ready; ++turn.entries) {
       const std::size_t size =
-          view.sender.entry(turn.entries, tick).bytes.size() + wire::EntryWriter::kUsualHeaderBytes;
+          sender.entry(turn.entries, tick).bytes.size() + wire::EntryWriter::kUsualHeaderBytes;
       if (used + size > room) {
         refused_bytes = size;
         break;
@@ -55,28 +83,35 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
     if (refused_bytes != 0) break;
   }
   turns_.resize(chosen);
-  if (by_priority) std::ranges::sort(turns_, {}, [](const Turn& turn) { return turn.view->slot; });
-  short_of_room_ = refused_bytes != 0 || used > room / 2;
+  if (short_of_room_)
+    std::ranges::sort(turns_, {}, [](const Turn& turn) { return turn.subscription->slot; });
+
+  const bool owes_more = refused_bytes != 0 || left_some_out_;
+  short_of_room_ = owes_more || used > room / 2;
+  bytes_per_turn_ =
+      owes_more ? static_cast<double>(used + refused_bytes) / static_cast<double>(considered) : 0;
   blocked_bytes_ = chosen == 0 ? refused_bytes : 0;
 }
 
-std::size_t PoseScheduler::send(Sight& sight, const Outbox& outbox, Tick tick, PacketFlow& flow) {
-  // A pose may set out right behind its character's introduction. But it may also overtake that and
-  // be dropped, so it can serve as a baseline only if the introduction was known to have arrived.
-  gather(sight, outbox.sent(), tick);
+std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow) {
+  for (const Turn& turn : turns_) {
+    hwy::Prefetch(&turn.subscription->sender);
+    hwy::Prefetch(turn.stream);
+    hwy::Prefetch(turn.baseline);
+  }
   choose(tick, flow.room_for_entries());
-  const StreamMark arrived = outbox.acknowledged();
   std::size_t frames = 0;
   for (const Turn& turn : turns_) {
-    View& view = *turn.view;
+    Subscription& subscription = *turn.subscription;
+    DeltaSender& sender = subscription.sender;
     for (std::size_t count = 0; count < turn.entries; ++count) {
-      wire::PoseEntry entry = view.sender.entry(0, tick);
-      entry.slot = view.slot;
+      wire::PoseEntry entry = sender.entry(0, tick);
+      entry.slot = subscription.slot;
       if (!flow.add_entry(entry)) break;
-      flow.note_frame(view.slot, view.sender.mark_sent(has_reached(arrived, view.introduced)));
+      flow.note_frame(entry.slot, sender.mark_sent(has_reached(arrived, subscription.introduced)));
     }
-    if (view.sender.is_finished()) {
-      view.schedule_next(tick);
+    if (sender.is_finished()) {
+      subscription.schedule_next(tick);
       ++frames;
     }
   }

@@ -6,57 +6,67 @@
 
 namespace posewire::replication {
 
-void DeltaSender::switch_to(std::shared_ptr<FrameStream> stream, std::uint8_t interval) {
+void DeltaSender::restart(const StreamKey& key, std::uint8_t interval) {
   baseline_ = {};
-  ready_ = {};
   in_flight_.clear();
   kept_parts_.reset();
-  stream_ = std::move(stream);
+  if (std::exchange(key_, key) != key) stream_.reset();
   interval_ = interval;
 }
 
-std::size_t DeltaSender::prepare(const room::Character& character, Tick tick) {
-  if (kept_parts_ && !is_finished()) return kept_parts_->count() - next_part_;
+const SharedFrame* DeltaSender::usable_baseline(Tick tick) const {
+  const bool kept = frames_sent_ - baseline_.serial < wire::kBaselineWindow;
+  const bool nameable = tick - baseline_.tick <= std::numeric_limits<std::int32_t>::max();
+  return kept && nameable ? baseline_.frame.get() : nullptr;
+}
+
+std::size_t DeltaSender::prepare(std::uint32_t request, Tick tick) {
+  if (is_resuming()) return kept_parts_->count() - next_part_;
   kept_parts_.reset();
 
-  const FrameRef& frame = stream_->sample(character, tick);
-  if (frame == baseline_.frame && baseline_.still) return 0;
+  const SharedFrame* frame = stream_->frame();
+  if (frame == baseline_.frame.get() && baseline_.still) return 0;
 
-  // Naming the last tick at which the baseline held tells the viewer when the motion began.
-  const Tick age = baseline_.frame ? tick - std::min(baseline_.frame->last_tick, tick - 1) : 0;
-  const bool kept = frames_sent_ - baseline_.serial < wire::kBaselineWindow;
-  if (!kept || age > std::numeric_limits<std::int32_t>::max()) baseline_ = {};
-  baseline_age_ = baseline_.frame ? static_cast<std::uint32_t>(age) : 0;
-
-  parts_ = &stream_->coded(baseline_.frame.get());
+  baseline_age_ = 0;
+  if (const SharedFrame* baseline = usable_baseline(tick)) {
+    // Naming the last tick at which the baseline held tells the viewer when the motion began.
+    baseline_age_ = static_cast<std::uint32_t>(tick - std::min(baseline->last_tick, tick - 1));
+  } else {
+    baseline_ = {};
+  }
+  parts_ = &stream_->coded(request);
   next_part_ = 0;
-  ready_ = {frame, tick, frames_sent_, static_cast<std::uint8_t>(parts_->count()),
-            frame->first_tick < tick};
+  ready_tick_ = tick;
+  ready_still_ = frame->first_tick < tick;
   return parts_->count();
 }
 
 wire::PoseEntry DeltaSender::entry(std::size_t index, Tick tick) const {
-  return {.still = ready_.still,
+  return {.still = ready_still_,
           .baseline_age = baseline_age_,
-          .level = stream_->level(),
+          .level = key_.level,
           .interval = interval_,
           .part = static_cast<std::uint8_t>(next_part_ + index),
           .parts = static_cast<std::uint8_t>(parts_->count()),
-          .delay = static_cast<std::uint32_t>(tick - ready_.tick),
+          .delay = static_cast<std::uint32_t>(tick - ready_tick_),
           .bytes = parts_->part(next_part_ + index)};
 }
 
 Tick DeltaSender::mark_sent(bool decodable) {
+  // A frame's first part goes in its own tick, so the stream still has it.
   if (next_part_++ == 0) {
-    ++frames_sent_;
     if (in_flight_.size() == wire::kBaselineWindow) in_flight_.erase(in_flight_.begin());
-    if (decodable) in_flight_.push_back(ready_);
+    if (decodable) {
+      in_flight_.push_back({FrameRef(stream_->frame()), ready_tick_, frames_sent_,
+                            static_cast<std::uint8_t>(parts_->count()), ready_still_});
+    }
+    ++frames_sent_;
     if (parts_->count() > 1) {
       kept_parts_ = std::make_unique<codec::Parts>(*parts_);
       parts_ = kept_parts_.get();
     }
   }
-  return ready_.tick;
+  return ready_tick_;
 }
 
 void DeltaSender::acknowledge(Tick frame_tick) {

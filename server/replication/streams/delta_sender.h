@@ -1,12 +1,13 @@
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include "common/protocol/pose_entries.h"
 #include "server/replication/streams/frame_stream.h"
-#include "server/replication/streams/prefetch.h"
 
 namespace posewire::replication {
 
@@ -18,21 +19,30 @@ class DeltaSender {
   DeltaSender(DeltaSender&&) noexcept = default;
   DeltaSender& operator=(DeltaSender&&) = delete;  // It would drop the stream before its frames.
 
-  const FrameStream* stream() const { return stream_.get(); }
-  std::uint8_t interval() const { return interval_; }
-  // Starts afresh, with no baseline.
-  void switch_to(std::shared_ptr<FrameStream> stream, std::uint8_t interval);
+  // Starts afresh, with no baseline. Unless the key is the same it has no stream until subscribe(),
+  // since viewers choose in parallel and streams are shared.
+  void restart(const StreamKey& key, std::uint8_t interval);
+  void subscribe(std::shared_ptr<FrameStream> stream) { stream_ = std::move(stream); }
 
-  void prefetch_for_sending() const {
-    prefetch(stream_.get());
-    prefetch(baseline_.frame.get());
-    prefetch(in_flight_.data());
-    prefetch(in_flight_.data() + in_flight_.size());
+  const StreamKey& key() const { return key_; }
+  std::uint8_t interval() const { return interval_; }  // In ticks.
+  FrameStream* stream() const { return stream_.get(); }
+
+  // Serving a crowd is mostly waiting for memory. Asking early lets those waits overlap.
+  void prefetch() const {
+    hwy::Prefetch(baseline_.frame.get());
+    hwy::Prefetch(in_flight_.data());
+    hwy::Prefetch(in_flight_.data() + in_flight_.size());
   }
 
-  // Readies what there is to send: the rest of a frame that was cut short, or else this tick's.
+  // Whether the rest of a frame that was cut short goes next, and not this tick's.
+  bool is_resuming() const { return kept_parts_ && !is_finished(); }
+  // What this tick's frame must be coded against: null if the viewer may have nothing to go by.
+  const SharedFrame* usable_baseline(Tick tick) const;
+
+  // Readies what there is to send; `request` is what the stream answered, unless it is resuming.
   // Returns the number of entries, which is 0 once the viewer knows that the character is still.
-  std::size_t prepare(const room::Character& character, Tick tick);
+  std::size_t prepare(std::uint32_t request, Tick tick);
   wire::PoseEntry entry(std::size_t index, Tick tick) const;
 
   // Notes that the first entry left has been put in a packet, and returns the tick of its frame.
@@ -52,15 +62,17 @@ class DeltaSender {
   };
 
   std::shared_ptr<FrameStream> stream_;  // First, so that it outlives the frames held below.
+  StreamKey key_;
   std::uint8_t interval_ = 1;
   std::uint32_t frames_sent_ = 0;
   Sent baseline_;
   std::vector<Sent> in_flight_;
 
   // What prepare() readied.
-  Sent ready_;
+  Tick ready_tick_ = 0;
   std::uint32_t baseline_age_ = 0;
-  std::uint32_t next_part_ = 0;
+  std::uint8_t next_part_ = 0;
+  bool ready_still_ = false;
   const codec::Parts* parts_ = nullptr;
   std::unique_ptr<codec::Parts> kept_parts_;  // A frame of many parts may take many ticks to send.
 };

@@ -71,7 +71,7 @@ void print_room(const std::string& name, const Interest& interest, const Contend
   }
   std::ranges::sort(seconds);
   const auto each = [&](double sum) { return sum / static_cast<double>(viewers); };
-  const double seen = each(static_cast<double>(loaded.server().characters_in_sight()));
+  const double seen = each(static_cast<double>(loaded.server().relevant_characters()));
 
   // A viewer's memory is what its leaving frees, and all the rest counts as the characters'.
   const double with_all = heap_in_use();

@@ -5,6 +5,7 @@
 
 #include "common/codec/v1/codec.h"
 #include "common/codec/v1/syntax.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
 
@@ -136,9 +137,9 @@ TEST(Bitstream, StillChannelsCostNothingHoweverManyThereAre) {
   std::ranges::fill(pose.properties(), 0.25F);
   Frame before;
   Frame after;
-  lattice.quantise({}, pose, before);
+  lattice.quantise(test::quantiser_scratch(), {}, pose, before);
   pose.properties()[2000] = 0.26F;
-  lattice.quantise({}, pose, after);
+  lattice.quantise(test::quantiser_scratch(), {}, pose, after);
   EXPECT_LE(encoded(lattice, after, &before).bytes.size(), 8U);
 }
 
@@ -156,11 +157,11 @@ TEST(Bitstream, TheLargestFrameSplitsIntoPartsThatDecodeAlone) {
     const ByteView part = parts.part(index);
     EXPECT_LE(part.size(), kMaxPartBytes);
     const Frame untouched = decoded;
-    EXPECT_FALSE(
-        decode_part(lattice, Tables::built_in(), part.first(part.size() - 1), &baseline, decoded));
+    EXPECT_FALSE(test::read_part(lattice, Tables::built_in(), part.first(part.size() - 1),
+                                 &baseline, decoded));
     EXPECT_TRUE(decoded == untouched);
     for (int twice = 0; twice < 2; ++twice) {
-      ASSERT_TRUE(decode_part(lattice, Tables::built_in(), part, &baseline, decoded));
+      ASSERT_TRUE(test::read_part(lattice, Tables::built_in(), part, &baseline, decoded));
     }
   }
   EXPECT_TRUE(decoded == frame);

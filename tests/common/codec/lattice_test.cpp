@@ -8,6 +8,7 @@
 #include <string>
 
 #include "common/anim/eval/model_pose.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
 
@@ -157,9 +158,9 @@ TEST(Tolerance, HoldsForRandomRigsAndPoses) {
     for (int tick = 0; tick < 12; ++tick) {
       disturb(random, *rig, seed % 3 == 0, pose);
       const Placement root = extent == 0 ? Placement{} : random_root(random, extent);
-      lattice.quantise(root, pose, frames[0], &memories[0]);
-      lattice.quantise(root, pose, only, frames[1], &memories[1]);
-      lattice.quantise(root, pose, frames[2]);
+      lattice.quantise(test::quantiser_scratch(), root, pose, frames[0], &memories[0]);
+      lattice.quantise(test::quantiser_scratch(), root, pose, only, frames[1], &memories[1]);
+      lattice.quantise(test::quantiser_scratch(), root, pose, frames[2]);
       ASSERT_EQ(lattice.joints(frames[1]), only);
       for (const Frame& frame : frames) {
         const double error = error_of(lattice, root, pose, frame);
@@ -182,7 +183,7 @@ TEST(Tolerance, HoldsInTheFloatsThatAGameReads) {
   for (int tick = 0; tick < 40; ++tick) {
     const Pose pose = test::random_pose(random, *rig, tick % 4 == 0);
     const Placement root = random_root(random, 1e5);
-    lattice.quantise(root, pose, frame, &memory);
+    lattice.quantise(test::quantiser_scratch(), root, pose, frame, &memory);
     anim::local_to_model(*rig, pose, sent);
     anim::local_to_model(*rig, applied(lattice, frame), received);
     for (std::size_t joint = 0; joint < sent.size(); ++joint) {
@@ -211,7 +212,7 @@ TEST(Tolerance, HoldsAlongTheLongestChain) {
           turn(pose, joint, random_rotation(random, bend));
         }
         const Placement root = random_root(random, 1e5);
-        lattice.quantise(root, pose, frame, &memory);
+        lattice.quantise(test::quantiser_scratch(), root, pose, frame, &memory);
         EXPECT_LE(error_of(lattice, root, pose, frame), 0.001) << bone << " m, " << bend << " rad";
       }
     }
@@ -232,7 +233,7 @@ TEST(Tolerance, HoldsUpToTheStatedLimitOfFloats) {
         turn(pose, joint, random_rotation(random, round % 2 == 0 ? 3.14F : 0.1F));
       }
       const Placement root = random_root(random, 1e5);
-      lattice.quantise(root, pose, frame, &memory);
+      lattice.quantise(test::quantiser_scratch(), root, pose, frame, &memory);
       ASSERT_LE(error_of(lattice, root, pose, frame), 0.001) << count << " joints";
     }
   }
@@ -249,7 +250,7 @@ TEST(Tolerance, HoldsAtEveryLevel) {
     for (int tick = 0; tick < 5; ++tick) {
       if (tick > 0) disturb(random, *rig, false, pose);
       const Placement root = random_root(random, 100);
-      lattice.quantise(root, pose, frame, &memory);
+      lattice.quantise(test::quantiser_scratch(), root, pose, frame, &memory);
       ASSERT_LE(error_of(lattice, root, pose, frame), tolerance_of(lattice.level()));
     }
   }
@@ -267,7 +268,7 @@ TEST(Tolerance, HoldsForARootAlone) {
     const Placement root =
         round % 3 == 0 ? test::stroll(1, 1, 1, round)[0] : random_root(random, 1e8);
     Frame frame;
-    lattice.quantise(root, Pose(), anim::JointSet(), frame);
+    lattice.quantise(test::quantiser_scratch(), root, Pose(), anim::JointSet(), frame);
     ASSERT_EQ(frame.coverage, Coverage::kRootOnly);
     ASSERT_LE(error_of(lattice, root, pose, frame), 0.001) << round;
 
@@ -289,8 +290,9 @@ TEST(Lattice, RestAndIdentityComeBackExactly) {
     MotionMemory memory;
     Frame frame;
     for (const Pose& pose : {rig->rest_pose(), identity}) {
-      lattice.quantise({}, test::random_pose(random, *rig, true), frame, &memory);
-      lattice.quantise({}, pose, frame, &memory);
+      lattice.quantise(test::quantiser_scratch(), {}, test::random_pose(random, *rig, true), frame,
+                       &memory);
+      lattice.quantise(test::quantiser_scratch(), {}, pose, frame, &memory);
       EXPECT_TRUE(applied(lattice, frame) == pose);
       EXPECT_EQ(lattice.root(frame), Placement{});
       EXPECT_EQ(frame.cells.empty(), pose == rig->rest_pose());
@@ -307,13 +309,13 @@ TEST(Lattice, StillJointsDoNotShimmerWhileOthersAndTheRootMove) {
     MotionMemory* const used = seed % 4 < 3 ? &memory : nullptr;
     Pose pose = test::random_pose(random, *rig);
     Frame frame;
-    lattice.quantise({}, pose, frame, used);
+    lattice.quantise(test::quantiser_scratch(), {}, pose, frame, used);
     const Pose first = applied(lattice, frame);
     for (const Placement& root : test::stroll(20, 1.4, 1, seed)) {
       for (std::size_t joint = 0; joint < 30; joint += 3) {
         turn(pose, joint, random_rotation(random, 0.2F));
       }
-      lattice.quantise(root, pose, frame, used);
+      lattice.quantise(test::quantiser_scratch(), root, pose, frame, used);
       const Pose shown = applied(lattice, frame);
       for (std::size_t joint = 0; joint < 30; ++joint) {
         if (joint % 3 == 0) continue;
@@ -329,17 +331,18 @@ TEST(Lattice, APoseSettlesTheTickAfterItStopsAndIgnoresRoundingNoise) {
   const Lattice lattice(rig, level_for(0.001));
   MotionMemory memory;
   Frame settled;
-  lattice.quantise({}, test::random_pose(random, *rig), settled, &memory);
+  lattice.quantise(test::quantiser_scratch(), {}, test::random_pose(random, *rig), settled,
+                   &memory);
   const Pose pose = test::random_pose(random, *rig);
-  lattice.quantise({}, pose, settled, &memory);
-  lattice.quantise({}, pose, settled, &memory);
+  lattice.quantise(test::quantiser_scratch(), {}, pose, settled, &memory);
+  lattice.quantise(test::quantiser_scratch(), {}, pose, settled, &memory);
   for (int tick = 0; tick < 20; ++tick) {
     Pose noisy = pose;
     for (std::size_t joint = 0; joint < pose.joint_count(); ++joint) {
       turn(noisy, joint, random_rotation(random, 1e-7F));
     }
     Frame frame;
-    lattice.quantise({}, noisy, frame, &memory);
+    lattice.quantise(test::quantiser_scratch(), {}, noisy, frame, &memory);
     ASSERT_TRUE(frame == settled) << tick;
   }
 }
@@ -352,9 +355,10 @@ TEST(Lattice, WithoutMemoryAFrameDependsOnlyOnItsInput) {
   const Placement root = random_root(random, 10);
   Frame fresh;
   Frame reused;
-  lattice.quantise(root, pose, fresh);
-  lattice.quantise({}, test::random_pose(random, *rig), anim::JointSet(5), reused);
-  Lattice(rig, lattice.level()).quantise(root, pose, reused);
+  lattice.quantise(test::quantiser_scratch(), root, pose, fresh);
+  lattice.quantise(test::quantiser_scratch(), {}, test::random_pose(random, *rig),
+                   anim::JointSet(5), reused);
+  Lattice(rig, lattice.level()).quantise(test::quantiser_scratch(), root, pose, reused);
   EXPECT_TRUE(fresh == reused);
 }
 
@@ -365,7 +369,7 @@ TEST(Lattice, APartialFrameLeavesOtherJointsAndPropertiesAlone) {
   anim::JointSet only;
   for (const std::size_t joint : {0U, 23U, 24U, 71U, 72U, 199U}) only.set(joint);
   Frame frame;
-  lattice.quantise({}, rig->rest_pose(), only, frame);
+  lattice.quantise(test::quantiser_scratch(), {}, rig->rest_pose(), only, frame);
   EXPECT_FALSE(lattice.is_complete(frame));
 
   Pose expected = test::random_pose(random, *rig, true);
@@ -384,7 +388,7 @@ TEST(Lattice, PropertiesAreWithinTheToleranceAndVisibleIsExact) {
   Frame frame;
   for (const float value : {0.0F, 1.0F, 0.3F, 0.49999F, 0.5F, -12.345F, 1e9F, -1e9F}) {
     pose.properties()[0] = pose.properties()[1] = value;
-    lattice.quantise({}, pose, frame);
+    lattice.quantise(test::quantiser_scratch(), {}, pose, frame);
     const Pose shown = applied(lattice, frame);
     EXPECT_NEAR(shown.properties()[0], value, value == std::round(value) ? 0 : 0.01);
     EXPECT_EQ(shown.properties()[1], value);
@@ -398,7 +402,8 @@ TEST(Lattice, NumbersBeyondAFloatStillGiveAFrameThatDecodes) {
     Pose pose = lattice.rig().rest_pose();
     std::ranges::fill(pose.values(), value);
     Frame frame;
-    lattice.quantise({glm::dvec3(value), {value, value, 0, 0}}, pose, frame, &memory);
+    lattice.quantise(test::quantiser_scratch(), {glm::dvec3(value), {value, value, 0, 0}}, pose,
+                     frame, &memory);
     Parts parts;
     encode(lattice, Tables::built_in(), frame, nullptr, parts);
     Frame decoded;

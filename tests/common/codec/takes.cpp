@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "server/content/formats/import.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/support/files.h"
 
 namespace posewire::test {
@@ -182,7 +183,7 @@ std::vector<codec::Frame> frames_of(const codec::Lattice& lattice, const Take& t
     if (stream == Stream::kRootOnly) {
       lattice.quantise_root(take.roots[tick], lattice.reach(), frames[tick]);
     } else {
-      lattice.quantise(take.roots[tick], take.poses[tick], frames[tick],
+      lattice.quantise(test::quantiser_scratch(), take.roots[tick], take.poses[tick], frames[tick],
                        stream == Stream::kWithMemory ? &memory : nullptr);
     }
   }
@@ -222,7 +223,7 @@ bool decode_whole(const codec::Lattice& lattice, const codec::Parts& parts,
   const codec::Tables& tables = codec::Tables::built_in();
   if (parts.count() == 1) return codec::decode(lattice, tables, parts.bytes, baseline, out);
   for (std::size_t index = 0; index < parts.count(); ++index) {
-    if (!codec::decode_part(lattice, tables, parts.part(index), baseline, out)) return false;
+    if (!test::read_part(lattice, tables, parts.part(index), baseline, out)) return false;
   }
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "tests/common/codec/scratch.h"
 #include "tests/support/allocations.h"
 #include "tests/support/files.h"
 
@@ -52,7 +53,7 @@ TEST(Takes, NothingIsAllocatedOnceWarm) {
   anim::Pose shown = take.rig->rest_pose();
   const auto play = [&] {
     for (const anim::Pose& pose : take.poses) {
-      lattice.quantise({}, pose, frame, &memory);
+      lattice.quantise(test::quantiser_scratch(), {}, pose, frame, &memory);
       codec::encode(lattice, tables, frame, &baseline, parts);
       ASSERT_TRUE(codec::decode(lattice, tables, parts.bytes, &baseline, decoded));
       lattice.apply(decoded, shown);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "server/content/formats/import.h"
+#include "tests/common/codec/scratch.h"
 #include "tests/compat/frames.h"
 #include "tests/compat/make/make.h"
 #include "tests/support/random_anim.h"
@@ -18,11 +19,11 @@ class StreamWriter {
 
   // Each adds a frame, coded against the one `age` before it if there is one.
   void whole(const Placement& root, const anim::Pose& pose, int age = 1) {
-    lattice_.quantise(root, pose, frame_, &memory_);
+    lattice_.quantise(test::quantiser_scratch(), root, pose, frame_, &memory_);
     write(age);
   }
   void some(const Placement& root, const anim::Pose& pose, const anim::JointSet& joints) {
-    lattice_.quantise(root, pose, joints, frame_);
+    lattice_.quantise(test::quantiser_scratch(), root, pose, joints, frame_);
     write(1);
   }
   void root_only(const Placement& root) {

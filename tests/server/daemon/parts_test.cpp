@@ -3,6 +3,7 @@
 
 #include <latch>
 
+#include "server/content/packs.h"
 #include "server/daemon/rooms/tick_schedule.h"
 #include "server/room/asset_pack.h"
 #include "tests/server/daemon/site.h"
@@ -216,13 +217,13 @@ TEST(AssetCatalog, ANameBelongsToOneFile) {
 
 TEST(SharedAssets, RoomsThatBakeAClipAtOnceEndUpWithOneCopy) {
   const test::ScratchFolder folder;
-  const auto pack = *room::prepare(Load{.path = folder.write("a.mc3.xml", slider(1))});
+  const auto pack = *content::import_pack(Load{.path = folder.write("a.mc3.xml", slider(1))});
   for (int round = 0; round < 50; ++round) {
-    const auto rig = std::make_shared<const room::RigAsset>(pack->rigs[0]->rig());
+    const auto rig = std::make_shared<const room::RigAsset>(pack->rigs[0]->rig);
     std::latch together(2);
     const auto bind = [&] {
       together.arrive_and_wait();
-      return *pack->clips[0]->bind(rig, false);
+      return *pack->clips[0]->bindings->bind(rig, false);
     };
     auto other = std::async(std::launch::async, bind);
     const auto own = bind();

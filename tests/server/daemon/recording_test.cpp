@@ -34,9 +34,9 @@ class Recording : public testing::Test {
   static float slid_at(recording::Replay& replay, Tick tick) {
     EXPECT_TRUE(replay.seek(replay.rate().time_of(tick)));
     anim::Pose pose;
-    const recording::Figure& figure = replay.characters().front();
-    figure.pose(pose);
-    return pose.joint(figure.rig()->find_joint("Box").value()).translation.x;
+    const recording::RecordedCharacter& character = replay.characters().front();
+    character.pose(pose);
+    return pose.joint(character.rig()->find_joint("Box").value()).translation.x;
   }
 
   Site site;

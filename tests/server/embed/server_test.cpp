@@ -239,9 +239,9 @@ TEST_F(Embedded, RecordsToAFileAndOutlivesAFullDisk) {
   EXPECT_EQ(replay.first_tick(), first);
   ASSERT_EQ(why(replay.seek(kNever)), "");
   anim::Pose pose;
-  const recording::Figure& figure = replay.characters().front();
-  figure.pose(pose);
-  EXPECT_NEAR(pose.joint(figure.rig()->find_joint("Hips").value()).translation.x, 2, 1e-3);
+  const recording::RecordedCharacter& character = replay.characters().front();
+  character.pose(pose);
+  EXPECT_NEAR(pose.joint(character.rig()->find_joint("Hips").value()).translation.x, 2, 1e-3);
 }
 
 TEST_F(Embedded, ServesItsSocketAndTheGamesTransportTogether) {

@@ -3,6 +3,8 @@ posewire_test(replication
     cost_test.cpp
     crowd_test.cpp
     hostile_client_test.cpp
+    negotiation_test.cpp
     scenarios_test.cpp
     tolerance_test.cpp
   LINK posewire_test_load)
+posewire_test(tick_threads SOURCES threads_test.cpp LINK posewire_test_stage)

@@ -1,6 +1,7 @@
 // What a busy room may cost in bytes and allocations. tests/bench/room measures its time.
 #include <gtest/gtest.h>
 
+#include "server/content/packs.h"
 #include "tests/support/capture_payload.h"
 #include "tests/support/files.h"
 #include "tests/support/loopback_room.h"
@@ -13,7 +14,8 @@ namespace {
 TEST(Cost, ASteadyTickAllocatesNothing) {
   constexpr int kTicks = 90;
   LoopbackRoom loaded({});
-  Walkers walkers(loaded.room(), *room::prepare(Load{.path = "examples/assets/hero.mc3.xml"}), 0.2);
+  Walkers walkers(loaded.room(),
+                  *content::import_pack(Load{.path = "examples/assets/hero.mc3.xml"}), 0.2);
   loaded.commands = [&](RoomTime time) { return walkers.moves_at(time); };
   walkers.add(30, {}, 60);
   ASSERT_TRUE(succeeds(loaded.room().apply(Drive{.character = "0", .kinematic = false})));

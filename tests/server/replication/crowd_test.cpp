@@ -16,7 +16,7 @@ using Viewer = Session::Viewer;
 
 void add_hero(Session& session, const std::string& name, Position position,
               const std::string& clip = "hero/Walk") {
-  if (!session.room().library().rig("hero"))
+  if (!session.room().catalog().rig("hero"))
     session.apply(Load{.name = "hero", .path = "examples/assets/hero.mc3.xml"});
   session.apply(Spawn{.character = name, .rig = "hero", .position = position});
   session.apply(Play{.character = name, .clip = clip, .time = position.x / 7});
@@ -106,9 +106,9 @@ void expect_budget_to_be_shared(Session& session, std::uint32_t budget) {
     busiest.note(viewer.bytes());
     if (tick < 15 * 30) continue;
     ASSERT_EQ(viewer.client().characters().size(), session.room().characters().size());
-    for (const auto& view : session.server_side(viewer).sight().views()) {
-      Tick& longest = view.tier == 0 ? longest_near_wait : longest_far_wait;
-      longest = std::max(longest, tick - view.due + view.sender.interval());
+    for (const auto& seen : session.server_side(viewer).interest().subscriptions().all()) {
+      Tick& longest = seen.tier == 0 ? longest_near_wait : longest_far_wait;
+      longest = std::max(longest, tick - seen.due + seen.sender.interval());
     }
   }
   testing::Test::RecordProperty("busiest_second", static_cast<int>(busiest.bytes()));

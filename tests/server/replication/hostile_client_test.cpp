@@ -3,7 +3,9 @@
 
 #include <random>
 
+#include "common/codec/v1/tables.h"
 #include "server/host/room_host.h"
+#include "tests/support/finished_tick.h"
 #include "tests/support/stage.h"
 
 namespace posewire::test {
@@ -130,7 +132,7 @@ TEST_F(HostileClient, ThatAcknowledgesWhatItNeverGotOrSendsGarbageIsCountedAndHa
     host.receive(kHostile, garbage, now);
   }
   EXPECT_GT(host.counters().payloads_dropped, 400);
-  EXPECT_TRUE(host.room().find("c")->departed_joints().none());
+  EXPECT_TRUE(test::overridden_joints(host.room(), "c").none());
   expect_honest_viewer_unharmed();
 }
 
@@ -159,7 +161,7 @@ TEST_F(HostileClient, WithNoCodecInCommonIsToldWhatIsNeeded) {
 
 TEST_F(HostileClient, ThatAsksForAClipAgainAndAgainGetsItOnce) {
   greet();
-  const state::AssetId swing = (*host.room().library().clip("t/swing"))->info.id;
+  const state::AssetId swing = (*host.room().catalog().clip("t/swing"))->info.id;
   const auto asset_bytes_after_asking = [&] {
     for (int tick = 0; tick < 10; ++tick) {
       for (state::AssetId id = 0; id < 2 * swing; ++id)

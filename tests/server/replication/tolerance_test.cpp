@@ -37,9 +37,10 @@ double worst_share_of_tolerance(Session& session, ClientOptions options, double 
     session.show(viewer, tick / 30.0);
     EXPECT_EQ(viewer.client().characters().size(), session.room().characters().size());
     for (const Character& drawn : viewer.client().characters()) {
-      worst = std::max(worst,
-                       worst_point(drawn.world_pose(), truth.at(*session.room().find(drawn.name()),
-                                                                TickRate(30).time_of(tick))));
+      worst = std::max(
+          worst, worst_point(drawn.world_pose(), truth.at(session.room().state(),
+                                                          *session.room().state_of(drawn.name()),
+                                                          TickRate(30).time_of(tick))));
     }
   }
   return worst / tolerance;

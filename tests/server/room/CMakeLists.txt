@@ -3,5 +3,6 @@ posewire_test(room
     commands_test.cpp
     random_commands_test.cpp
     rewind_test.cpp
+    tick_state_test.cpp
     track_rules_test.cpp
   LINK posewire_test_stage)

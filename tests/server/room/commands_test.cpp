@@ -7,6 +7,7 @@
 
 #include "common/assets/assets.h"
 #include "common/commands/commands.h"
+#include "server/content/packs.h"
 #include "server/room/saved_state.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/stage.h"
@@ -85,6 +86,7 @@ TEST(Limits, AreNamedWhenTheyAreReached) {
   EXPECT_TRUE(fails_with(stage.attempt(Play{.clip = "t/ten"}), "limit of 64 tracks"));
 
   room::Room small({.max_characters = 1});
+  content::load_built_in_rigs(small);
   EXPECT_TRUE(succeeds(small.apply(Spawn{.character = "a", .rig = "r6"})));
   EXPECT_TRUE(
       fails_with(small.apply(Spawn{.character = "b", .rig = "r15"}), "limit of 1 characters"));
@@ -201,7 +203,7 @@ TEST(LiveAssets, AnEmptyBundleTakesAwayWhatHasItsNameButStopsNoTrack) {
   Stage stage;
   stage.apply(Play{.clip = "t/ten", .fade = 0});
   stage.apply(Load{.name = "t", .data = wire::encode(anim::Bundle())});
-  EXPECT_FALSE(stage.room().library().shelves().contains("t"));
+  EXPECT_FALSE(stage.room().catalog().packs().contains("t"));
   EXPECT_TRUE(fails_with(stage.attempt(Play{.clip = "t/twenty"}), "unknown clip"));
   EXPECT_NEAR(stage.x_at(0.5), 10, 0.01);
 }

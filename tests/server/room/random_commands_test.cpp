@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "tests/support/finished_tick.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/stage.h"
@@ -78,14 +79,13 @@ TEST(RandomCommands, StayWithinHalfAMillimetreOfTheReferenceEvaluator) {
     const Script script(seed, true);
     Stage stage(30);
     script.begin(stage);
-    anim::Pose fast = script.rig().rest_pose();
-    anim::Pose reference = fast;
+    anim::Pose reference = script.rig().rest_pose();
     std::vector<anim::Layer> layers;
     for (int step = 0; step < kSteps; ++step) {
       script.perform(stage, step);
       stage.pose_at(step / 10.0 + 0.05);
       const RoomTime time(from_seconds(step / 10.0 + 0.0321));
-      stage.character().clip_pose_at(time, fast);
+      const anim::Pose fast = test::clip_pose(stage.room(), "c", time);
       stage.character().timeline().layers_at(time, layers);
       anim::blend_reference(script.rig(), layers, script.ties, reference);
       ASSERT_LT(worst_distance(script.rig(), fast, reference), 0.0005)

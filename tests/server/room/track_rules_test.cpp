@@ -1,6 +1,7 @@
 // Each rule of docs/animation.md, with numbers worked out by hand. See test_bundle() for the clips.
 #include <gmock/gmock.h>
 
+#include "tests/support/finished_tick.h"
 #include "tests/support/stage.h"
 
 namespace posewire::test {
@@ -281,7 +282,7 @@ TEST(Pose, SetsJointsOverTheClipsByARampedWeight) {
   stage.apply(SetPose{.weight = 0, .fade = 0.2});
   EXPECT_NEAR(stage.x_at(1.1, kArm), 5, kClose);
   EXPECT_NEAR(stage.x_at(1.3, kArm), 10, kClose);
-  EXPECT_TRUE(stage.character().departed_joints().none());
+  EXPECT_TRUE(test::overridden_joints(stage.room(), "c").none());
 }
 
 TEST(Load, CrossFadesPlayingTracksToTheNewClipAtTheSamePhase) {

@@ -11,6 +11,7 @@
 #include "server/room/rewind.h"
 #include "server/room/saved_state.h"
 #include "tests/support/files.h"
+#include "tests/support/finished_tick.h"
 
 namespace posewire::bots {
 namespace {
@@ -139,20 +140,22 @@ TEST_F(Swarms, ShoveOneHeroAndFellAnotherThatGetsUp) {
   double lowest_head = 2;
   double last_head = 0;
   float furthest_rocked = 0;
-  room::PlacedPose placed;
   sim::TruePose pose;
   run_one(sample_packs(), [&](double) {
     const room::Character* shoved = room().find("run0.1-1");
     const room::Character* felled = room().find("run0.1-3");
-    if (shoved == nullptr || felled == nullptr || shoved->history().empty()) return;
+    if (shoved == nullptr || felled == nullptr || room().state_of(felled->name()) == nullptr)
+      return;
     const RoomTime time = room().past_time(std::nullopt);
-    last_head = pose.at(*felled, time)[*felled->rig().find_joint("Head")].position.y;
+    last_head = pose.at(room().state(), *room().state_of(felled->name()),
+                        time)[*felled->rig().find_joint("Head")]
+                    .position.y;
     lowest_head = std::min(lowest_head, last_head);
-    shoved->clip_pose_at(time, placed.pose);
     const std::size_t spine = *shoved->rig().find_joint("Spine");
-    furthest_rocked = std::max(
-        furthest_rocked,
-        angle_between(placed.pose.joint(spine).rotation, shoved->pose().joint(spine).rotation));
+    furthest_rocked =
+        std::max(furthest_rocked,
+                 angle_between(test::clip_pose(room(), shoved->name(), time).joint(spine).rotation,
+                               test::final_pose(room(), shoved->name()).joint(spine).rotation));
   });
   EXPECT_LT(lowest_head, 0.5);
   EXPECT_GT(last_head, 1.2);
@@ -161,9 +164,9 @@ TEST_F(Swarms, ShoveOneHeroAndFellAnotherThatGetsUp) {
 
 TEST_F(Swarms, UseTheAssetsThatTheRoomHas) {
   serve_other_hero([](anim::Clip&) {});
-  const std::uint64_t revision = room().library().revision();
+  const std::uint64_t revision = room().catalog().revision();
   EXPECT_EQ(faults_of(run_one()), "");
-  EXPECT_EQ(room().library().revision(), revision);
+  EXPECT_EQ(room().catalog().revision(), revision);
 }
 
 TEST_F(Swarms, CatchAServerWhoseClipsMoveDifferently) {

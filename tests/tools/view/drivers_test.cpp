@@ -56,7 +56,7 @@ TEST(Drivers, TellAJointThatAnOutsidePoseMoves) {
   stage.apply(SetPose{.joints = {{"hand", Vec3{0.01F, 1, 0}}}});
   const anim::Pose pose = stage.pose_at(0.3);
   const room::Character& character = stage.character();
-  EXPECT_EQ(find_departures(character.rig(), character.timeline(), RoomTime(from_seconds(0.3)),
+  EXPECT_EQ(find_overridden(character.rig(), character.timeline(), RoomTime(from_seconds(0.3)),
                             Ties::kLatest, pose),
             anim::JointSet().set(2));
 }

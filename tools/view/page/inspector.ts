@@ -20,7 +20,7 @@ interface JointEntry extends JointDrivers {
 
 const TRACK_COLORS = ['#3cc8d8', '#ffb13d', '#a98bff', '#7ddb6b', '#ff7d73', '#5f9dff', '#e6dc6a'];
 const PARTS = ['rotation', 'translation', 'scale'] as const;
-const DEPARTED = 'Moved by physics or an outside pose';
+const OVERRIDDEN = 'Moved by physics or an outside pose';
 
 function eventRow({ kind, time, track, name, value }: CharacterEvent): Row<CharacterEvent> {
   const what = kind === 'marker' ? [name, value].filter(Boolean).join(' = ') : track;
@@ -87,7 +87,7 @@ export class Inspector {
 
     const entries: JointEntry[] = [];
     rig.joints.forEach(({ name, parent }, index) => {
-      const drivers = details.joints?.[index] ?? { drivers: [], departed: false };
+      const drivers = details.joints?.[index] ?? { drivers: [], overridden: false };
       entries.push({ name, depth: parent < 0 ? 0 : entries[parent].depth + 1, ...drivers });
     });
     this.joints.show(entries);
@@ -96,12 +96,12 @@ export class Inspector {
     this.joints.setChosen(joint && entries[joint.index].name);
   }
 
-  private showJoint({ name, drivers, departed }: JointEntry, position: Vector3): void {
+  private showJoint({ name, drivers, overridden }: JointEntry, position: Vector3): void {
     setText(element('joint-name'), name);
     setText(element('joint-position'), [...position].map((value) => value.toFixed(3)).join('  '));
     this.drivers.show(drivers);
     const unkeyed = drivers.length === 0 ? 'No track keys it' : '';
-    setText(element('joint-remark'), departed ? DEPARTED : unkeyed);
+    setText(element('joint-remark'), overridden ? OVERRIDDEN : unkeyed);
   }
 
   private play(clip: string): void {
@@ -176,15 +176,15 @@ export class Inspector {
     const bar = make('div', 'bar');
     row.append(label, bar);
     let drawn = '';
-    return ({ depth, drivers, departed }) => {
+    return ({ depth, drivers, overridden }) => {
       // The bar is of the first part that any track keys.
       const part = PARTS.find((each) => drivers.some((driver) => each in driver)) ?? 'rotation';
       const shares = drivers.map((driver) => [driver.track, percent(driver[part] ?? 0)]);
-      const wanted = JSON.stringify([depth, departed, shares]);
+      const wanted = JSON.stringify([depth, overridden, shares]);
       if (wanted === drawn) return;
       drawn = wanted;
       label.style.paddingLeft = `${6 * Math.min(depth, 10)}px`;
-      bar.classList.toggle('departed', departed);
+      bar.classList.toggle('overridden', overridden);
       bar.replaceChildren();
       for (const [track, width] of shares) bar.appendChild(this.swatch(track)).style.width = width;
     };

@@ -68,7 +68,7 @@ export interface Driver {
 export interface JointDrivers {
   drivers: Driver[];
   /** Whether physics or an outside pose moves it. */
-  departed: boolean;
+  overridden: boolean;
 }
 
 export interface CharacterEvent {

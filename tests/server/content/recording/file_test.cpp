@@ -23,7 +23,7 @@ class ToFile : public testing::Test {
   }
 
   void run(int ticks) {
-    show.run(ticks, [this](const room::Room& room) { recorder->capture(room); });
+    show.run(ticks, [this](const room::Room& room) { recorder->capture(room.state()); });
   }
 
   // A pipe that nobody reads yet. Returns its reading end.

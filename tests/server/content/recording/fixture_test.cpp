@@ -14,26 +14,27 @@
 namespace posewire::recording {
 namespace {
 
-void expect_joint(const Figure& figure, const anim::Pose& pose, std::istream& line) {
+void expect_joint(const RecordedCharacter& recorded, const anim::Pose& pose, std::istream& line) {
   std::string joint;
   glm::dvec3 position;
   glm::quat rotation;
   line >> joint >> position.x >> position.y >> position.z;
   line >> rotation.x >> rotation.y >> rotation.z >> rotation.w;
   std::vector<anim::ModelJoint> model(pose.joint_count());
-  anim::local_to_model(*figure.rig(), pose, model);
+  anim::local_to_model(*recorded.rig(), pose, model);
   const WorldTransform found =
-      anim::to_world(figure.root(), model[figure.rig()->find_joint(joint).value()]);
+      anim::to_world(recorded.root(), model[recorded.rig()->find_joint(joint).value()]);
   EXPECT_LT(glm::distance(to_glm(found.position), position), 0.001);
   EXPECT_LT(angle_between(to_glm(found.rotation), rotation), 0.005);
 }
 
-void expect_property(const Figure& figure, const anim::Pose& pose, std::istream& line) {
+void expect_property(const RecordedCharacter& recorded, const anim::Pose& pose,
+                     std::istream& line) {
   std::string target;
   std::string name;
   float value = 0;
   line >> target >> name >> value;
-  EXPECT_NEAR(pose.properties()[figure.rig()->find_property(target, name).value()], value, 0.002);
+  EXPECT_NEAR(pose.properties()[recorded.rig()->find_property(target, name).value()], value, 0.002);
 }
 
 TEST(Fixture, Version1PlaysAsItsRoomDid) {
@@ -61,11 +62,12 @@ TEST(Fixture, Version1PlaysAsItsRoomDid) {
       continue;
     }
     ASSERT_TRUE(test::succeeds(replay->seek(RoomTime(from_seconds(kStart + time)))));
-    const auto figure = std::ranges::find(replay->characters(), character, &Figure::name);
-    ASSERT_NE(figure, replay->characters().end());
+    const auto recorded =
+        std::ranges::find(replay->characters(), character, &RecordedCharacter::name);
+    ASSERT_NE(recorded, replay->characters().end());
     anim::Pose pose;
-    figure->pose(pose);
-    (kind == "joint" ? expect_joint : expect_property)(*figure, pose, line);
+    recorded->pose(pose);
+    (kind == "joint" ? expect_joint : expect_property)(*recorded, pose, line);
     ++values;
   }
   EXPECT_GT(values, 100);

@@ -28,11 +28,11 @@ inline Status play_through(Replay& replay) {
   std::vector<TrackState> tracks;
   for (int step = 0; step <= kSteps; ++step) {
     if (Status sought = replay.seek(start + length * step / kSteps); !sought) return sought;
-    for (const Figure& figure : replay.characters()) {
-      figure.root();
-      figure.departed_joints();
-      figure.pose(pose);
-      figure.timeline().states_at(replay.time(), tracks);
+    for (const RecordedCharacter& character : replay.characters()) {
+      character.root();
+      character.overridden_joints();
+      character.pose(pose);
+      character.timeline().states_at(replay.time(), tracks);
     }
   }
   return {};

@@ -6,6 +6,7 @@
 #include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "server/content/formats/import.h"
+#include "server/content/packs.h"
 #include "server/content/recording/scene.h"
 #include "tests/server/content/recording/play_through.h"
 #include "tests/server/content/recording/show.h"
@@ -29,7 +30,7 @@ class Scripted : public testing::Test {
     room::Room& room = stage.room();
     while (room.time() < RoomTime(from_seconds(seconds))) {
       room.finish_tick();
-      ASSERT_TRUE(succeeds(recorder.capture(room)));
+      ASSERT_TRUE(succeeds(recorder.capture(room.state())));
       room.open_next_tick();
     }
   }
@@ -39,7 +40,7 @@ class Scripted : public testing::Test {
     return replay_of(recorder.take_blocks());
   }
 
-  static const Figure& first_at(Replay& replay, double seconds) {
+  static const RecordedCharacter& first_at(Replay& replay, double seconds) {
     EXPECT_TRUE(succeeds(replay.seek(RoomTime(from_seconds(seconds)))));
     return replay.characters().front();
   }
@@ -159,6 +160,7 @@ TEST_F(Scripted, StoresOnlyTheAssetsInUseAndEachOnce) {
 
 TEST_F(Scripted, ABusyCharacterEndsSegmentsEarlyInsteadOfPassingTheirLimits) {
   room::Room room({.tick_rate = 240, .history = 0});
+  content::load_built_in_rigs(room);
   ASSERT_TRUE(succeeds(room.load(test::test_pack())));
   ASSERT_TRUE(succeeds(room.apply(Spawn{.character = "c", .rig = "t"})));
   for (int tick = 0; tick < 240; ++tick) {
@@ -168,7 +170,7 @@ TEST_F(Scripted, ABusyCharacterEndsSegmentsEarlyInsteadOfPassingTheirLimits) {
       ASSERT_TRUE(succeeds(room.apply(Adjust{.character = "c", .track = name, .speed = tick})));
     }
     room.finish_tick();
-    ASSERT_TRUE(succeeds(recorder.capture(room)));
+    ASSERT_TRUE(succeeds(recorder.capture(room.state())));
     room.open_next_tick();
   }
   Replay replay = finish();

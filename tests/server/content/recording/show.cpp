@@ -4,6 +4,8 @@
 
 #include "common/base/error.h"
 #include "common/commands/check_command.h"
+#include "server/content/packs.h"
+#include "tests/support/finished_tick.h"
 #include "tests/support/random_anim.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/stage.h"
@@ -33,19 +35,19 @@ std::string line_of(const SomeEvent& event) {
 }
 
 // Empty if there is none.
-std::string difference(const Show::Seen& seen, const Figure& figure, RoomTime time) {
-  if (figure.id() != seen.id || figure.name() != seen.name) return "it is another character";
-  if (figure.departed_joints() != seen.departed) return "other joints are departed";
-  if (tracks_of(figure.timeline(), time) != seen.tracks) return "its tracks differ";
+std::string difference(const Show::Seen& seen, const RecordedCharacter& character, RoomTime time) {
+  if (character.id() != seen.id || character.name() != seen.name) return "it is another character";
+  if (character.overridden_joints() != seen.overridden) return "other joints are overridden";
+  if (tracks_of(character.timeline(), time) != seen.tracks) return "its tracks differ";
   anim::Pose pose;
-  figure.pose(pose);
+  character.pose(pose);
   for (std::size_t index = 0; index < pose.properties().size(); ++index) {
     const float error = std::abs(pose.properties()[index] - seen.pose.properties()[index]);
     if (!(error < 1e-3F)) return fmt::format("property {} is {} out", index, error);
   }
   // The rigs reach about a metre, so an angle counts as a distance.
-  const double error = glm::distance(figure.root().position, seen.root.position) +
-                       angle_between(figure.root().rotation, seen.root.rotation) +
+  const double error = glm::distance(character.root().position, seen.root.position) +
+                       angle_between(character.root().rotation, seen.root.rotation) +
                        test::worst_distance(*seen.rig, pose, seen.pose);
   return error < 1e-4 ? "" : fmt::format("it is {} m out", error);
 }
@@ -56,6 +58,7 @@ Show::Show(unsigned seed, int tick_rate, Tick first_tick)
     : random_(seed),
       bundle_(test::random_bundle(random_, true)),
       room_({.tick_rate = tick_rate, .ground = -1}, first_tick) {
+  content::load_built_in_rigs(room_);
   EXPECT_TRUE(test::succeeds(room_.load(*room::prepare(bundle_))));
 }
 
@@ -97,12 +100,13 @@ void Show::direct(const std::string& name) {
 
 void Show::note_truth() {
   Truth& truth = truth_[room_.tick()];
-  room_.for_each_event([&](const Event& event) { truth.events.push_back(line_of(event)); });
+  room_.state().for_each_event([&](const Event& event) { truth.events.push_back(line_of(event)); });
   for (const auto& character : room_.characters()) {
     if (character->despawned()) continue;
     truth.characters.push_back({character->id(), character->name(),
-                                character->rig_version().asset->rig(), character->root(),
-                                character->pose(), character->departed_joints(),
+                                character->info().rig_version->asset->rig, character->root(),
+                                test::final_pose(room_, character->name()),
+                                test::overridden_joints(room_, character->name()),
                                 tracks_of(character->timeline(), room_.time())});
   }
 }
@@ -120,7 +124,8 @@ void Show::run(int ticks, const std::function<void(const room::Room&)>& observe)
 
 std::vector<Block> Show::record(int ticks) {
   Recorder recorder;
-  run(ticks, [&](const room::Room& room) { EXPECT_TRUE(test::succeeds(recorder.capture(room))); });
+  run(ticks,
+      [&](const room::Room& room) { EXPECT_TRUE(test::succeeds(recorder.capture(room.state()))); });
   EXPECT_TRUE(test::succeeds(recorder.finish()));
   return recorder.take_blocks();
 }

@@ -23,7 +23,7 @@ class Show {
     std::shared_ptr<const anim::Rig> rig;
     Placement root;
     anim::Pose pose;
-    anim::JointSet departed;
+    anim::JointSet overridden;
     std::vector<std::string> tracks;
   };
   struct Truth {

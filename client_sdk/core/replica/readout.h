@@ -1,0 +1,40 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client_sdk/core/replica/scratch.h"
+#include "common/state/timeline.h"
+
+namespace posewire::sdk {
+
+// A character's pose and tracks in the public types, and the memory that the game's spans point to.
+class Readout {
+ public:
+  void pose_changed() { has_local_pose_ = has_world_pose_ = false; }
+  // The game's views end with each update.
+  void take_back_names() { names_lent_ = 0; }
+
+  std::span<const Transform> local_pose(const anim::Rig& rig, const DrawnPose& drawn);
+  std::span<const WorldTransform> world_pose(const anim::Rig& rig, const DrawnPose& drawn,
+                                             Scratch& scratch);
+  std::span<const TrackState> tracks(const state::Timeline& timeline, RoomTime time);
+
+ private:
+  std::string_view lend(std::string_view name);
+
+  bool has_local_pose_ = false;
+  bool has_world_pose_ = false;
+  std::vector<Transform> local_pose_;
+  std::vector<WorldTransform> world_pose_;
+  std::vector<TrackState> tracks_;
+  std::deque<std::string> names_;  // The first `names_lent_`; the rest are kept for reuse.
+  std::size_t names_lent_ = 0;
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "client_sdk/core/replica/drawn_pose.h"
+#include "common/anim/eval/model_pose.h"
+#include "common/codec/v1/frame.h"
+#include "common/state/evaluate.h"
+#include "common/state/track_events.h"
+
+namespace posewire::sdk {
+
+// Working memory that all of a client's characters share, so that it stays in the cache. Nothing in
+// it outlasts a call.
+struct Scratch {
+  state::PoseScratch pose;
+  DrawnPose revised;
+  std::vector<anim::ModelJoint> model;
+  codec::Frame part;
+  std::vector<state::TrackEvent> events;
+};
+
+}  // namespace posewire::sdk

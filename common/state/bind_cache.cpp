@@ -1,0 +1,99 @@
+#include "common/state/bind_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/anim/eval/model_pose.h"
+
+namespace posewire::state {
+namespace {
+
+float reach_of(const anim::Rig& rig, const anim::Clip& clip) {
+  constexpr int kSamples = 16;
+  std::vector<anim::ModelJoint> joints(rig.joints().size());
+  float reach = 0;
+  for (int step = 0; step <= kSamples; ++step) {
+    anim::local_to_model(rig, anim::sample(clip, rig, clip.duration * step / kSamples), joints);
+    for (const anim::ModelJoint& joint : joints)
+      reach = std::max(reach, glm::length(joint.position));
+  }
+  return reach;
+}
+
+Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip> clip,
+                          bool in_place) {
+  Binding binding;
+  if (in_place) {
+    Result<anim::RootMotionSplit> split = anim::split_root_motion(rig, *clip);
+    if (!split) return split.error();
+    clip = std::make_shared<const anim::Clip>(std::move(split->in_place));
+    binding.travel = std::move(split->travel);
+  }
+  binding.reach = reach_of(rig, *clip);
+  auto bound = anim::BoundClip::bind(rig, std::move(clip));
+  if (!bound) return bound.error();
+  binding.bound = *std::move(bound);
+  return binding;
+}
+
+}  // namespace
+
+void BindCache::Entry::settle(Result<Binding> result) {
+  baked = result ? Status() : result.error();
+  if (result) *binding = *std::move(result);
+}
+
+BindCache::Entry& BindCache::entry_for(const Target& target, bool in_place) {
+  std::erase_if(entries_, [](const Entry& entry) { return entry.target.expired(); });
+  const auto known = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.is_for(target, in_place); });
+  return known != entries_.end() ? *known : entries_.emplace_back(Entry{target, in_place});
+}
+
+Result<std::shared_ptr<const Binding>> BindCache::bind(const Target& target, bool in_place) {
+  std::unique_lock lock(mutex_);
+  Entry* entry = &entry_for(target, in_place);
+  if (!entry->baked) {
+    // Other rooms must be able to play this clip meanwhile. If two bake it, the first one's stays.
+    lock.unlock();
+    Result<Binding> result = bind_clip(*target->rig, curves_, in_place);
+    lock.lock();
+    entry = &entry_for(target, in_place);
+    if (!entry->baked) entry->settle(std::move(result));
+  }
+  if (!*entry->baked) return entry->baked->error();
+  return std::shared_ptr<const Binding>(entry->binding);
+}
+
+std::shared_ptr<const Binding> BindCache::reserve(const Target& target, bool in_place) {
+  return entry_for(target, in_place).binding;
+}
+
+std::size_t BindCache::bake_reserved(const std::function<bool()>& may_bake) {
+  std::size_t filled = 0;
+  for (Entry& entry : entries_) {
+    const Target target = entry.baked || !curves_ ? nullptr : entry.target.lock();
+    if (!target || !target->rig) continue;
+    entry.settle(may_bake() ? bind_clip(*target->rig, curves_, entry.in_place)
+                            : Error{ErrorCode::kLimit, "there is no memory left for baked clips"});
+    if (*entry.baked) ++filled;
+  }
+  return filled;
+}
+
+bool BindCache::contains(const Target& target, bool in_place) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(entries_,
+                             [&](const Entry& entry) { return entry.is_for(target, in_place); });
+}
+
+std::size_t BindCache::baked_bytes() const {
+  const std::scoped_lock lock(mutex_);
+  std::size_t total = 0;
+  for (const Entry& entry : entries_) {
+    if (entry.binding->bound) total += entry.binding->bound->baked_bytes();
+  }
+  return total;
+}
+
+}  // namespace posewire::state

@@ -1,0 +1,156 @@
+#include "server/replication/interest/interest_set.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "server/replication/interest/announcements.h"
+
+namespace posewire::replication {
+namespace {
+
+// Distances change slowly, so viewers take turns to measure them.
+constexpr Tick kReviewEvery = 4;
+// A character that spawns nearby is admitted past the usual backlog, or its first events would be
+// lost; but not so far as to overflow the queue.
+constexpr std::size_t kBacklogForSpawns = std::size_t{1} << 20;
+
+}  // namespace
+
+double InterestSet::Update::distance_to(const ReplicatedCharacter& character, bool owned) const {
+  return focus == nullptr || owned ? 0 : glm::distance(character.position(), focus->position);
+}
+
+void InterestSet::set_terms(const ViewerTerms& terms) {
+  terms_ = terms;
+  terms_changed_ = true;
+}
+
+std::optional<Mode> InterestSet::mode_of(room::CharacterId character) const {
+  const Subscription* subscription = subscriptions_.find(character);
+  if (subscription == nullptr) return std::nullopt;
+  return subscription->sender.key().content == Content::kEverything ? Mode::kJoints : Mode::kHybrid;
+}
+
+void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
+  const room::TickState& state = room.state();
+  const room::FocusState* focus = state.focus_of(viewer_->name);
+  const bool has_focus = focus != nullptr;
+  const bool review = terms_changed_ || has_focus != had_focus_ || (has_focus && focus->jumped) ||
+                      (state.tick + viewer_->origin.viewer) % kReviewEvery == 0;
+  const Update update{room, state, focus, review, scratch};
+
+  for (const state::AssetId id : state.freed_assets) outbox_->forget(id);
+  ++scratch.stamp;
+  scratch.stamps.resize(state.characters.size());
+  for (Subscription& subscription : subscriptions_.all()) {
+    subscription.sender.prefetch();
+    follow(subscription, update);
+  }
+  find_candidates(update);
+  admit_candidates(update);
+  subscriptions_.reclaim(outbox_->acknowledged().records);
+
+  terms_changed_ = false;
+  had_focus_ = has_focus;
+  if (has_focus) place_ = focus->position;
+  catalog_revision_ = state.catalog->revision();
+}
+
+void InterestSet::subscribe(ReplicatedRoom& room) {
+  for (const wire::Slot slot : restarted_) {
+    Subscription& subscription = *subscriptions_.at(slot);
+    subscription.sender.subscribe(room.stream(*subscription.character, subscription.sender.key()));
+  }
+  restarted_.clear();
+}
+
+void InterestSet::follow(Subscription& subscription, const Update& update) {
+  const ReplicatedCharacter& character = *subscription.character;
+  const room::Catalog& catalog = *update.state.catalog;
+  bool restream = terms_changed_ || subscription.awaits_clips || character.has_changed();
+  if (character.has_changed()) {
+    // Nothing more is told of a hidden character, not even what it did in its last tick.
+    if (character.state().hidden_from->contains(viewer_->name))
+      return leave(subscription, update.state.tick);
+    announce_changes(subscription, catalog, viewer_->origin.viewer, *outbox_);
+    if (character.state().despawned) return leave(subscription, update.state.tick);
+  }
+  if (subscription.owned && catalog_revision_ != catalog.revision())
+    offer_allowed_clips(character.info(), catalog, *outbox_);
+  if (update.review || character.has_changed()) {
+    const std::uint8_t tier =
+        next_tier(subscription.tier, update.distance_to(character, subscription.owned), tiers_);
+    if (tier == tiers_.size()) return leave(subscription, update.state.tick);
+    restream = restream || tier != subscription.tier || had_focus_ != (update.focus != nullptr);
+    subscription.tier = tier;
+  }
+  if (restream) review_stream(subscription, update);
+  update.scratch.stamps[character.index()] = update.scratch.stamp;
+}
+
+void InterestSet::review_stream(Subscription& subscription, const Update& update) {
+  const bool in_full = update.focus == nullptr || subscription.owned;
+  const InterestTier* tier = in_full ? nullptr : &tiers_[subscription.tier];
+  if (choose_stream(subscription, tier, terms_, update.state, *outbox_))
+    restarted_.push_back(subscription.slot);
+}
+
+// Lists, nearest first, the relevant characters that the viewer does not have.
+void InterestSet::find_candidates(const Update& update) const {
+  auto& [stamp, stamps, nearby, candidates] = update.scratch;
+  nearby.assign(update.room.arrivals().begin(), update.room.arrivals().end());
+  if (update.review || has_waiting_) {
+    // The grid does not find a viewer's own characters when they are far from its focus.
+    const bool everything = update.focus == nullptr || terms_changed_;
+    if (!everything) {
+      update.room.grid().find_near(update.focus->position, nearby);
+    } else if (subscriptions_.size() < update.room.characters().size()) {
+      for (const auto& character : update.room.characters()) nearby.push_back(character.get());
+    }
+  }
+  candidates.clear();
+  for (const ReplicatedCharacter* character : nearby) {
+    if (stamps[character->index()] == stamp) continue;
+    const double distance = update.distance_to(*character, viewer_->owns(character->info()));
+    const room::CharacterState& state = character->state();
+    if (distance > tiers_.back().range || state.despawned) continue;
+    if (!state.hidden_from->contains(viewer_->name)) candidates.push_back({distance, character});
+  }
+  std::ranges::sort(candidates, {}, [](const InterestScratch::Candidate& candidate) {
+    return std::tuple(candidate.distance, candidate.character->id());
+  });
+}
+
+// The nearest come first, and the rest no faster than leaves the queue short for events.
+void InterestSet::admit_candidates(const Update& update) {
+  has_waiting_ = false;
+  for (const InterestScratch::Candidate& candidate : update.scratch.candidates) {
+    const room::CharacterInfo& character = candidate.character->info();
+    if (subscriptions_.find(character.id) != nullptr) continue;  // It was listed twice.
+    const std::size_t most_backlog = character.first_tick == update.state.tick
+                                         ? kBacklogForSpawns
+                                         : terms_.preferences.budget / 4;
+    const bool fits = outbox_->backlog() < most_backlog || viewer_->owns(character);
+    if (fits && subscriptions_.has_free_slot()) {
+      enter(candidate, update);
+    } else {
+      has_waiting_ = true;
+    }
+  }
+}
+
+void InterestSet::enter(const InterestScratch::Candidate& candidate, const Update& update) {
+  Subscription& subscription = subscriptions_.add(*candidate.character);
+  subscription.due = update.state.tick;
+  subscription.tier = tier_at(candidate.distance, tiers_);
+  subscription.owned = viewer_->owns(candidate.character->info());
+  announce_entry(subscription, update.state, *outbox_);
+  review_stream(subscription, update);
+}
+
+void InterestSet::leave(Subscription& subscription, Tick tick) {
+  outbox_->send(wire::Leave{subscription.slot, tick});
+  subscriptions_.remove(subscription, outbox_->queued().records);
+}
+
+}  // namespace posewire::replication

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/replication/interest/quality.h"
+#include "server/replication/replicated_room.h"
+#include "server/room/sender.h"
+
+namespace posewire::replication {
+
+// A worker's memory for updating interest sets.
+struct InterestScratch {
+  struct Candidate {
+    double distance = 0;
+    const ReplicatedCharacter* character = nullptr;
+  };
+
+  // Each update stamps the characters that its viewer has, which tells it the new with no search.
+  std::uint64_t stamp = 0;
+  std::vector<std::uint64_t> stamps;
+  std::vector<const ReplicatedCharacter*> nearby;
+  std::vector<Candidate> candidates;
+};
+
+// The characters that are relevant to one viewer: near enough to its focus, and not hidden from it.
+class InterestSet {
+ public:
+  // All three must outlive it.
+  InterestSet(const room::Sender& viewer, std::span<const InterestTier> tiers, Outbox& outbox)
+      : viewer_(&viewer), tiers_(tiers), outbox_(&outbox) {}
+
+  void set_terms(const ViewerTerms& terms);
+
+  // Tells the viewer of the tick's track changes, and of who leaves and enters. Any number of sets
+  // may be updated at once. Then, one at a time, each must take up the streams that it has chosen.
+  void update(const ReplicatedRoom& room, InterestScratch& scratch);
+  void subscribe(ReplicatedRoom& room);
+
+  Subscriptions& subscriptions() { return subscriptions_; }
+  const Subscriptions& subscriptions() const { return subscriptions_; }
+  // Where its focus was in the last update, or the origin.
+  const glm::dvec3& place() const { return place_; }
+  // How the viewer draws a character, if it has it.
+  std::optional<Mode> mode_of(room::CharacterId character) const;
+
+ private:
+  struct Update {
+    const ReplicatedRoom& room;
+    const room::TickState& state;
+    const room::FocusState* focus;
+    bool review;  // Whether to measure distances.
+    InterestScratch& scratch;
+
+    double distance_to(const ReplicatedCharacter& character, bool owned) const;
+  };
+
+  void follow(Subscription& subscription, const Update& update);
+  void review_stream(Subscription& subscription, const Update& update);
+  void find_candidates(const Update& update) const;
+  void admit_candidates(const Update& update);
+  void enter(const InterestScratch::Candidate& candidate, const Update& update);
+  void leave(Subscription& subscription, Tick tick);
+
+  const room::Sender* viewer_;
+  std::span<const InterestTier> tiers_;
+  Outbox* outbox_;
+  ViewerTerms terms_;
+  bool terms_changed_ = true;
+  bool had_focus_ = false;
+  bool has_waiting_ =
+      false;  // Some that are relevant were left out, for want of room in the queue.
+  std::uint64_t catalog_revision_ = 0;
+  glm::dvec3 place_{0};
+
+  Subscriptions subscriptions_;
+  std::vector<wire::Slot> restarted_;  // In this tick.
+};
+
+}  // namespace posewire::replication

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <queue>
+#include <ranges>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "server/replication/delivery/outbox.h"
+#include "server/replication/streams/delta_sender.h"
+#include "server/replication/streams/replicated_character.h"
+
+namespace posewire::replication {
+
+// One character as it is sent to one viewer, or with no character a free slot.
+struct Subscription {
+  const ReplicatedCharacter* character = nullptr;
+  Tick due = 0;  // When its next pose should go.
+  wire::Slot slot = 0;
+  std::uint8_t tier = 0;
+  bool owned = false;
+  bool awaits_clips = false;  // It would be sent as `hybrid` if the viewer had its clips.
+  StreamMark introduced;      // Past its Enter record and its rig.
+  DeltaSender sender;
+
+  // Every viewer of a character at one rate picks the same ticks, so that they share its frames.
+  void schedule_next(Tick tick) {
+    const Tick interval = sender.interval();
+    due = tick + interval;
+    if (interval > 1) due -= (tick + static_cast<Tick>(character->id())) % interval;
+  }
+};
+
+// One viewer's subscriptions, by the slot that names each on the wire.
+class Subscriptions {
+ public:
+  // In slot order.
+  auto all() { return std::views::filter(slots_, &Subscription::character); }
+  auto all() const { return std::views::filter(slots_, &Subscription::character); }
+  std::size_t size() const { return by_character_.size(); }
+
+  // Null if there is none.
+  Subscription* at(wire::Slot slot) { return is_taken(slot) ? &slots_[slot] : nullptr; }
+  const Subscription* at(wire::Slot slot) const { return is_taken(slot) ? &slots_[slot] : nullptr; }
+  const Subscription* find(room::CharacterId character) const;
+
+  bool has_free_slot() const { return slots_.size() < wire::kSlotCount || !free_.empty(); }
+  // Takes the lowest free slot, since low ones are shorter on the wire.
+  Subscription& add(const ReplicatedCharacter& character);
+  // A slot is free again only once its Leave has arrived; until then its poses would be misread.
+  // These take places in the stream of records.
+  void remove(Subscription& subscription, std::uint64_t end_of_leave);
+  void reclaim(std::uint64_t acknowledged);
+
+ private:
+  bool is_taken(wire::Slot slot) const {
+    return slot < slots_.size() && slots_[slot].character != nullptr;
+  }
+
+  std::vector<Subscription> slots_;
+  std::unordered_map<room::CharacterId, wire::Slot> by_character_;
+  std::deque<std::pair<std::uint64_t, wire::Slot>> vacated_;
+  std::priority_queue<wire::Slot, std::vector<wire::Slot>, std::greater<>> free_;
+};
+
+}  // namespace posewire::replication

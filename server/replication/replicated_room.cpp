@@ -1,0 +1,39 @@
+#include "server/replication/replicated_room.h"
+
+#include <algorithm>
+
+namespace posewire::replication {
+
+void ReplicatedRoom::begin_tick(const room::TickState& state,
+                                const room::ParallelFor& parallel_for) {
+  state_ = &state;
+  if (characters_.size() < state.characters.size()) grid_.clear();
+  for (const auto& spawned : std::span(state.characters).subspan(characters_.size()))
+    characters_.push_back(std::make_unique<ReplicatedCharacter>(spawned.info));
+  requested_.assign(characters_.size(), nullptr);
+  parallel_for(characters_.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    characters_[index]->refresh(state, static_cast<std::uint32_t>(index));
+  });
+
+  arrivals_.clear();
+  for (std::size_t index = 0; index < characters_.size(); ++index) {
+    if (state.characters[index].relevancy_changed) arrivals_.push_back(characters_[index].get());
+  }
+  if (!state.foci.empty()) grid_.update(characters_);
+}
+
+void ReplicatedRoom::encode(const room::ParallelFor& parallel_for) {
+  scratch_.resize(parallel_for.workers);
+  parallel_for(characters_.size(), [&](std::size_t index, std::size_t worker) {
+    if (requested_[index] != nullptr)
+      characters_[index]->encode(*state_, requested_[index], scratch_[worker]);
+  });
+}
+
+void ReplicatedRoom::end_tick() {
+  if (std::ranges::none_of(state_->characters, &room::CharacterState::despawned)) return;
+  std::erase_if(characters_, [](const auto& character) { return character->state().despawned; });
+  grid_.clear();
+}
+
+}  // namespace posewire::replication

@@ -1,0 +1,41 @@
+#include "server/replication/replicator.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace posewire::replication {
+
+// Neighbours see the same characters, so serving them in a row keeps those in the cache.
+void Replicator::line_up(std::span<Viewer* const> viewers) {
+  recipients_.clear();
+  for (Viewer* viewer : viewers) {
+    if (!viewer->agreement()) continue;
+    recipients_.push_back(
+        {room_.grid().cell_of(viewer->interest().place()), viewer->sender().origin.viewer, viewer});
+  }
+  std::ranges::sort(recipients_, {},
+                    [](const Recipient& one) { return std::tie(one.cell, one.id); });
+}
+
+ViewerTraffic Replicator::send_tick(const room::TickState& state, std::span<Viewer* const> viewers,
+                                    Instant now, const room::ParallelFor& parallel_for) {
+  room_.begin_tick(state, parallel_for);
+  line_up(viewers);
+  scratch_.resize(parallel_for.workers);
+
+  parallel_for(recipients_.size(), [&](std::size_t index, std::size_t worker) {
+    recipients_[index].viewer->plan(room_, now, scratch_[worker]);
+  });
+  for (const Recipient& recipient : recipients_) recipient.viewer->request(room_);
+  room_.encode(parallel_for);
+  parallel_for(recipients_.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    recipients_[index].sent = recipients_[index].viewer->pack(state.tick);
+  });
+
+  room_.end_tick();
+  ViewerTraffic total;
+  for (const Recipient& recipient : recipients_) total += recipient.sent;
+  return total;
+}
+
+}  // namespace posewire::replication

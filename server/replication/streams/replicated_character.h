@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/replication/streams/frame_stream.h"
+#include "server/replication/streams/lattice_cache.h"
+#include "server/room/tick_state.h"
+
+namespace posewire::replication {
+
+// A worker's memory for making frames.
+struct EncodeScratch {
+  state::PoseScratch evaluation;
+  anim::Pose pose;
+  codec::QuantiserScratch quantiser;
+};
+
+// What is worked out once for a character, and shared by all its viewers.
+class alignas(64) ReplicatedCharacter {
+ public:
+  struct Change {
+    const state::Track* track = nullptr;
+    Bytes encoded;
+  };
+
+  explicit ReplicatedCharacter(std::shared_ptr<const room::CharacterInfo> info)
+      : id_(info->id), info_(std::move(info)) {}
+
+  room::CharacterId id() const { return id_; }
+  const room::CharacterInfo& info() const { return *info_; }
+
+  // Takes in a tick, in which it is at `index`. The next five are of that tick.
+  void refresh(const room::TickState& state, std::uint32_t index);
+  std::uint32_t index() const { return index_; }
+  const room::CharacterState& state() const { return *state_; }
+  const glm::dvec3& position() const { return position_; }
+  // Whether anything happened to it that viewers must be told of reliably.
+  bool has_changed() const { return has_changed_; }
+  // The versions of tracks that the tick made. Empty if nobody was watching.
+  std::span<const Change> changes() const { return changes_; }
+
+  // It lives while a viewer holds it.
+  std::shared_ptr<FrameStream> stream(const StreamKey& key, LatticeCache& lattices);
+  // Makes and codes this tick's frame for each of a list of its streams.
+  void encode(const room::TickState& state, FrameStream* requested, EncodeScratch& scratch);
+
+ private:
+  bool is_watched();
+  std::uint64_t pose_revision(RoomTime time, const room::Sample& sample, EncodeScratch& scratch);
+
+  // What each viewer reads comes first.
+  glm::dvec3 position_{0};
+  std::uint32_t index_ = 0;
+  bool has_changed_ = false;
+  const room::CharacterState* state_ = nullptr;
+  room::CharacterId id_;
+  std::vector<Change> changes_;
+
+  // What the pose was last made from. A pose at rest is neither evaluated nor quantised.
+  std::uint64_t pose_revision_ = 0;
+  std::optional<std::uint32_t> timeline_revision_;  // Nothing if it had overrides.
+  std::vector<anim::Layer> layers_;
+
+  std::shared_ptr<const room::CharacterInfo> info_;
+  std::vector<std::weak_ptr<FrameStream>> streams_;
+};
+
+}  // namespace posewire::replication
