@@ -32,6 +32,7 @@ class Address {
   bool is_wildcard() const { return host_ == decltype(host_){}; }
 
   Address with_port(std::uint16_t port) const;
+  std::string host_text() const;  // Without brackets.
   std::string to_string() const;
   std::size_t hash() const;
 

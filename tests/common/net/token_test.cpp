@@ -61,6 +61,7 @@ TEST(Address, RefusesWhatIsNotOne) {
                            "[192.0.2.1::]:1"}) {
     EXPECT_FALSE(Address::parse(text)) << text;
   }
+  EXPECT_FALSE(Address::parse("192.0.2.1\0x:1"sv));
 }
 
 // These two read the bytes with libsodium alone, as the standard describes them.
