@@ -9,30 +9,22 @@ namespace {
 constexpr std::size_t kQueuedPackets = 64;
 constexpr std::size_t kQueuedControllerPackets = 1024;
 
-// Keeps datagrams until the lock is released, so that the listener never waits on a system call.
-class HeldDatagrams final : public net::DatagramSink {
- public:
-  void send(const net::Address& /*to*/, ByteView datagram) override {
-    bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
-    sizes_.push_back(datagram.size());
-  }
-
-  void release(const net::Address& to, net::DatagramSink& socket) {
-    ByteView rest = bytes_;
-    for (const std::size_t size : sizes_) {
-      socket.send(to, rest.first(size));
-      rest = rest.subspan(size);
-    }
-    bytes_.clear();
-    sizes_.clear();
-  }
-
- private:
-  Bytes bytes_;
-  std::vector<std::size_t> sizes_;
-};
-
 }  // namespace
+
+void Connection::HeldDatagrams::send(const net::Address& /*to*/, ByteView datagram) {
+  bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
+  sizes_.push_back(datagram.size());
+}
+
+void Connection::HeldDatagrams::release(const net::Address& to, net::DatagramSink& socket) {
+  ByteView rest = bytes_;
+  for (const std::size_t size : sizes_) {
+    socket.send(to, rest.first(size));
+    rest = rest.subspan(size);
+  }
+  bytes_.clear();
+  sizes_.clear();
+}
 
 Connection::Connection(net::Admission admission, net::DatagramSink& socket)
     : id_(admission.id),
@@ -73,11 +65,10 @@ void Connection::take(Inbox& out) {
 }
 
 std::size_t Connection::send(ByteView payload, Instant now) {
-  thread_local HeldDatagrams held;
   std::unique_lock lock(mutex_);
-  const std::size_t bytes = session_.send(payload, now, held);
+  const std::size_t bytes = session_.send(payload, now, outgoing_);
   lock.unlock();
-  held.release(peer_, *socket_);
+  outgoing_.release(peer_, *socket_);
   return bytes;
 }
 

@@ -44,14 +44,27 @@ class Connection {
 
   // Empties the queue into `out`, replacing what that held.
   void take(Inbox& out);
+  // For one thread at a time, unlike the rest.
   std::size_t send(ByteView payload, Instant now);
   void close();
 
  private:
+  // Keeps datagrams until the lock is released, so that the listener never waits on a system call.
+  class HeldDatagrams final : public net::DatagramSink {
+   public:
+    void send(const net::Address& to, ByteView datagram) override;
+    void release(const net::Address& to, net::DatagramSink& socket);
+
+   private:
+    Bytes bytes_;
+    std::vector<std::size_t> sizes_;
+  };
+
   net::ConnectionId id_;
   net::Identity identity_;
   net::Address peer_;
   net::DatagramSink* socket_;
+  HeldDatagrams outgoing_;  // Scratch for send().
 
   mutable std::mutex mutex_;
   net::Session session_;
