@@ -5,7 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "server/content/recording/scene.h"
 #include "server/support/cli/output.h"
 
@@ -57,27 +57,21 @@ Result<Census> take_census(Replay& replay) {
 }
 
 std::string census_json(const Replay& replay, const Census& census) {
-  json::JsonArray characters;
+  json::Json characters = json::Json::array();
   for (const auto& [id, stay] : census.characters) {
-    characters.raw(json::JsonObject()
-                       .text("name", stay.name)
-                       .text("rig", stay.rig)
-                       .number("from", stay.from)
-                       .number("to", stay.to)
-                       .str());
+    characters.push_back(
+        {{"name", stay.name}, {"rig", stay.rig}, {"from", stay.from}, {"to", stay.to}});
   }
-  json::JsonArray clips;
+  json::Json clips = json::Json::array();
   for (const auto& [id, clip] : census.clips) {
-    clips.raw(json::JsonObject().text("name", clip.first).number("duration", clip.second).str());
+    clips.push_back({{"name", clip.first}, {"duration", clip.second}});
   }
-  return json::JsonObject()
-             .number("tick_rate", replay.rate().per_second())
-             .number("from", to_seconds(replay.rate().time_of(replay.first_tick())))
-             .number("to", to_seconds(replay.rate().time_of(replay.last_tick())))
-             .flag("complete", !replay.cut_short())
-             .raw("characters", characters.str())
-             .raw("clips", clips.str())
-             .str() +
+  return json::dump({{"tick_rate", replay.rate().per_second()},
+                     {"from", to_seconds(replay.rate().time_of(replay.first_tick()))},
+                     {"to", to_seconds(replay.rate().time_of(replay.last_tick()))},
+                     {"complete", !replay.cut_short()},
+                     {"characters", std::move(characters)},
+                     {"clips", std::move(clips)}}) +
          "\n";
 }
 

@@ -1,8 +1,11 @@
-find_package(nlohmann_json REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+posewire_library(job_pool SOURCES rooms/job_pool.cpp LINK Threads::Threads)
+target_link_libraries(posewire_job_pool PRIVATE Boost::headers)
 
 # What every tick and packet goes through.
 posewire_library(daemon_rooms
@@ -15,28 +18,28 @@ posewire_library(daemon_rooms
     rooms/room_recording.cpp
     rooms/room_thread.cpp
     rooms/rooms.cpp
-  LINK posewire_host posewire_http posewire_json posewire_recorder posewire_udp)
+  LINK posewire_host posewire_http posewire_job_pool posewire_json posewire_recorder posewire_udp)
 target_link_libraries(posewire_daemon_rooms PRIVATE prometheus-cpp::core spdlog::spdlog)
 
 posewire_library(daemon
   SOURCES
     admin/admin_api.cpp
     admin/secrets.cpp
-    config/document.cpp
-    config/document_json.cpp
-    config/document_toml.cpp
     config/settings.cpp
+    config/table_reader.cpp
+    config/toml.cpp
     daemon.cpp
     fleet/agones.cpp
     rooms/asset_catalog.cpp
     rooms/asset_reloader.cpp
   LINK posewire_daemon_rooms)
-target_link_libraries(posewire_daemon PRIVATE nlohmann_json::nlohmann_json PkgConfig::toml)
+target_link_libraries(posewire_daemon PRIVATE PkgConfig::toml)
 
 posewire_program(posewired SOURCES main.cpp LINK posewire_cli posewire_daemon)
 
 # These are slow to optimise, and no tick waits for them.
 target_compile_options(posewire_daemon PRIVATE -O0)
+target_compile_options(posewire_job_pool PRIVATE -O0)
 target_compile_options(posewired PRIVATE -O0)
 
 install(TARGETS posewired)

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "common/base/text.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "server/host/rate_limit.h"
 
 namespace posewire::daemon {
@@ -29,16 +29,16 @@ std::string as_text(std::string_view message, std::span<const LogField> fields) 
   for (const LogField& field : fields) {
     const std::string value = printable(field.value);
     const bool bare = !value.empty() && value.find_first_of(" \"=\\") == std::string::npos;
-    line += fmt::format(" {}={}", field.key, bare ? value : json::string_text(value));
+    line += fmt::format(" {}={}", field.key, bare ? value : json::dump(value));
   }
   return line;
 }
 
 std::string as_json_members(std::string_view message, std::span<const LogField> fields) {
-  std::string line = R"("message":)" + json::string_text(message);
+  std::string line = R"("message":)" + json::dump(message);
   for (const LogField& field : fields) {
     line += fmt::format(R"(,"{}":{})", field.key,
-                        field.is_number ? field.value : json::string_text(field.value));
+                        field.is_number ? field.value : json::dump(field.value));
   }
   return line;
 }
@@ -46,7 +46,7 @@ std::string as_json_members(std::string_view message, std::span<const LogField> 
 }  // namespace
 
 LogField::LogField(std::string_view name, double number)
-    : key(name), value(json::number_text(number)), is_number(true) {}
+    : key(name), value(json::dump(number)), is_number(true) {}
 
 class Log::Impl {
  public:

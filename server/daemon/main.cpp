@@ -8,8 +8,9 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "server/daemon/daemon.h"
+#include "server/daemon/pause.h"
 #include "server/support/cli/command.h"
 #include "server/support/cli/output.h"
 
@@ -200,10 +201,8 @@ class Posewired final : public cli::Command {
     const Result<std::unique_ptr<Daemon>> started = Daemon::start(*std::move(resources), log);
     if (!started) return started.error();
     Daemon& daemon = **started;
-    cli::print(json::JsonObject()
-                   .text("listen", daemon.listen_address().to_string())
-                   .text("admin", daemon.admin_address().to_string())
-                   .str() +
+    cli::print(json::dump({{"listen", daemon.listen_address().to_string()},
+                           {"admin", daemon.admin_address().to_string()}}) +
                "\n");
     if (const Status written = cli::flush_output(); !written) return written;
 

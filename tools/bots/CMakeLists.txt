@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-
 posewire_embed(beacon ${PROJECT_SOURCE_DIR}/examples/assets/beacon.mc3.xml)
 posewire_embed(hero ${PROJECT_SOURCE_DIR}/examples/assets/hero.mc3.xml)
 
@@ -20,6 +17,5 @@ posewire_library(bots
     swarm.cpp
     tick_times.cpp
     truth.cpp
-  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_json
+  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_http posewire_json
        posewire_listener posewire_sim)
-target_link_libraries(posewire_bots PRIVATE PkgConfig::httplib)

@@ -6,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "common/net/socket/udp_socket.h"
+#include "server/content/json/dump.h"
 #include "server/support/cli/output.h"
 #include "tools/bots/open_files.h"
 #include "tools/bots/own_daemon.h"
@@ -67,7 +68,7 @@ class Bots final : public cli::Command {
     if (ramp_) return run_ramp(*packs);
     const Result<bots::Report> report = run_once(settings_, *packs);
     if (!report) return report.error();
-    cli::print(json_ ? as_json(*report) + "\n" : as_table(*report));
+    cli::print(json_ ? json::dump(as_json(*report)) + "\n" : as_table(*report));
     return verdict(*report, settings_.max_error);
   }
 

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -17,6 +18,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "server/content/formats/files.h"
+#include "server/content/json/strict_json.h"
 
 namespace posewire::bots {
 namespace {
@@ -47,15 +49,6 @@ std::vector<char*> clean_environment() {
   }
   variables.push_back(nullptr);
   return variables;
-}
-
-// Addresses hold nothing that JSON escapes.
-std::string address_in(std::string_view line, std::string_view key) {
-  const std::string start = fmt::format("\"{}\":\"", key);
-  const std::size_t found = line.find(start);
-  if (found == std::string_view::npos) return {};
-  line.remove_prefix(found + start.size());
-  return std::string(line.substr(0, line.find('"')));
 }
 
 }  // namespace
@@ -115,8 +108,10 @@ Status OwnDaemon::await_addresses() {
   while ((count = read(output_, &letter, 1)) == 1 && letter != '\n') line += letter;
   if (count < 0) return system_failure("wait for posewired");
   if (int status = 0; count == 0 && waitpid(process_, &status, 0) == process_) return reap(status);
-  listen_ = address_in(line, "listen");
-  admin_ = address_in(line, "admin");
+  if (const Result<nlohmann::json> addresses = json::parse_object(line)) {
+    listen_ = addresses->value("listen", "");
+    admin_ = addresses->value("admin", "");
+  }
   if (!listen_.empty() && !admin_.empty()) return {};
   return invalid("posewired printed {} in place of its addresses", quote(line));
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "server/support/cli/output.h"
 
 namespace posewire::bots {
@@ -80,15 +80,13 @@ std::string Ramp::as_table() const {
 }
 
 std::string Ramp::as_json() const {
-  json::JsonArray steps;
+  json::Json steps = json::Json::array();
   for (const auto& [report, fault] : steps_)
-    steps.raw(json::JsonObject().text("fault", fault).raw("report", bots::as_json(report)).str());
+    steps.push_back({{"fault", fault}, {"report", bots::as_json(report)}});
   const Step* best = largest_held();
-  return json::JsonObject()
-      .whole("characters", held_)
-      .whole("clients", best != nullptr ? best->report.clients : 0)
-      .raw("steps", steps.str())
-      .str();
+  return json::dump({{"characters", held_},
+                     {"clients", best != nullptr ? best->report.clients : 0},
+                     {"steps", std::move(steps)}});
 }
 
 }  // namespace posewire::bots

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "common/base/error.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "server/support/cli/output.h"
 
 namespace posewire::bots {
@@ -75,40 +75,36 @@ std::string as_table(const Report& report) {
   return table.text();
 }
 
-std::string as_json(const Report& report) {
+json::Json as_json(const Report& report) {
   constexpr double kNull = std::numeric_limits<double>::quiet_NaN();
   const Totals& totals = report.totals;
   const TickTimes tick = report.tick.value_or(TickTimes{kNull, kNull});
   const auto error = [&](double metres) { return report.error.count() > 0 ? metres : kNull; };
-  return json::JsonObject()
-      .whole("clients", report.clients)
-      .whole("connected", report.connected)
-      .whole("updates", totals.updates)
-      .number("bytes_per_client_second", bytes_per_client_second(totals))
-      .raw("error", json::JsonObject()
-                        .number("p50", error(report.error.quantile(0.5)))
-                        .number("p99", error(report.error.quantile(0.99)))
-                        .number("max", error(report.error.max()))
-                        .str())
-      .raw("events", json::JsonObject()
-                         .whole("expected", totals.events.expected)
-                         .whole("received", totals.events.received)
-                         .whole("duplicated", totals.events.duplicated)
-                         .whole("unexpected", totals.events.unexpected)
-                         .whole("out_of_order", totals.events.out_of_order)
-                         .str())
-      .raw("tick", json::JsonObject().number("p50", tick.p50).number("p99", tick.p99).str())
-      .whole("characters", report.characters)
-      .whole("decoding", report.decoding)
-      .number("seconds", report.seconds)
-      .number("frame_rate", frame_rate(report))
-      .whole("samples", report.error.count())
-      .whole("unchecked", report.unchecked)
-      .number("starved", report.starved)
-      .number("delay", delay(totals))
-      .whole("joins", totals.joins)
-      .whole("connections_lost", totals.connections_lost)
-      .str();
+  return {{"clients", report.clients},
+          {"connected", report.connected},
+          {"updates", totals.updates},
+          {"bytes_per_client_second", bytes_per_client_second(totals)},
+          {"error",
+           {{"p50", error(report.error.quantile(0.5))},
+            {"p99", error(report.error.quantile(0.99))},
+            {"max", error(report.error.max())}}},
+          {"events",
+           {{"expected", totals.events.expected},
+            {"received", totals.events.received},
+            {"duplicated", totals.events.duplicated},
+            {"unexpected", totals.events.unexpected},
+            {"out_of_order", totals.events.out_of_order}}},
+          {"tick", {{"p50", tick.p50}, {"p99", tick.p99}}},
+          {"characters", report.characters},
+          {"decoding", report.decoding},
+          {"seconds", report.seconds},
+          {"frame_rate", frame_rate(report)},
+          {"samples", report.error.count()},
+          {"unchecked", report.unchecked},
+          {"starved", report.starved},
+          {"delay", delay(totals)},
+          {"joins", totals.joins},
+          {"connections_lost", totals.connections_lost}};
 }
 
 Status verdict(const Report& report, double max_error) {

@@ -3,6 +3,7 @@
 #include <posewire/result.h>
 
 #include <cstdint>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -44,7 +45,7 @@ struct Report {
 
 std::string progress_line(const Report& report);
 std::string as_table(const Report& report);
-std::string as_json(const Report& report);
+nlohmann::ordered_json as_json(const Report& report);
 
 // Every way in which the bots and the truth disagreed, on one line.
 Status verdict(const Report& report, double max_error);

@@ -1,13 +1,12 @@
 #include "tools/bots/tick_times.h"
 
-#include <httplib.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "common/base/error.h"
 #include "common/net/socket/address.h"
+#include "server/support/http/http.h"
 
 namespace posewire::bots {
 namespace {
@@ -41,11 +40,9 @@ double quantile(const TickBuckets& buckets, double share) {
 Result<TickBuckets> fetch_tick_buckets(const std::string& admin) {
   const Result<net::HostAndPort> address = net::split_host_and_port(admin);
   if (!address) return address.error();
-  constexpr time_t kPatienceSeconds = 3;
-  httplib::Client client(std::string(address->host), address->port);
-  client.set_connection_timeout(kPatienceSeconds);
-  client.set_read_timeout(kPatienceSeconds);
-  const httplib::Result answer = client.Get("/metrics");
+  constexpr Duration kPatience = std::chrono::seconds(3);
+  const daemon::HttpClient client{std::string(address->host), address->port, kPatience};
+  const Result<daemon::HttpResponse> answer = client.call("GET", "/metrics");
   TickBuckets buckets = answer ? parse_tick_buckets(answer->body) : TickBuckets();
   if (!buckets.empty()) return buckets;
   return make_error(ErrorCode::kUnavailable, "http://{}/metrics {}", admin,

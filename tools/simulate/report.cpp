@@ -1,44 +1,34 @@
 #include "tools/simulate/report.h"
 
-#include <array>
 #include <cmath>
 #include <map>
 
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 
 namespace posewire::sim {
 namespace {
 
-using json::JsonObject;
+using json::Json;
 
 // To a ten-millionth, which is under a float's precision at a metre, and keeps the lines short.
 double rounded(double value) {
   return std::round(value * 1e7) / 1e7 + 0.0;
 }
 
-JsonObject line(std::string_view type) {
-  return std::move(JsonObject().text("type", type));
-}
-
-std::string transform_text(const WorldTransform& joint) {
+Json transform_json(const WorldTransform& joint) {
   const auto& [position, rotation, scale] = joint;
-  json::JsonArray numbers;
-  for (const double value : std::array<double, 7>{position.x, position.y, position.z, rotation.x,
-                                                  rotation.y, rotation.z, rotation.w}) {
-    numbers.number(rounded(value));
-  }
-  return numbers.str();
+  return {rounded(position.x), rounded(position.y), rounded(position.z), rounded(rotation.x),
+          rounded(rotation.y), rounded(rotation.z), rounded(rotation.w)};
 }
 
-std::string properties_text(const Report::PoseLine& pose) {
-  std::map<std::string_view, JsonObject> targets;
+// Members are appended, here and for joints, since looking each one up would be quadratic.
+Json properties_json(const Report::PoseLine& pose) {
+  std::map<std::string_view, Json::object_t> targets;
   for (std::size_t index = 0; index < pose.properties.size(); ++index) {
     const auto& [target, name] = pose.property_names[index];
-    targets[target].number(name, rounded(pose.properties[index]));
+    targets[target].emplace_back(name, rounded(pose.properties[index]));
   }
-  JsonObject all;
-  for (const auto& [target, values] : targets) all.raw(target, values.str());
-  return all.str();
+  return Json::object_t(targets.begin(), targets.end());
 }
 
 }  // namespace
@@ -48,79 +38,71 @@ double Report::after_start(double room_seconds) const {
 }
 
 void Report::pose(std::string_view who, RoomTime time, const PoseLine& pose) const {
-  JsonObject joints;
+  Json::object_t joints;
+  joints.reserve(pose.joints.size());
   for (std::size_t index = 0; index < pose.joints.size(); ++index) {
-    joints.raw(pose.joint_names[index], transform_text(pose.joints[index]));
+    joints.emplace_back(pose.joint_names[index], transform_json(pose.joints[index]));
   }
-  json::JsonArray tracks;
+  Json tracks = Json::array();
   for (const TrackState& track : pose.tracks) {
-    tracks.raw(JsonObject()
-                   .text("track", track.track)
-                   .number("time", rounded(track.time))
-                   .number("weight", rounded(track.weight))
-                   .str());
+    tracks.push_back(
+        {{"track", track.track}, {"time", rounded(track.time)}, {"weight", rounded(track.weight)}});
   }
-  output_(line("pose")
-              .text("who", who)
-              .number("time", after_start(to_seconds(time)))
-              .text("character", pose.character)
-              .raw("joints", joints.str())
-              .raw("properties", properties_text(pose))
-              .raw("tracks", tracks.str())
-              .number("lag", rounded(pose.lag))
-              .str());
+  output_(json::dump({{"type", "pose"},
+                      {"who", who},
+                      {"time", after_start(to_seconds(time))},
+                      {"character", pose.character},
+                      {"joints", std::move(joints)},
+                      {"properties", properties_json(pose)},
+                      {"tracks", std::move(tracks)},
+                      {"lag", rounded(pose.lag)}}));
 }
 
 void Report::event(std::string_view who, const Event& event) const {
   // Comings and goings differ from viewer to viewer, so they are kept apart from the tracks'
   // events.
   const bool of_track = event.kind != EventKind::kEntered && event.kind != EventKind::kLeft;
-  JsonObject out = line(of_track ? "event" : "interest");
-  out.text("who", who)
-      .number("time", after_start(event.time))
-      .text("character", event.character)
-      .text("event", name_of(event.kind));
-  if (of_track) out.text("track", event.track);
-  if (event.kind == EventKind::kMarker) out.text("name", event.name).text("value", event.value);
-  output_(out.str());
+  Json line{{"type", of_track ? "event" : "interest"},
+            {"who", who},
+            {"time", after_start(event.time)},
+            {"character", event.character},
+            {"event", name_of(event.kind)}};
+  if (of_track) line["track"] = event.track;
+  if (event.kind == EventKind::kMarker) line.update({{"name", event.name}, {"value", event.value}});
+  output_(json::dump(std::move(line)));
 }
 
 void Report::outcome(std::size_t step, const Outcome& outcome, bool is_ray) const {
   if (!outcome.refusal && !is_ray) return;
-  JsonObject out = line(outcome.refusal ? "refused" : outcome.hit ? "hit" : "miss");
-  out.whole("step", step);
-  if (outcome.refusal) out.text("reason", outcome.refusal->message);
+  Json line{{"type", outcome.refusal ? "refused" : outcome.hit ? "hit" : "miss"}, {"step", step}};
+  if (outcome.refusal) line["reason"] = outcome.refusal->message;
   if (const auto& hit = outcome.hit) {
-    out.text("character", hit->character)
-        .text("joint", hit->joint)
-        .number("distance", rounded(hit->distance));
+    line.update({{"character", hit->character},
+                 {"joint", hit->joint},
+                 {"distance", rounded(hit->distance)}});
   }
-  output_(out.str());
+  output_(json::dump(std::move(line)));
 }
 
 void Report::closed(std::string_view who, RoomTime time, const Error& reason) const {
-  output_(line("closed")
-              .text("who", who)
-              .number("time", after_start(to_seconds(time)))
-              .text("reason", reason.message)
-              .str());
+  output_(json::dump({{"type", "closed"},
+                      {"who", who},
+                      {"time", after_start(to_seconds(time))},
+                      {"reason", reason.message}}));
 }
 
 void Report::summary(std::string_view who, const Summary& summary) const {
   const Histogram& error = summary.display.error();
-  const std::string quantiles = JsonObject()
-                                    .number("p50", rounded(error.quantile(0.5)))
-                                    .number("p99", rounded(error.quantile(0.99)))
-                                    .number("max", rounded(error.max()))
-                                    .str();
-  output_(line("summary")
-              .text("who", who)
-              .whole("bytes", summary.bytes)
-              .whole("asset_bytes", summary.asset_bytes)
-              .number("delay", rounded(summary.delay.mean()))
-              .number("starved", rounded(summary.display.starved()))
-              .raw("error", quantiles)
-              .str());
+  output_(json::dump({{"type", "summary"},
+                      {"who", who},
+                      {"bytes", summary.bytes},
+                      {"asset_bytes", summary.asset_bytes},
+                      {"delay", rounded(summary.delay.mean())},
+                      {"starved", rounded(summary.display.starved())},
+                      {"error",
+                       {{"p50", rounded(error.quantile(0.5))},
+                        {"p99", rounded(error.quantile(0.99))},
+                        {"max", rounded(error.max())}}}}));
 }
 
 }  // namespace posewire::sim

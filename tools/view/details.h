@@ -7,14 +7,14 @@
 #include <string>
 #include <string_view>
 
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "tools/view/drivers.h"
 
 namespace posewire::view {
 
 inline constexpr std::size_t kEventsShown = 40;
 
-std::string event_json(const Event& event);
+json::Json event_json(const Event& event);
 
 class Details {
  public:
@@ -22,14 +22,12 @@ class Details {
 
   void set_drivers(const anim::Rig& rig, std::span<const Influence> influences, Ties ties,
                    const anim::JointSet& overridden);
-  void add_event(std::string_view json) { events_.raw(json); }  // Oldest first.
-  json::JsonObject& extras() { return object_; }
+  void add_event(json::Json event) { object_["events"].push_back(std::move(event)); }  // In order.
 
-  std::string str() const { return json::JsonObject(object_).raw("events", events_.str()).str(); }
+  json::Json finish() && { return std::move(object_); }
 
  private:
-  json::JsonObject object_;
-  json::JsonArray events_;
+  json::Json object_;
 };
 
 }  // namespace posewire::view

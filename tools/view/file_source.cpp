@@ -67,46 +67,40 @@ double floor_of(const Preview::Take& take) {
   return low < -0.15 * (high - low) ? low : 0;
 }
 
-std::string take_json(const Preview::Take& take) {
-  json::JsonArray markers;
-  for (const Marker& marker : take.clip->markers) markers.number(marker.time);
-  return json::JsonObject()
-      .text("name", take.name)
-      .number("duration", take.clip->duration)
-      .number("floor", floor_of(take))
-      .raw("markers", markers.str())
-      .str();
+json::Json take_json(const Preview::Take& take) {
+  json::Json markers = json::Json::array();
+  for (const Marker& marker : take.clip->markers) markers.push_back(marker.time);
+  return {{"name", take.name},
+          {"duration", take.clip->duration},
+          {"floor", floor_of(take)},
+          {"markers", std::move(markers)}};
 }
 
 // One version of the file, ready to show.
 struct Edition {
   Preview preview;
   std::map<const anim::Rig*, Model> models;
-  std::string about;
+  json::Json about;
 };
 
 Result<Edition> read_edition(const ReadPreview& read, const fs::path& file) {
   Result<Preview> preview = read();
   if (!preview) return preview.error();
   Edition edition{*std::move(preview)};
-  json::JsonArray clips;
+  json::Json clips = json::Json::array();
   for (const Preview::Take& take : edition.preview.takes) {
     const anim::Rig* rig = take.rig.rig.get();
     if (!edition.models.contains(rig)) edition.models.emplace(rig, Model::of(take.rig.name, *rig));
-    clips.raw(take_json(take));
+    clips.push_back(take_json(take));
   }
-  json::JsonArray warnings;
-  for (const std::string& warning : edition.preview.warnings) warnings.text(warning);
-  edition.about = json::JsonObject()
-                      .text("kind", "file")
-                      .text("title", file.filename().string())
-                      .raw("clips", clips.str())
-                      .raw("warnings", warnings.str())
-                      .str();
+  edition.about = {{"kind", "file"},
+                   {"title", file.filename().string()},
+                   {"clips", std::move(clips)},
+                   {"warnings", edition.preview.warnings}};
   return edition;
 }
 
-std::string details_of(const Preview::Take& take, double time) {
+json::Json details_of(const Preview::Take& take, double time) {
   const anim::Clip& clip = *take.clip;
   const TrackState track{.track = take.name,
                          .clip = take.name,
@@ -125,7 +119,7 @@ std::string details_of(const Preview::Take& take, double time) {
                                   .time = marker.time,
                                   .name = marker.name,
                                   .value = marker.value}));
-  return details.str();
+  return std::move(details).finish();
 }
 
 class FileSource final : public Source {
@@ -162,11 +156,11 @@ class FileSource final : public Source {
     frame.set_about(edition_.about);
     frame.add_character(take.rig.name, edition_.models.at(&rig),
                         {{}, world_pose(rig, pose), pose.properties()});
-    frame.state().number("time", time).text("clip", take.name).whole("reloads", reloads_);
+    frame.state() = {{"time", time}, {"clip", take.name}, {"reloads", reloads_}};
     if (failure_)
-      frame.state().text("problem",
-                         failure_->message + ". This is the last version that could be read.");
-    if (query.details) frame.state().raw("details", details_of(take, time));
+      frame.state()["problem"] =
+          failure_->message + ". This is the last version that could be read.";
+    if (query.details) frame.state()["details"] = details_of(take, time);
   }
 
  private:

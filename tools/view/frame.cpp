@@ -89,34 +89,32 @@ void Frame::add_pose(const Posed& posed, std::uint16_t flags) {
 std::string Frame::version() const {
   constexpr std::size_t kPrime = 1'000'003;
   const std::hash<std::string_view> hash;
-  std::size_t all = hash(about_);
+  std::size_t all = about_ != nullptr ? std::hash<json::Json>()(*about_) : 0;
   for (const Member& member : cast_)
     all = (all * kPrime + hash(member.name)) * kPrime + member.model->hash();
   return std::to_string(all);
 }
 
-std::string Frame::catalog() const {
-  json::JsonArray rigs;
-  json::JsonArray characters;
+json::Json Frame::catalog() const {
+  json::Json rigs = json::Json::array();
+  json::Json characters = json::Json::array();
   std::map<std::size_t, std::size_t> rig_by_hash;
   for (const Member& member : cast_) {
     const auto [rig, is_new] = rig_by_hash.emplace(member.model->hash(), rig_by_hash.size());
-    if (is_new) rigs.raw(member.model->json());
-    characters.raw(json::JsonObject().text("name", member.name).whole("rig", rig->second).str());
+    if (is_new) rigs.push_back(member.model->json());
+    characters.push_back({{"name", member.name}, {"rig", rig->second}});
   }
-  return json::JsonObject()
-      .raw("about", about_)
-      .raw("rigs", rigs.str())
-      .raw("characters", characters.str())
-      .str();
+  return {{"about", about_ != nullptr ? *about_ : json::Json::object()},
+          {"rigs", std::move(rigs)},
+          {"characters", std::move(characters)}};
 }
 
 std::string Frame::finish(std::string_view known_version) const {
   const std::string current = version();
-  json::JsonObject object = state_;
-  object.text("version", current);
-  if (current != known_version) object.raw("catalog", catalog());
-  std::string text = object.str();
+  json::Json object = state_;
+  object["version"] = current;
+  if (current != known_version) object["catalog"] = catalog();
+  std::string text = json::dump(std::move(object));
   text.resize((text.size() + 3) / 4 * 4, ' ');
 
   std::string out;

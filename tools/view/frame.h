@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
 #include "tools/view/model.h"
 
 namespace posewire::view {
@@ -26,13 +26,13 @@ struct Posed {
   std::span<const float> properties;
 };
 
-// Names and models must outlive it.
+// Names, models and what it is about must outlive it.
 class Frame {
  public:
-  // What seldom changes, as a JSON object.
-  void set_about(std::string_view json) { about_ = json; }
+  // What seldom changes.
+  void set_about(const json::Json& about) { about_ = &about; }
   // What often does.
-  json::JsonObject& state() { return state_; }
+  json::Json& state() { return state_; }
 
   void add_character(std::string_view name, const Model& model, const Posed& posed);
   // Of the character that was added last.
@@ -49,10 +49,10 @@ class Frame {
 
   void add_pose(const Posed& posed, std::uint16_t flags);
   std::string version() const;
-  std::string catalog() const;
+  json::Json catalog() const;
 
-  std::string_view about_ = "{}";
-  json::JsonObject state_;
+  const json::Json* about_ = nullptr;
+  json::Json state_ = json::Json::object();
   std::vector<Member> cast_;
   std::string poses_;
 };

@@ -1,39 +1,31 @@
 #include "tools/view/model.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <map>
 
 #include "client_sdk/core/assets/remote_rig.h"
 #include "common/anim/eval/model_pose.h"
 #include "server/content/formats/property_names.h"
-#include "server/content/json/json_text.h"
 
 namespace posewire::view {
 namespace {
 
-std::string numbers(std::initializer_list<float> values) {
-  json::JsonArray array;
-  for (const float value : values) array.number(value);
-  return array.str();
+using json::Json;
+
+Json numbers(const Vec3& v) {
+  return {v.x, v.y, v.z};
 }
 
-std::string numbers(const Vec3& v) {
-  return numbers({v.x, v.y, v.z});
-}
-
-std::string box_json(const JointBox& box) {
+Json box_json(const JointBox& box) {
   const Quat& turn = box.offset.rotation;
-  return json::JsonObject()
-      .raw("size", numbers(box.size))
-      .raw("position", numbers(box.offset.translation))
-      .raw("rotation", numbers({turn.x, turn.y, turn.z, turn.w}))
-      .raw("color", numbers({box.color[0], box.color[1], box.color[2], box.color[3]}))
-      .str();
+  return {{"size", numbers(box.size)},
+          {"position", numbers(box.offset.translation)},
+          {"rotation", {turn.x, turn.y, turn.z, turn.w}},
+          {"color", box.color}};
 }
 
-std::string joints_json(std::span<const JointInfo> joints) {
-  json::JsonArray all;
+Json joints_json(std::span<const JointInfo> joints) {
+  Json all = Json::array();
   std::vector<anim::ModelJoint> rest;
   for (const JointInfo& joint : joints) {
     const Trs local{to_glm(joint.rest.translation), to_glm(joint.rest.rotation),
@@ -42,15 +34,13 @@ std::string joints_json(std::span<const JointInfo> joints) {
         joint.parent < 0 ? anim::ModelJoint() : rest[static_cast<std::size_t>(joint.parent)];
     rest.push_back(anim::child_of(parent, local));
 
-    json::JsonObject one;
-    one.text("name", joint.name)
-        .number("parent", joint.parent)
-        .raw("offset", numbers(joint.rest.translation))
-        .raw("rest", numbers(to_plain(rest.back().position)));
-    if (joint.box) one.raw("box", box_json(*joint.box));
-    all.raw(one.str());
+    all.push_back({{"name", joint.name},
+                   {"parent", joint.parent},
+                   {"offset", numbers(joint.rest.translation)},
+                   {"rest", numbers(to_plain(rest.back().position))}});
+    if (joint.box) all.back()["box"] = box_json(*joint.box);
   }
-  return all.str();
+  return all;
 }
 
 std::optional<std::size_t> value_set_by(std::string_view property) {
@@ -70,8 +60,8 @@ std::optional<std::size_t> value_set_by(std::string_view property) {
 
 Model::Model(std::string_view name, std::span<const JointInfo> joints,
              std::span<const PropertyInfo> properties)
-    : json_(json::JsonObject().text("name", name).raw("joints", joints_json(joints)).str()),
-      hash_(std::hash<std::string>()(json_)) {
+    : json_{{"name", name}, {"joints", joints_json(joints)}},
+      hash_(std::hash<std::string>()(json::dump(json_))) {
   std::map<std::string_view, std::vector<Binding>> by_target;
   for (std::size_t index = 0; index < properties.size(); ++index) {
     if (const auto value = value_set_by(properties[index].name))

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/anim/data/rig.h"
+#include "server/content/json/dump.h"
 
 namespace posewire::view {
 
@@ -29,7 +30,7 @@ class Model {
         std::span<const PropertyInfo> properties);
   static Model of(std::string_view name, const anim::Rig& rig);
 
-  const std::string& json() const { return json_; }
+  const json::Json& json() const { return json_; }
   std::size_t hash() const { return hash_; }  // Of the JSON.
 
   // Visits each joint that these values of the properties make look other than the rig says.
@@ -54,7 +55,7 @@ class Model {
     std::vector<Binding> bindings;
   };
 
-  std::string json_;
+  json::Json json_;
   std::size_t hash_ = 0;
   std::vector<AnimatedLook> looks_;
 };

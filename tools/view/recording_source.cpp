@@ -15,16 +15,15 @@ constexpr Tick kEventSeconds = 10;  // How far back a character's events are lis
 class RecordingSource final : public Source {
  public:
   RecordingSource(recording::Replay replay, const std::string& title) : replay_(std::move(replay)) {
-    json::JsonArray warnings;
-    if (replay_.cut_short()) warnings.text("The recording ends early: " + *replay_.cut_short());
-    about_ = json::JsonObject()
-                 .text("kind", "recording")
-                 .text("title", title)
-                 .number("start", seconds_at(replay_.first_tick()))
-                 .number("end", seconds_at(replay_.last_tick()))
-                 .number("tickRate", replay_.rate().per_second())
-                 .raw("warnings", warnings.str())
-                 .str();
+    std::vector<std::string> warnings;
+    if (replay_.cut_short())
+      warnings.push_back("The recording ends early: " + *replay_.cut_short());
+    about_ = {{"kind", "recording"},
+              {"title", title},
+              {"start", seconds_at(replay_.first_tick())},
+              {"end", seconds_at(replay_.last_tick())},
+              {"tickRate", replay_.rate().per_second()},
+              {"warnings", warnings}};
   }
 
   Duration update(Instant /*now*/) override { return std::chrono::milliseconds(200); }
@@ -32,14 +31,14 @@ class RecordingSource final : public Source {
   void show(const Query& query, Instant /*now*/, Frame& frame) override {
     const Status sought = replay_.seek(RoomTime(from_seconds(query.time)));
     frame.set_about(about_);
-    frame.state().number("time", to_seconds(replay_.time()));
-    if (!sought) frame.state().text("problem", sought.error().message);
+    frame.state()["time"] = to_seconds(replay_.time());
+    if (!sought) frame.state()["problem"] = sought.error().message;
     constexpr std::size_t kMostValues = 1 << 22;  // Joints and properties, in one frame.
     std::size_t values = 0;
     for (const recording::RecordedCharacter& character : replay_.characters()) {
       values += character.rig()->joints().size() + character.rig()->properties().size();
       if (values > kMostValues) {
-        frame.state().text("problem", "There are too many characters to draw them all.");
+        frame.state()["problem"] = "There are too many characters to draw them all.";
         break;
       }
       const Placement root = character.root();
@@ -48,7 +47,7 @@ class RecordingSource final : public Source {
           character.name(), model_of(character),
           {to_plain(root.position), world_pose(*character.rig(), pose_, root), pose_.properties()});
       if (query.details && character.name() == query.character)
-        frame.state().raw("details", details_of(character));
+        frame.state()["details"] = details_of(character);
     }
   }
 
@@ -70,7 +69,7 @@ class RecordingSource final : public Source {
     events_ = read ? *std::move(read) : std::vector<recording::RecordedEvent>();
   }
 
-  std::string details_of(const recording::RecordedCharacter& character) {
+  json::Json details_of(const recording::RecordedCharacter& character) {
     const RoomTime time = replay_.time();
     std::vector<TrackState> states;
     character.timeline().states_at(time, states);
@@ -88,11 +87,11 @@ class RecordingSource final : public Source {
     }
     for (const Event& event : std::span(past).last(std::min(past.size(), kEventsShown)))
       details.add_event(event_json(event));
-    return details.str();
+    return std::move(details).finish();
   }
 
   recording::Replay replay_;
-  std::string about_;
+  json::Json about_;
   std::map<state::AssetId, Model> models_;
   anim::Pose pose_;
   std::optional<Tick> events_second_;

@@ -81,8 +81,8 @@ Result<Action> action_at(std::string_view path, Parameters& given) {
 }  // namespace
 
 std::string parameter(const daemon::HttpRequest& request, const std::string& name) {
-  const auto found = request.query.find(name);
-  return found == request.query.end() ? "" : found->second;
+  const auto found = request.query->find(name);
+  return found == request.query->end() ? "" : found->second;
 }
 
 Result<Query> read_query(const daemon::HttpRequest& request) {

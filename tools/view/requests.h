@@ -1,4 +1,5 @@
-// What the page asks for. Everything is in the query string, so no body is ever read.
+// What the page asks for. Everything is in the query string, which must be well formed, so no body
+// is ever read.
 #pragma once
 
 #include <string>

@@ -53,11 +53,8 @@ class RoomSource final : public Source {
  public:
   RoomSource(RoomSettings settings, net::UdpSocket socket)
       : settings_(std::move(settings)),
-        about_(json::JsonObject()
-                   .text("kind", "room")
-                   .text("title", settings_.room)
-                   .text("server", settings_.server.to_string())
-                   .str()),
+        about_{
+            {"kind", "room"}, {"title", settings_.room}, {"server", settings_.server.to_string()}},
         link_(std::move(socket), settings_.server) {}
 
   ~RoomSource() override {
@@ -105,9 +102,9 @@ class RoomSource final : public Source {
         frame.add_ghost({to_plain(truth->root().position), truth->world_pose(),
                          truth->draw().pose.properties()});
     }
-    frame.state().number("time", client_->time()).raw("link", link_json(worst_error));
-    if (const auto problem = find_problem(now)) frame.state().text("problem", *problem);
-    if (selected && query.details) frame.state().raw("details", details_of(*selected));
+    frame.state() = {{"time", client_->time()}, {"link", link_json(worst_error)}};
+    if (const auto problem = find_problem(now)) frame.state()["problem"] = *problem;
+    if (selected && query.details) frame.state()["details"] = details_of(*selected);
   }
 
   std::future<Status> act(const Action& action) override {
@@ -144,7 +141,7 @@ class RoomSource final : public Source {
     }
     const std::optional<Character> character = client_->find(name);
     if (!character) return;
-    std::deque<std::string>& recent = events_[name];
+    std::deque<json::Json>& recent = events_[name];
     if (recent.size() == kEventsShown) recent.pop_front();
     recent.push_back(event_json(event));
     if (event.kind != EventKind::kEntered && event.kind != EventKind::kPlayed) return;
@@ -225,47 +222,40 @@ class RoomSource final : public Source {
     return fmt::format("No connection to {}: {}. Trying again.", server, reason->message);
   }
 
-  std::string link_json(std::optional<double> error) const {
+  json::Json link_json(std::optional<double> error) const {
     const ClientStats stats = client_->stats();
     const Impairment& added = link_.impairment();
     // The client can only estimate its delay, while the ghost's clean link tells the server's time.
     const std::optional<double> server_time = witness_ ? witness_->server_time() : std::nullopt;
-    json::JsonObject link;
-    link.flag("connected", is_connected())
-        .text("mode", mode_ == Mode::kHybrid ? "hybrid" : "joints")
-        .raw("added", json::JsonObject()
-                          .number("latency", added.latency)
-                          .number("jitter", added.jitter)
-                          .number("loss", added.loss)
-                          .str())
-        .whole("bytes", stats.bytes_received)
-        .number("delay", server_time ? *server_time - client_->time() : stats.delay)
-        .number("loss", stats.loss);
-    if (error) link.number("error", *error);
-    return link.str();
+    json::Json link{
+        {"connected", is_connected()},
+        {"mode", mode_ == Mode::kHybrid ? "hybrid" : "joints"},
+        {"added", {{"latency", added.latency}, {"jitter", added.jitter}, {"loss", added.loss}}},
+        {"bytes", stats.bytes_received},
+        {"delay", server_time ? *server_time - client_->time() : stats.delay},
+        {"loss", stats.loss}};
+    if (error) link["error"] = *error;
+    return link;
   }
 
-  std::string details_of(const Character& character) {
+  json::Json details_of(const Character& character) {
     Details details(character.name(), character.tracks());
     if (sdk::RemoteCharacter* truth = truth_of(character)) {
       details.set_drivers(truth->rig()->rig(),
                           influences_at(truth->shown_timeline(), truth->time()),
                           truth->entry().ties, overridden_joints_of(*truth));
     }
-    for (const std::string& event : events_[std::string(character.name())])
-      details.add_event(event);
-    json::JsonArray clips;
-    for (const std::string& clip : clips_by_rig_[std::string(character.rig())]) clips.text(clip);
+    for (const json::Json& event : events_[std::string(character.name())]) details.add_event(event);
     const bool controls = settings_.role == Role::kController;
-    details.extras()
-        .raw("clips", clips.str())
-        .flag("mayPlay", controls || (settings_.role == Role::kOwner && character.owned()))
-        .flag("mayShove", controls);
-    return details.str();
+    json::Json object = std::move(details).finish();
+    object["clips"] = clips_by_rig_[std::string(character.rig())];
+    object["mayPlay"] = controls || (settings_.role == Role::kOwner && character.owned());
+    object["mayShove"] = controls;
+    return object;
   }
 
   RoomSettings settings_;
-  std::string about_;
+  json::Json about_;
   ImpairedLink link_;
   Mode mode_ = Mode::kJoints;
   std::optional<Client> client_;
@@ -274,8 +264,8 @@ class RoomSource final : public Source {
   Instant next_witness_at_;
   std::map<CommandId, std::promise<Status>> awaited_;
 
-  std::map<const JointInfo*, Model> models_;  // Characters of one rig share its joints.
-  std::map<std::string, std::deque<std::string>> events_;  // By character.
+  std::map<const JointInfo*, Model> models_;              // Characters of one rig share its joints.
+  std::map<std::string, std::deque<json::Json>> events_;  // By character.
   // A server names only the clips that are played.
   std::map<std::string, std::set<std::string>> clips_by_rig_;
 };

@@ -48,6 +48,7 @@ Status Site::admit(const HttpRequest& request) const {
     return make_error(ErrorCode::kForbidden, "the host must be 127.0.0.1{0} or localhost{0}", port);
   if (request.origin && *request.origin != "http://" + request.host)
     return make_error(ErrorCode::kForbidden, "no other site may call this one");
+  if (!request.query) return request.query.error();
   const std::string given = parameter(request, "secret");
   if (given.size() != secret_.size() ||
       sodium_memcmp(given.data(), secret_.data(), given.size()) != 0)
@@ -57,7 +58,9 @@ Status Site::admit(const HttpRequest& request) const {
 
 HttpResponse Site::answer(const HttpRequest& request) {
   const Status admitted = admit(request);
-  HttpResponse response = admitted ? route(request) : plain(403, admitted.error().message);
+  const bool forbidden = !admitted && admitted.error().code == ErrorCode::kForbidden;
+  HttpResponse response =
+      admitted ? route(request) : plain(forbidden ? 403 : 400, admitted.error().message);
   // The page adds a policy of its own, which lets only its one script and style run.
   response.headers = {{"Cache-Control", "no-store"},
                       {"Content-Security-Policy", "frame-ancestors 'none'"},

@@ -1,4 +1,4 @@
-// A batch as JSON: {"commands": [{"play": {...}}], "tick": 90, "key": "..."}.
+// A batch as JSON in UTF-8: {"commands": [{"play": {...}}], "tick": 90, "key": "..."}.
 #pragma once
 
 #include <posewire/commands.h>

@@ -71,11 +71,11 @@ Error to_error(const pb::util::Status& status) {
 }  // namespace
 
 Result<std::string> to_binary(std::string_view message, ByteView json) {
-  const std::string text = formats::decode_text(json);
-  if (const Status strict = check_strictly(text); !strict) return strict.error();
+  const Result<std::string_view> text = check_strictly(text_of(json));
+  if (!text) return text.error();
   std::string binary;
-  const auto status =
-      pb::util::JsonToBinaryString(Schema::resolver(), url_of(message), text, &binary);
+  const auto status = pb::util::JsonToBinaryString(Schema::resolver(), url_of(message),
+                                                   {text->data(), text->size()}, &binary);
   if (!status.ok()) return to_error(status);
   return binary;
 }

@@ -10,7 +10,7 @@
 
 namespace posewire::json {
 
-// Takes text in any common encoding. An unknown field is an error, which names its place.
+// An unknown field, or text that is not UTF-8, is an error that names its place.
 Result<std::string> to_binary(std::string_view message, ByteView json);
 
 // With the schema's snake_case names.

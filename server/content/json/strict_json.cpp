@@ -1,6 +1,7 @@
 #include "server/content/json/strict_json.h"
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,14 +40,18 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
     return levels_.back().keys.insert(name).second || fail("the key is given twice");
   }
 
-  bool parse_error(std::size_t offset, const std::string& /*token*/,
+  bool parse_error(std::size_t offset, const std::string& token,
                    const nlohmann::json::exception& error) override {
+    const std::size_t line = formats::LineIndex(text_).line_at(offset - 1);
+    // A token may also end partway through a good character.
+    if (!is_utf8(token) && !is_utf8(text_)) {
+      return fail(fmt::format("the text on line {} is not UTF-8", line));
+    }
     // Its message repeats the place, and may quote any amount of the text.
     std::string_view cause = error.what();
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash != std::string_view::npos ? dash + 3 : cause.find(' ') + 1);
-    status_ = invalid("line {}: {}", formats::LineIndex(text_).line_at(offset - 1),
-                      printable(cause.substr(0, 160)));
+    status_ = invalid("line {}: {}", line, printable(cause.substr(0, 160)));
     return false;
   }
 
@@ -54,7 +59,7 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
   struct Level {
     bool is_array = false;
     std::size_t index = 0;
-    std::string key;
+    std::optional<std::string> key;  // While its value is being read.
     std::set<std::string> keys;
   };
 
@@ -63,6 +68,7 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
   bool value() {
     if (levels_.empty()) return fail("the JSON is not an object");
     ++levels_.back().index;
+    levels_.back().key.reset();
     return true;
   }
 
@@ -81,8 +87,8 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
   bool fail(std::string_view cause) {
     std::string place;
     for (const Level& level : levels_) {
-      place += level.is_array ? fmt::format("[{}]", level.index)
-                              : (place.empty() ? "" : ".") + printable(level.key.substr(0, 64));
+      if (level.is_array) place += fmt::format("[{}]", level.index);
+      if (level.key) place += (place.empty() ? "" : ".") + printable(level.key->substr(0, 64));
     }
     status_ = place.empty() ? invalid("{}", cause) : invalid("{}: {}", place, cause);
     return false;
@@ -95,11 +101,25 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-Status check_strictly(std::string_view text) {
+Result<std::string_view> check_strictly(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr std::string_view kPadding("\0\x1A", 2);  // A C string's end, or an old tool's Ctrl-Z.
+  while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = text.substr(0, text.find_last_not_of(kPadding) + 1);
   if (formats::trim(text).empty()) return invalid("it is empty");
+  // The reader would take a zero for the end. UTF-16 is full of them.
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
+    return invalid("byte {} is zero; JSON must be UTF-8 text", zero + 1);
+  }
   StrictReader reader(text);
-  nlohmann::json::sax_parse(text, &reader);
-  return reader.status();
+  if (!nlohmann::json::sax_parse(text, &reader)) return reader.status().error();
+  return text;
+}
+
+Result<nlohmann::json> parse_object(std::string_view text) {
+  const Result<std::string_view> checked = check_strictly(text);
+  if (!checked) return checked.error();
+  return nlohmann::json::parse(*checked);
 }
 
 }  // namespace posewire::json

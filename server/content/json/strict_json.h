@@ -2,12 +2,17 @@
 
 #include <posewire/result.h>
 
+#include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
 namespace posewire::json {
 
-// Finds what protobuf's JSON reader would place badly or let pass: a syntax error, which is given
-// its line; a repeated key; a null or an array inside an array; and nesting without end.
-Status check_strictly(std::string_view text);
+// The JSON object in `text`, without a byte-order mark before it or padding after it. It refuses
+// what a JSON reader would place badly or let pass: a syntax error, which is given its line; text
+// that is not UTF-8; a repeated key; a null or an array inside an array; and nesting without end.
+Result<std::string_view> check_strictly(std::string_view text);
+
+// Checks as above.
+Result<nlohmann::json> parse_object(std::string_view text);
 
 }  // namespace posewire::json

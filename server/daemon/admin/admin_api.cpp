@@ -1,19 +1,18 @@
 #include "server/daemon/admin/admin_api.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "server/content/json/batch_json.h"
-#include "server/content/json/json_text.h"
+#include "server/content/json/dump.h"
+#include "server/content/json/strict_json.h"
 
 namespace posewire::daemon {
 namespace {
 
-using json::JsonArray;
-using json::JsonObject;
+using json::Json;
 
 constexpr std::size_t kSmallBody = 65536;
 // A short value takes far more memory than it takes bytes, so a batch's values are limited too.
@@ -21,13 +20,12 @@ constexpr std::ptrdiff_t kMostValues = 1 << 23;
 // The other connections are left for probes and metrics.
 constexpr std::size_t kMostCalls = HttpServer::kMostConnections / 2;
 
-HttpResponse answer(const JsonObject& object, int status = 200) {
-  return {status, object.str() + "\n"};
+HttpResponse answer(Json object, int status = 200) {
+  return {status, json::dump(std::move(object)) + "\n"};
 }
 
 HttpResponse refuse(int status, const Error& error) {
-  return answer(JsonObject().text("code", name_of(error.code)).text("reason", error.message),
-                status);
+  return answer({{"code", name_of(error.code)}, {"reason", error.message}}, status);
 }
 
 HttpResponse refuse(const Error& error) {
@@ -58,37 +56,11 @@ bool is_get(const HttpRequest& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
 
-// Split before it is unescaped, so that a room's name may hold a slash.
-Result<std::vector<std::string>> split_path(std::string_view target) {
-  target = target.substr(0, target.find('?'));
-  if (!target.starts_with('/')) return invalid("the path must begin with a slash");
-  std::vector<std::string> parts;
-  for (std::size_t at = 0; at < target.size(); ++at) {
-    if (target[at] == '/') {
-      parts.emplace_back();
-    } else if (target[at] != '%') {
-      parts.back() += target[at];
-    } else {
-      const std::string_view digits = target.substr(at + 1, 2);
-      const char* first = std::to_address(digits.begin());
-      unsigned char byte = 0;
-      if (std::from_chars(first, first + digits.size(), byte, 16).ptr - first != 2) {
-        return invalid("the path has a malformed escape");
-      }
-      parts.back() += static_cast<char>(byte);
-      at += 2;
-    }
-  }
-  return parts;
-}
-
 // No body at all stands for {}.
-Result<Node> read_object(const HttpRequest& request) {
+Result<nlohmann::json> read_object(const HttpRequest& request) {
   const Result<std::string> body = request.read_body(kSmallBody);
   if (!body) return body.error();
-  Result<Node> node = parse_json(body->empty() ? "{}" : *body);
-  if (!node) return invalid("{}", node.error().message);
-  return node;
+  return json::parse_object(body->empty() ? "{}" : *body);
 }
 
 Status check_postable(std::string_view body, std::size_t most_bytes) {
@@ -119,51 +91,47 @@ Result<std::optional<T>> await(std::future<T> future, double seconds) {
   }
 }
 
-JsonObject describe(const RoomThread& room) {
+Json describe(const RoomThread& room) {
   const RoomSummary summary = room.summary();
-  return JsonObject()
-      .text("name", room.name())
-      .whole("tick", static_cast<std::uint64_t>(summary.tick))
-      .whole("viewers", summary.viewers)
-      .whole("characters", summary.characters)
-      .raw("settings", to_json(room.settings()));
+  return {{"name", room.name()},
+          {"tick", summary.tick},
+          {"viewers", summary.viewers},
+          {"characters", summary.characters},
+          {"settings", to_json(room.settings())}};
 }
 
-JsonObject describe(const RoomRecording::Report& report) {
-  JsonObject object;
-  object.flag("recording", report.progress.recording);
-  if (!report.file.empty()) object.text("file", report.file).whole("bytes", report.progress.bytes);
-  if (report.progress.failure) object.text("error", report.progress.failure->message);
+Json describe(const RoomRecording::Report& report) {
+  Json object{{"recording", report.progress.recording}};
+  if (!report.file.empty()) {
+    object["file"] = report.file;
+    object["bytes"] = report.progress.bytes;
+  }
+  if (report.progress.failure) object["error"] = report.progress.failure->message;
   return object;
 }
 
-JsonObject describe(const Outcome& outcome) {
-  JsonObject object;
-  object.flag("ok", !outcome.refusal);
-  if (outcome.refusal) {
-    object.text("code", name_of(outcome.refusal->code)).text("reason", outcome.refusal->message);
+Json describe(const Outcome& outcome) {
+  Json object;
+  object["ok"] = !outcome.refusal;
+  if (const auto& refusal = outcome.refusal) {
+    object["code"] = name_of(refusal->code);
+    object["reason"] = refusal->message;
   }
-  if (outcome.hit) {
-    object.raw("hit", JsonObject()
-                          .text("character", outcome.hit->character)
-                          .text("joint", outcome.hit->joint)
-                          .number("distance", outcome.hit->distance)
-                          .str());
+  if (const auto& hit = outcome.hit) {
+    object["hit"] = {
+        {"character", hit->character}, {"joint", hit->joint}, {"distance", hit->distance}};
   }
   return object;
 }
 
-JsonObject describe(const BatchResult& result) {
-  JsonArray outcomes;
+Json describe(const BatchResult& result) {
+  Json outcomes = Json::array();
   std::uint64_t refused = 0;
   for (const Outcome& outcome : result.outcomes) {
-    outcomes.raw(describe(outcome).str());
+    outcomes.push_back(describe(outcome));
     if (outcome.refusal) ++refused;
   }
-  return JsonObject()
-      .whole("tick", static_cast<std::uint64_t>(result.tick))
-      .whole("refused", refused)
-      .raw("outcomes", outcomes.str());
+  return {{"tick", result.tick}, {"refused", refused}, {"outcomes", std::move(outcomes)}};
 }
 
 // Counts a call for as long as it lasts.
@@ -192,7 +160,7 @@ HttpResponse AdminApi::handle(const HttpRequest& request) {
 }
 
 HttpResponse AdminApi::route(const HttpRequest& request) {
-  const Result<std::vector<std::string>> path = split_path(request.target);
+  const Result<std::vector<std::string>>& path = request.path;
   if (!path) return refuse(path.error());
   const std::string& first = path->front();
   if (first == "v1") return guard(request, std::span(*path).subspan(1));
@@ -268,22 +236,22 @@ HttpResponse AdminApi::route_room(const HttpRequest& request, const std::string&
 }
 
 HttpResponse AdminApi::list_rooms() const {
-  JsonArray rooms;
-  for (const Rooms::Handle& room : setup_.rooms->list()) rooms.raw(describe(*room).str());
-  return answer(JsonObject().raw("rooms", rooms.str()));
+  Json rooms = Json::array();
+  for (const Rooms::Handle& room : setup_.rooms->list()) rooms.push_back(describe(*room));
+  return answer({{"rooms", std::move(rooms)}});
 }
 
 HttpResponse AdminApi::open_room(const HttpRequest& request, const std::string& name) const {
-  const Result<Node> body = read_object(request);
+  const Result<nlohmann::json> body = read_object(request);
   if (!body) return refuse_body(body.error());
   RoomSettings settings = setup_.settings->of_room(name);
   Status status;
-  read_room({*body, "", status}, settings);
+  read_room({*body, status}, settings);
   if (!status) return refuse(status.error());
 
   const Result<Rooms::Opened> opened = setup_.rooms->open(name, settings);
   if (!opened) return refuse(opened.error());
-  if (!body->items.empty() && to_json(opened->room->settings()) != to_json(settings)) {
+  if (!body->empty() && to_json(opened->room->settings()) != to_json(settings)) {
     return refuse(
         make_error(ErrorCode::kConflict, "room {} is open with other settings", quote(name)));
   }
@@ -295,7 +263,7 @@ HttpResponse AdminApi::run_commands(const HttpRequest& request, RoomThread& room
   if (!batch) return refuse_body(batch.error());
   const auto result = await(room.submit(*std::move(batch)), setup_.settings->admin_timeout);
   if (!result) return refuse(result.error());
-  if (!*result) return answer(JsonObject().flag("pending", true), 202);
+  if (!*result) return answer({{"pending", true}}, 202);
   return answer(describe(**result));
 }
 
@@ -315,10 +283,10 @@ HttpResponse AdminApi::save_room(RoomThread& room) const {
 HttpResponse AdminApi::route_recording(const HttpRequest& request, RoomRecording& recording) const {
   int status = 200;
   if (request.method == "PUT") {
-    const Result<Node> body = read_object(request);
+    const Result<nlohmann::json> body = read_object(request);
     if (!body) return refuse_body(body.error());
     Status empty;
-    TableReader(*body, "", empty).finish();
+    TableReader(*body, empty).finish();
     if (!empty) return refuse(empty.error());
     const Result<bool> started = recording.start();
     if (!started) return refuse(started.error());
@@ -332,11 +300,11 @@ HttpResponse AdminApi::route_recording(const HttpRequest& request, RoomRecording
 }
 
 HttpResponse AdminApi::make_token(const HttpRequest& request, const RoomThread& room) const {
-  const Result<Node> body = read_object(request);
+  const Result<nlohmann::json> body = read_object(request);
   if (!body) return refuse_body(body.error());
   TokenRequest wanted{.room = room.name()};
   Status status;
-  TableReader fields(*body, "", status);
+  TableReader fields(*body, status);
   fields.read("name", wanted.name);
   fields.choose("role", wanted.role, {"viewer", "owner", "controller"});
   fields.read("lifetime", wanted.lifetime);
@@ -354,7 +322,7 @@ HttpResponse AdminApi::make_token(const HttpRequest& request, const RoomThread& 
 
   const Result<Token> token = issue_token(setup_.key, wanted);
   if (!token) return refuse(token.error());
-  return answer(JsonObject().text("token", token_to_text(*token)).text("server", wanted.server));
+  return answer({{"token", token_to_text(*token)}, {"server", wanted.server}});
 }
 
 }  // namespace posewire::daemon

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/net/secure/connect_token.h"
 #include "server/content/formats/files.h"
-#include "server/content/json/json_text.h"
+#include "server/daemon/config/toml.h"
 #include "server/room/room.h"
 
 namespace posewire::daemon {
@@ -69,7 +70,7 @@ void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& sett
   read_admin(top.table("admin"), folder, settings);
   read_log(top.table("log"), settings);
   read_agones(top.table("agones"), settings.agones);
-  for (const TableReader& asset : top.tables("assets", Node::Kind::kList)) {
+  for (const TableReader& asset : top.listed_tables("assets")) {
     settings.assets.push_back(read_asset(asset, folder));
   }
   read_room(top.table("room_defaults"), settings.room_defaults);
@@ -77,9 +78,9 @@ void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& sett
 
 void read_rooms(TableReader& top, Settings& settings) {
   if (!top.has("rooms")) settings.rooms.emplace(kDefaultRoom, settings.room_defaults);
-  for (TableReader& room : top.tables("rooms", Node::Kind::kTable)) {
-    room.require(check_room_name(room.key()));
-    read_room(room, settings.rooms.emplace(room.key(), settings.room_defaults).first->second);
+  for (auto& [name, room] : top.named_tables("rooms")) {
+    room.require(check_room_name(name));
+    read_room(room, settings.rooms.emplace(name, settings.room_defaults).first->second);
   }
   top.require(check_recordable(settings.room_defaults, settings));
   for (const auto& [name, room] : settings.rooms) top.require(check_recordable(room, settings));
@@ -89,10 +90,10 @@ void read_rooms(TableReader& top, Settings& settings) {
   }
 }
 
-Result<Node> read_document(const fs::path& file) {
+Status read_document(const fs::path& file, nlohmann::json& document, SourceLines& lines) {
   const Result<Bytes> bytes = formats::read_file(file, kLargestFile);
   if (!bytes) return bytes.error();
-  return parse_toml(text_of(*bytes));
+  return parse_toml(text_of(*bytes), document, lines);
 }
 
 std::vector<InterestTier> read_tiers(std::vector<TableReader> tables) {
@@ -116,17 +117,23 @@ void read_gravity(TableReader& table, Vec3& gravity) {
   gravity = {part(0), part(1), part(2)};
 }
 
+// So that -9.81F is not shown as -9.8100004196167.
+double as_typed(float value) {
+  return std::stod(fmt::format("{}", value));
+}
+
 }  // namespace
 
 Result<Settings> read_settings(const std::optional<fs::path>& file,
                                const std::function<void(Settings&)>& adjust) {
   const std::string place = printable(file.value_or("settings").string());
-  const Result<Node> document = file ? read_document(*file) : Node{.kind = Node::Kind::kTable};
-  if (!document) return located(place, document.error());
+  nlohmann::json document = nlohmann::json::object();
+  SourceLines lines;
+  Status status = file ? read_document(*file, document, lines) : Status();
+  if (!status) return located(place, status.error());
 
   Settings settings;
-  Status status;
-  TableReader top(*document, "", status);
+  TableReader top(document, status, &lines);
   read_all_but_rooms(top, file.value_or("").parent_path(), settings);
   adjust(settings);
   read_rooms(top, settings);
@@ -141,7 +148,7 @@ void read_room(TableReader table, RoomSettings& room) {
   read_gravity(table, options.gravity);
   table.read("ground", options.ground);
   table.read("history", options.history);
-  std::vector<InterestTier> tiers = read_tiers(table.tables("tiers", Node::Kind::kList));
+  std::vector<InterestTier> tiers = read_tiers(table.listed_tables("tiers"));
   if (table.has("tiers")) options.tiers = std::move(tiers);
   table.read("max_characters", options.max_characters);
   table.read("max_viewers", options.max_viewers);
@@ -156,33 +163,31 @@ void read_room(TableReader table, RoomSettings& room) {
   table.require(room::check(options));
 }
 
-std::string to_json(const RoomSettings& room) {
+nlohmann::ordered_json to_json(const RoomSettings& room) {
   const RoomOptions& options = room.options;
-  json::JsonArray tiers;
+  const Vec3& gravity = options.gravity;
+  nlohmann::ordered_json tiers = nlohmann::ordered_json::array();
   for (const InterestTier& tier : options.tiers) {
-    tiers.raw(json::JsonObject()
-                  .number("range", tier.range)
-                  .number("rate", tier.rate)
-                  .number("tolerance_scale", tier.tolerance_scale)
-                  .str());
+    tiers.push_back(
+        {{"range", tier.range}, {"rate", tier.rate}, {"tolerance_scale", tier.tolerance_scale}});
   }
-  json::JsonObject object;
-  object.number("tick_rate", options.tick_rate)
-      .raw("gravity",
-           fmt::format("[{},{},{}]", options.gravity.x, options.gravity.y, options.gravity.z));
-  if (options.ground) object.number("ground", *options.ground);
-  return object.number("history", options.history)
-      .raw("tiers", tiers.str())
-      .whole("max_characters", options.max_characters)
-      .whole("max_viewers", options.max_viewers)
-      .whole("max_viewer_budget", options.max_viewer_budget)
-      .number("owner_commands_per_second", options.owner_commands_per_second)
-      .number("owner_live_poses_per_second", options.owner_live_poses_per_second)
-      .number("owner_max_speed", options.owner_max_speed)
-      .number("owner_max_reach", options.owner_max_reach)
-      .number("idle_timeout", room.idle_timeout)
-      .flag("record", room.record)
-      .str();
+  nlohmann::ordered_json object{
+      {"tick_rate", options.tick_rate},
+      {"gravity", {as_typed(gravity.x), as_typed(gravity.y), as_typed(gravity.z)}},
+      {"ground", options.ground.value_or(0)},
+      {"history", options.history},
+      {"tiers", std::move(tiers)},
+      {"max_characters", options.max_characters},
+      {"max_viewers", options.max_viewers},
+      {"max_viewer_budget", options.max_viewer_budget},
+      {"owner_commands_per_second", options.owner_commands_per_second},
+      {"owner_live_poses_per_second", options.owner_live_poses_per_second},
+      {"owner_max_speed", options.owner_max_speed},
+      {"owner_max_reach", options.owner_max_reach},
+      {"idle_timeout", room.idle_timeout},
+      {"record", room.record}};
+  if (!options.ground) object.erase("ground");
+  return object;
 }
 
 Status check_recordable(const RoomSettings& room, const Settings& settings) {

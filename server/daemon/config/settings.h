@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "server/daemon/config/document.h"
+#include "server/daemon/config/table_reader.h"
 #include "server/daemon/log.h"
 
 namespace posewire::daemon {
@@ -75,7 +75,7 @@ Result<Settings> read_settings(const std::optional<std::filesystem::path>& file,
 // Changes what the table gives, and checks the outcome.
 void read_room(TableReader table, RoomSettings& room);
 // In the form that read_room takes.
-std::string to_json(const RoomSettings& room);
+nlohmann::ordered_json to_json(const RoomSettings& room);
 
 // Refuses a room that is to be recorded when there is nowhere to put that.
 Status check_recordable(const RoomSettings& room, const Settings& settings);

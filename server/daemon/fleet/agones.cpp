@@ -1,9 +1,12 @@
 #include "server/daemon/fleet/agones.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "server/content/json/strict_json.h"
+#include "server/daemon/pause.h"
 
 namespace posewire::daemon {
 namespace {
@@ -17,8 +20,23 @@ constexpr Duration kCallTimeout = std::chrono::seconds(1);
 constexpr Duration kLongestQuietWatch = std::chrono::minutes(10);
 constexpr Duration kWatchRetry = std::chrono::milliseconds(250);
 
-bool is_allocated(const Node& record) {
-  return record["status"]["state"].text == "Allocated";
+using Keys = std::initializer_list<std::string_view>;
+
+// Null if it is absent: the sidecar leaves out, or sends as null, whatever is not set yet.
+const nlohmann::json& member_at(const nlohmann::json& root, Keys keys) {
+  static const nlohmann::json absent;
+  const nlohmann::json* value = &root;
+  for (const std::string_view key : keys) value = value->contains(key) ? &value->at(key) : &absent;
+  return *value;
+}
+
+std::string text_at(const nlohmann::json& root, Keys keys) {
+  const nlohmann::json& value = member_at(root, keys);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+bool is_allocated(const nlohmann::json& record) {
+  return text_at(record, {"status", "state"}) == "Allocated";
 }
 
 // The sidecar gives an undeclared counter a plain 500, which only its text tells apart.
@@ -29,13 +47,15 @@ Error to_error(const HttpResponse& response) {
                     response.status, quote(response.body));
 }
 
-Result<net::Address> public_address(const Node& status) {
-  const std::vector<Node>& ports = status["ports"].items;
-  const std::string& host = status["address"].text;
+Result<net::Address> public_address(const nlohmann::json& record) {
+  const nlohmann::json& ports = member_at(record, {"status", "ports"});
+  const std::string host = text_at(record, {"status", "address"});
   if (host.empty() || ports.empty()) return invalid("the record has no address and port yet");
-  const auto named =
-      std::ranges::find_if(ports, [](const Node& port) { return port["name"].text == kPortName; });
-  const double port = (named != ports.end() ? *named : ports.front())["port"].number;
+  const auto named = std::find_if(ports.begin(), ports.end(), [](const nlohmann::json& port) {
+    return text_at(port, {"name"}) == kPortName;
+  });
+  const std::string port =
+      member_at(named != ports.end() ? *named : ports.front(), {"port"}).dump();
   const bool is_ipv6 = host.find(':') != std::string::npos;
   return net::resolve(fmt::format("{}:{}", is_ipv6 ? "[" + host + "]" : host, port));
 }
@@ -49,21 +69,11 @@ Agones::Agones(const Settings& settings, Rooms& rooms, Listener& listener, Log& 
       listener_(&listener),
       log_(&log),
       metrics_(&metrics),
-      calls_(kSidecarHost, *settings.agones.port, kCallTimeout),
+      calls_{kSidecarHost, *settings.agones.port, kCallTimeout},
       busy_at_(Instant::clock::now()),
-      stream_(kSidecarHost, *settings.agones.port, kLongestQuietWatch),
+      stream_{kSidecarHost, *settings.agones.port, kLongestQuietWatch},
       reporter_([this](const std::stop_token& stop) { report(stop); }),
       watcher_([this](const std::stop_token& stop) { watch(stop); }) {}
-
-Agones::~Agones() {
-  reporter_.request_stop();
-  watcher_.request_stop();
-  // Repeated, because the watcher may be just about to connect.
-  while (watching_) {
-    stream_.interrupt();
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-}
 
 Result<std::string> Agones::call(const std::string& method, const std::string& target,
                                  const std::string& body) {
@@ -91,9 +101,9 @@ void Agones::report(const std::stop_token& stop) {
   if (call("POST", "/shutdown")) log_->info("told Agones of the shutdown");
 }
 
-Status Agones::advertise(const Node& status) {
+Status Agones::advertise(const nlohmann::json& record) {
   if (!settings_->advertise.empty()) return {};
-  const Result<net::Address> address = public_address(status);
+  const Result<net::Address> address = public_address(record);
   if (!address) return address.error();
   listener_->advertise({*address});
   return {};
@@ -102,8 +112,8 @@ Status Agones::advertise(const Node& status) {
 bool Agones::announce() {
   const Result<std::string> text = call("GET", "/gameserver", "");
   if (!text) return false;
-  const Result<Node> record = parse_json(*text);
-  if (const Status known = record ? advertise((*record)["status"]) : record.error(); !known) {
+  const Result<nlohmann::json> record = json::parse_object(*text);
+  if (const Status known = record ? advertise(*record) : record.error(); !known) {
     log_->limited(LogLevel::kWarning, "cannot use the Agones record",
                   {{"reason", known.error().message}});
     return false;
@@ -136,23 +146,21 @@ void Agones::note_idleness(const Levels& levels) {
 
 void Agones::watch(const std::stop_token& stop) {
   do {
-    stream_.follow("/watch/gameserver", [&](std::string_view line) {
-      if (const Result<Node> update = parse_json(line)) take_record((*update)["result"]);
-      return !stop.stop_requested();
+    stream_.follow("/watch/gameserver", stop, [this](std::string_view line) {
+      if (const auto update = json::parse_object(line)) take_record(member_at(*update, {"result"}));
     });
   } while (pause(stop, kWatchRetry));
-  watching_ = false;
 }
 
-void Agones::take_record(const Node& record) {
+void Agones::take_record(const nlohmann::json& record) {
   if (!is_allocated(record)) return;
-  const Node& annotations = record["object_meta"]["annotations"];
+  const nlohmann::json& annotations = member_at(record, {"object_meta", "annotations"});
   // The record comes again whenever anything in it changes, and a closed room must stay closed.
-  const std::string& allocation = annotations[kAllocationAnnotation].text;
+  const std::string allocation = text_at(annotations, {kAllocationAnnotation});
   if (last_allocation_ == allocation) return;
   last_allocation_ = allocation;
 
-  const std::string& name = annotations[kRoomAnnotation].text;
+  const std::string name = text_at(annotations, {kRoomAnnotation});
   log_->info("allocated by Agones", {{"room", name}});
   if (!name.empty()) {
     if (const auto opened = rooms_->open(name, settings_->of_room(name)); !opened) {

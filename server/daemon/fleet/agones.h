@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <thread>
@@ -12,13 +13,12 @@
 namespace posewire::daemon {
 
 // The daemon as an Agones game server, through the sidecar's REST routes. One thread reports, and
-// another follows this server's record for allocations.
+// another follows this server's record for allocations. Destroying it tells the sidecar that the
+// server has finished.
 class Agones {
  public:
   // They must all outlive it.
   Agones(const Settings& settings, Rooms& rooms, Listener& listener, Log& log, Metrics& metrics);
-  // Tells the sidecar that the server has finished.
-  ~Agones();
 
   // Whether it was allocated, and has since been without a room for long enough.
   bool has_finished() const { return finished_; }
@@ -26,14 +26,14 @@ class Agones {
  private:
   void report(const std::stop_token& stop);
   bool announce();
-  Status advertise(const Node& status);
+  Status advertise(const nlohmann::json& record);
   void set_counter(const std::string& name, std::size_t count, std::size_t capacity);
   void note_idleness(const Levels& levels);
   Result<std::string> call(const std::string& method, const std::string& target,
                            const std::string& body = "{}");
 
   void watch(const std::stop_token& stop);
-  void take_record(const Node& record);
+  void take_record(const nlohmann::json& record);
 
   const Settings* settings_;
   Rooms* rooms_;
@@ -49,7 +49,6 @@ class Agones {
 
   HttpClient stream_;
   std::optional<std::string> last_allocation_;
-  std::atomic<bool> watching_ = true;
 
   std::jthread reporter_;
   std::jthread watcher_;

@@ -2,10 +2,12 @@
 
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <netinet/in.h>
 
+#include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
-
-#include "server/support/http/timed_socket.h"
 
 namespace posewire::daemon {
 namespace {
@@ -16,6 +18,23 @@ constexpr int kDatagramsBetweenChecks = 256;
 // Stray and late packets are normal. A refused token is worth an operator's notice.
 LogLevel level_of(net::Reject reason) {
   return reason > net::Reject::kWrongProtocol ? LogLevel::kWarning : LogLevel::kDebug;
+}
+
+// Nothing for another family, or for an address with a scope, which tokens cannot carry.
+std::optional<net::Address> to_address(const sockaddr* socket_address) {
+  if (socket_address == nullptr) return std::nullopt;
+  if (socket_address->sa_family == AF_INET) {
+    sockaddr_in ipv4{};
+    std::memcpy(&ipv4, socket_address, sizeof ipv4);
+    return net::Address::ipv4(std::bit_cast<std::array<std::uint8_t, 4>>(ipv4.sin_addr),
+                              ntohs(ipv4.sin_port));
+  }
+  if (socket_address->sa_family != AF_INET6) return std::nullopt;
+  sockaddr_in6 ipv6{};
+  std::memcpy(&ipv6, socket_address, sizeof ipv6);
+  if (ipv6.sin6_scope_id != 0) return std::nullopt;
+  return net::Address::ipv6(std::bit_cast<std::array<std::uint8_t, 16>>(ipv6.sin6_addr),
+                            ntohs(ipv6.sin6_port));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "server/daemon/admin/metrics.h"
-#include "server/daemon/threads.h"
+#include "server/daemon/rooms/job_pool.h"
 
 namespace posewire::daemon {
 namespace {
@@ -26,9 +26,7 @@ RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& pa
     : name_(std::move(name)),
       services_(services),
       recording_(&recording),
-      host_({.options = options,
-             .background = [this](auto job) { services_.loaders->add(name_, std::move(job)); }},
-            *this),
+      host_({.options = options, .background = services_.loaders->make_queue()}, *this),
       schedule_(host_.room().rate(), {}) {
   load(packs);
   received_at_ = ticked_at_ = occupied_at_ = Clock::now();

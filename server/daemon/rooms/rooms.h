@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "server/daemon/admin/metrics.h"
+#include "server/daemon/rooms/job_pool.h"
 #include "server/daemon/rooms/room_thread.h"
-#include "server/daemon/threads.h"
 
 namespace posewire::daemon {
 

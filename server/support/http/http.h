@@ -1,4 +1,5 @@
-// HTTP for the admin port, the Agones sidecar and `posewire view`. Only http.cpp sees cpp-httplib.
+// HTTP for the admin port, the Agones sidecar and `posewire view`. Boost.Beast is slow to compile,
+// so it stays behind this header.
 #pragma once
 
 #include <posewire/result.h>
@@ -8,8 +9,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/time.h"
 #include "common/net/socket/address.h"
@@ -17,11 +20,13 @@
 namespace posewire::daemon {
 
 using HttpHeaders = std::map<std::string, std::string>;
+using HttpQuery = std::multimap<std::string, std::string>;
 
 struct HttpRequest {
   std::string method;
-  std::string target;                             // As it was sent, with its escapes and query.
-  std::multimap<std::string, std::string> query;  // Decoded.
+  std::string target;                     // As it was sent, with its escapes and query.
+  Result<std::vector<std::string>> path;  // Its segments, decoded. There is at least one.
+  Result<HttpQuery> query;                // Decoded.
   std::string host;
   std::optional<std::string> origin;
   std::string authorization;
@@ -40,7 +45,8 @@ struct HttpResponse {
   HttpHeaders headers;
 };
 
-// Answers one request on each connection, on a thread of its own.
+// Answers one request on each connection. Each call of the handler has a thread of its own, so it
+// may block.
 class HttpServer {
  public:
   static constexpr std::size_t kMostConnections = 256;  // More wait to be accepted.
@@ -54,23 +60,18 @@ class HttpServer {
   virtual net::Address address() const = 0;
 };
 
-// For one thread at a time, except for interrupt().
-class HttpClient {
- public:
-  HttpClient(const std::string& host, std::uint16_t port, Duration timeout);
-  ~HttpClient();
-
-  // A body is sent as JSON.
+// Makes a connection for each call. Thread-safe.
+struct HttpClient {
+  // A body is sent as JSON. The timeout is for the whole call.
   Result<HttpResponse> call(const std::string& method, const std::string& target,
-                            const std::string& body = "", const HttpHeaders& headers = {});
-  // GETs an answer that goes on and on, until it ends, falls silent or `on_line` returns false.
-  void follow(const std::string& target, const std::function<bool(std::string_view)>& on_line);
-  // Ends a call that is under way.
-  void interrupt();
+                            const std::string& body = "", const HttpHeaders& headers = {}) const;
+  // GETs an answer that goes on and on, until it ends, is silent for the timeout, or `stop`.
+  void follow(const std::string& target, const std::stop_token& stop,
+              const std::function<void(std::string_view)>& on_line) const;
 
- private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  std::string host;
+  std::uint16_t port = 0;
+  Duration timeout{};
 };
 
 }  // namespace posewire::daemon

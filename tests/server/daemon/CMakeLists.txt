@@ -1,6 +1,5 @@
-find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 posewire_test(daemon
   SOURCES
@@ -12,7 +11,7 @@ posewire_test(daemon
     sidecar.cpp
     site.cpp
     viewers_test.cpp
-  LINK PkgConfig::httplib posewire_client posewire_daemon ZLIB::ZLIB)
+  LINK Boost::headers posewire_client posewire_daemon ZLIB::ZLIB)
 add_dependencies(daemon_test posewired)
 set_source_files_properties(site.cpp PROPERTIES
   COMPILE_DEFINITIONS POSEWIRED="$<TARGET_FILE:posewired>")

@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <latch>
 
 #include "common/net/secure/connect_token.h"
 #include "tests/server/daemon/site.h"
@@ -15,6 +16,8 @@
 namespace posewire::daemon {
 namespace {
 
+using namespace std::string_literals;
+using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
@@ -24,8 +27,10 @@ constexpr const char* kCommands = "/v1/rooms/default/commands";
 // For requests that a proper client would not make.
 class RawConnection {
  public:
-  explicit RawConnection(const Site& site) : descriptor_(::socket(AF_INET, SOCK_STREAM, 0)) {
-    const sockaddr_in to{AF_INET, htons(site.admin().port()), {htonl(INADDR_LOOPBACK)}};
+  explicit RawConnection(const Site& site) : RawConnection(site.admin()) {}
+  explicit RawConnection(const net::Address& server)
+      : descriptor_(::socket(AF_INET, SOCK_STREAM, 0)) {
+    const sockaddr_in to{AF_INET, htons(server.port()), {htonl(INADDR_LOOPBACK)}};
     EXPECT_EQ(::connect(descriptor_, reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
   }
   RawConnection(const RawConnection&) = delete;
@@ -45,12 +50,16 @@ class RawConnection {
     return ::poll(&entry, 1, 0) > 0;
   }
 
+  // As much as has come, once something has.
+  std::string some() const {
+    std::array<char, 4096> part{};
+    const ssize_t size = ::recv(descriptor_, part.data(), part.size(), 0);
+    return {part.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+  }
+
   std::string answer() const {
     std::string text;
-    std::array<char, 4096> part{};
-    for (ssize_t size = 0; (size = ::recv(descriptor_, part.data(), part.size(), 0)) > 0;) {
-      text.append(part.data(), static_cast<std::size_t>(size));
-    }
+    for (std::string part = some(); !part.empty(); part = some()) text += part;
     return text;
   }
 
@@ -106,13 +115,13 @@ TEST(Admin, OpensListsAndClosesRooms) {
   const std::string odd = "/v1/rooms/a%2F%22b%0A";
   const HttpResponse opened = site.call("PUT", odd, R"({"tick_rate":60,"ground":0})");
   EXPECT_EQ(opened.status, 201);
-  EXPECT_EQ(json_of(opened)["name"].text, "a/\"b\n");
-  EXPECT_EQ(json_of(opened)["settings"]["tick_rate"].number, 60);
+  EXPECT_EQ(json_of(opened)["name"], "a/\"b\n");
+  EXPECT_EQ(json_of(opened)["settings"]["tick_rate"], 60);
   EXPECT_EQ(site.call("PUT", odd).status, 200);
   EXPECT_EQ(site.call("PUT", odd, R"({"ground":0,"tick_rate":60})").status, 200);
   EXPECT_EQ(site.call("PUT", odd, R"({"tick_rate":20})").status, 409);
   EXPECT_THAT(site.call("PUT", "/v1/rooms/third").body, HasSubstr("limit of 2 rooms"));
-  EXPECT_EQ(json_of(site.call("GET", "/v1/rooms"))["rooms"].items.size(), 2U);
+  EXPECT_EQ(json_of(site.call("GET", "/v1/rooms"))["rooms"].size(), 2U);
 
   EXPECT_EQ(site.call("DELETE", odd).status, 200);
   EXPECT_EQ(site.call("DELETE", odd).status, 404);
@@ -127,9 +136,9 @@ TEST(Admin, AConfiguredRoomThatIsOpenedAgainKeepsItsSettings) {
   });
   EXPECT_EQ(site.call("PUT", "/v1/rooms/arena", R"({"tick_rate":60})").status, 200);
   EXPECT_EQ(site.call("DELETE", "/v1/rooms/arena").status, 200);
-  const Node room = json_of(site.call("PUT", "/v1/rooms/arena", R"({"tick_rate":20})"));
-  EXPECT_EQ(room["settings"]["tick_rate"].number, 20);
-  EXPECT_EQ(room["settings"]["owner_max_speed"].number, 1);
+  nlohmann::json room = json_of(site.call("PUT", "/v1/rooms/arena", R"({"tick_rate":20})"));
+  EXPECT_EQ(room["settings"]["tick_rate"], 20);
+  EXPECT_EQ(room["settings"]["owner_max_speed"], 1);
 }
 
 TEST(Admin, RefusesMalformedRequestsWithAReason) {
@@ -155,6 +164,11 @@ TEST(Admin, RefusesMalformedRequestsWithAReason) {
            {"POST", kCommands, R"({"commands":[{"play":{"wieght":1}}]})", 400, "wieght"},
            {"POST", kCommands, R"({"commands":)" + std::string(100000, '['), 400, "array"},
            {"POST", kCommands, std::string(1 << 23, ','), 413, "values"},
+           {"POST", kCommands, "{\0}\0"s, 400, "byte 2 is zero; JSON must be UTF-8"},
+           {"POST", kCommands, "\xFF\xFE{}", 400, "not UTF-8"},
+           {"POST", kCommands, "{\"tick\":1,\n\"\xe9\":1}", 400, "on line 2 is not UTF-8"},
+           {"POST", kCommands, "{é}", 400, "line 1: invalid literal"},
+           {"POST", tokens, "{\"name\":\"Ren\xe9\"}", 400, "name: the text on line 1 is not UTF-8"},
            {"GET", kCommands, "", 405, "POST"},
            {"PATCH", "/v1/rooms/default", "{}", 405, "GET, PUT, DELETE"},
            {"POST", "/v1/rooms/none/commands", "{}", 404, "unknown room 'none'"},
@@ -164,29 +178,51 @@ TEST(Admin, RefusesMalformedRequestsWithAReason) {
            {"GET", "/", "", 404, "nothing"}}) {
     const HttpResponse response = site.call(bad.method, bad.target, bad.body);
     EXPECT_EQ(response.status, bad.status) << bad.target << ' ' << bad.body.substr(0, 50);
-    EXPECT_THAT(json_of(response)["reason"].text, HasSubstr(bad.reason));
+    EXPECT_THAT(json_of(response)["reason"].get<std::string>(), HasSubstr(bad.reason));
   }
   EXPECT_EQ(site.metric("posewire_rooms"), 1);
+}
+
+TEST(Admin, OneStrayByteRefusesABodyAndGarblesNoName) {
+  Site site;
+  site.start();
+  const auto spawns = [](std::string_view second) {
+    return fmt::format(R"({{"commands":[{{"spawn":{{"character":"Zoë","rig":"slider"}}}},)"
+                       R"({{"spawn":{{"character":"{}","rig":"slider"}}}}]}})",
+                       second);
+  };
+  const HttpResponse refused = site.call("POST", kCommands, spawns("Ren\xe9"));
+  EXPECT_EQ(refused.status, 400);
+  EXPECT_EQ(json_of(refused)["reason"],
+            "commands[1].spawn.character: the text on line 1 is not UTF-8");
+  EXPECT_EQ(site.call("GET", "/v1/rooms/default/state").body, R"({"commands":[]})");
+
+  // With a byte-order mark, and the zero that ends a C string.
+  const std::string marked = "\xEF\xBB\xBF" + spawns("René") + '\0';
+  EXPECT_EQ(json_of(site.call("POST", kCommands, marked))["refused"], 0);
+  EXPECT_THAT(site.call("GET", "/v1/rooms/default/state").body,
+              testing::AllOf(HasSubstr(R"("Zoë")"), HasSubstr(R"("René")")));
+  EXPECT_EQ(site.call("PUT", "/v1/rooms/marked", "\xEF\xBB\xBF{}").status, 201);
 }
 
 TEST(Admin, AnswersEachCommandAfterItsTick) {
   Site site;
   site.start();
-  const Node answer = json_of(site.call("POST", kCommands,
-                                        fmt::format(R"({{"commands":[
+  nlohmann::json answer = json_of(site.call("POST", kCommands,
+                                            fmt::format(R"({{"commands":[
       {{"spawn":{{"character":"c","rig":"slider"}}}},
       {{"play":{{"character":"c","clip":"slider/Slid"}}}},
       {{"load":{{"name":"mine","path":"{}"}}}},
       {{"raycast":{{"origin":[0,0,5],"direction":[0,0,-1]}}}}]}})",
-                                                    site.path("assets/slider.mc3.xml"))));
-  const std::vector<Node>& outcomes = answer["outcomes"].items;
+                                                        site.path("assets/slider.mc3.xml"))));
+  nlohmann::json& outcomes = answer["outcomes"];
   ASSERT_EQ(outcomes.size(), 4U);
-  EXPECT_EQ(answer["refused"].number, 2);
-  EXPECT_TRUE(outcomes[0]["ok"].flag);
-  EXPECT_EQ(outcomes[1]["code"].text, "not_found");
-  EXPECT_THAT(outcomes[1]["reason"].text, HasSubstr("did you mean 'slider/Slide'"));
-  EXPECT_EQ(outcomes[2]["code"].text, "forbidden");
-  EXPECT_NEAR(outcomes[3]["hit"]["distance"].number, 4.5, 1e-3);
+  EXPECT_EQ(answer["refused"], 2);
+  EXPECT_EQ(outcomes[0]["ok"], true);
+  EXPECT_EQ(outcomes[1]["code"], "not_found");
+  EXPECT_THAT(outcomes[1]["reason"].get<std::string>(), HasSubstr("did you mean 'slider/Slide'"));
+  EXPECT_EQ(outcomes[2]["code"], "forbidden");
+  EXPECT_NEAR(outcomes[3]["hit"]["distance"].get<double>(), 4.5, 1e-3);
   EXPECT_TRUE(site.until([&] { return site.metric("posewire_commands_applied_total") == 2; }));
   EXPECT_EQ(site.metric(R"(posewire_refusals_total{reason="forbidden"})"), 1);
 }
@@ -194,7 +230,7 @@ TEST(Admin, AnswersEachCommandAfterItsTick) {
 TEST(Admin, ABatchWaitsForItsTickAndItsKeyAppliesItOnce) {
   Site site;
   site.start([](Settings& settings) { settings.admin_timeout = 0.5; });
-  const double tick = json_of(site.call("GET", "/v1/rooms/default"))["tick"].number + 60;
+  const double tick = json_of(site.call("GET", "/v1/rooms/default"))["tick"].get<double>() + 60;
   const std::string batch = fmt::format(
       R"({{"tick":{},"key":"k","commands":[{{"spawn":{{"character":"c","rig":"slider"}}}}]}})",
       tick);
@@ -204,8 +240,8 @@ TEST(Admin, ABatchWaitsForItsTickAndItsKeyAppliesItOnce) {
     response = site.call("POST", kCommands, batch);
     return response.status == 200;
   }));
-  EXPECT_EQ(json_of(response)["tick"].number, tick);
-  EXPECT_EQ(json_of(response)["refused"].number, 0);
+  EXPECT_EQ(json_of(response)["tick"], tick);
+  EXPECT_EQ(json_of(response)["refused"], 0);
   EXPECT_EQ(site.call("POST", kCommands, batch).body, response.body);
 }
 
@@ -229,7 +265,7 @@ TEST(Admin, StateRebuildsARoomWithTheAssetsThatWereSentToIt) {
 
   site.call("PUT", "/v1/rooms/copy");
   EXPECT_EQ(site.call("GET", "/v1/rooms/copy/state").body, R"({"commands":[]})");
-  EXPECT_EQ(json_of(site.call("POST", "/v1/rooms/copy/commands", state))["refused"].number, 0);
+  EXPECT_EQ(json_of(site.call("POST", "/v1/rooms/copy/commands", state))["refused"], 0);
   EXPECT_EQ(site.call("GET", "/v1/rooms/copy/state").body, state);
   const Client& viewer = site.join(site.token("copy", "v"));
   ASSERT_TRUE(site.until([&] { return viewer.find("c").has_value(); }));
@@ -241,8 +277,9 @@ TEST(Admin, StateRebuildsARoomWithTheAssetsThatWereSentToIt) {
 TEST(Admin, TokensNameTheAdvertisedAddress) {
   Site site;
   site.start([](Settings& settings) { settings.advertise = {"203.0.113.7:7777"}; });
-  const Node answer = json_of(site.call("POST", "/v1/rooms/default/tokens", R"({"name":"a"})"));
-  const Result<net::ClientToken> token = net::read_token(*token_from_text(answer["token"].text));
+  nlohmann::json answer = json_of(site.call("POST", "/v1/rooms/default/tokens", R"({"name":"a"})"));
+  const Result<net::ClientToken> token =
+      net::read_token(*token_from_text(answer["token"].get<std::string>()));
   EXPECT_EQ(token->terms.servers, std::vector{*net::Address::parse("203.0.113.7:7777")});
 
   site.connect(site.token("default", "names the bound address"));
@@ -277,6 +314,39 @@ TEST(Admin, TheBodyLimitHoldsHoweverTheBodyIsSent) {
   EXPECT_THAT(endless_head.answer(), StartsWith("HTTP/1.1 400"));
 }
 
+TEST(Admin, TheLimitOnHeadersIsExact) {
+  Site site;
+  site.start();
+  for (const auto& [size, status] : {std::pair{16384U, "200"}, {16385U, "400"}}) {
+    std::string head = "GET /healthz HTTP/1.1\r\nName: ";
+    head.resize(size - 4, 'x');
+    const RawConnection connection(site);
+    connection.send(head + "\r\n\r\n");
+    EXPECT_THAT(connection.answer(), StartsWith("HTTP/1.1 "s + status));
+  }
+}
+
+TEST(Admin, TakesGzipAndBrotliButNotCutShort) {
+  // Both hold padded_batch(2000).
+  const std::string gzip =
+      "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\xab\x56\x4a\xce\xcf\xcd\x4d\xcc\x4b\x29\x56\xb2"s
+      "\x8a\x8e\xad\x55\x18\x05\xa3\x60\x14\x8c\x82\x51\x30\x0a\x46\xc1\xd0\x03\x00\x03\xe2\xa9"s
+      "\x69\xd0\x07\x00\x00"s;
+  const std::string brotli =
+      "\x1b\xcf\x07\xf8\x8d\x94\xac\xf5\x89\x5a\x44\xa7\x6b\x4f\x82\x6c\xf5\x95\x25\xae\x15\x02"s
+      "\x1e\x99\xc1\xd5\xdb\x1a"s;
+  for (const auto& [limit, status] : {std::pair{2000U, 200}, {1999U, 413}}) {
+    Site site;
+    site.start([most = limit](Settings& settings) { settings.admin_max_body = most; });
+    for (const auto& [encoding, body] : {std::pair{"gzip", gzip}, {"br", brotli}}) {
+      const HttpHeaders headers{{"Content-Encoding", encoding}};
+      EXPECT_EQ(site.call("POST", kCommands, body, headers).status, status) << encoding;
+      EXPECT_THAT(site.call("POST", kCommands, body.substr(0, 15), headers).body,
+                  HasSubstr("cut short"));
+    }
+  }
+}
+
 TEST(Admin, TakesWhatCurlSendsByDefault) {
   Site site;
   site.start();
@@ -291,6 +361,17 @@ TEST(Admin, TakesWhatCurlSendsByDefault) {
     form.send(padded_batch(9000));
     EXPECT_THAT(form.answer(), StartsWith("HTTP/1.1 200"));
   }
+
+  const RawConnection large(site);
+  large.send_head("PUT /v1/rooms/Zoë|[1]", "Expect: 100-continue\r\nContent-Length: 2\r\n");
+  EXPECT_EQ(large.some(), "HTTP/1.1 100 Continue\r\n\r\n");
+  large.send("{}");
+  EXPECT_THAT(large.answer(), HasSubstr(R"({"name":"Zoë|[1]")"));
+
+  const RawConnection head(site);
+  head.send_head("HEAD /healthz");
+  EXPECT_THAT(head.answer(),
+              testing::AllOf(HasSubstr("Content-Length: 3\r\n"), EndsWith("\r\n\r\n")));
 }
 
 TEST(Admin, ATrickledRequestRunsOutOfTime) {
@@ -322,6 +403,30 @@ TEST(Admin, WaitingRequestsLeaveRoomForProbesAndDoNotHoldUpAStop) {
   EXPECT_GE(waiting.size(), 128U);
   EXPECT_EQ(site.call("GET", "/healthz").status, 200);
   site.stop();
+}
+
+TEST(Admin, ConnectionsPastTheLimitWaitTheirTurn) {
+  std::atomic<std::size_t> begun = 0;
+  std::latch may_answer(1);
+  const auto server =
+      *HttpServer::start(net::Address::ipv4({127, 0, 0, 1}, 0), std::chrono::hours(1),
+                         [&](const HttpRequest& /*request*/) {
+                           ++begun;
+                           may_answer.wait();
+                           return HttpResponse();
+                         });
+  constexpr std::size_t kMost = HttpServer::kMostConnections;
+  std::list<RawConnection> connections;
+  while (connections.size() <= kMost)
+    connections.emplace_back(server->address()).send_head("GET /");
+  Site waiter;
+  EXPECT_TRUE(waiter.until([&] { return begun >= kMost; }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  EXPECT_EQ(begun, kMost);
+  may_answer.count_down();
+  for (; !connections.empty(); connections.pop_front()) {
+    EXPECT_THAT(connections.front().answer(), StartsWith("HTTP/1.1 200"));
+  }
 }
 
 TEST(Admin, TickTimesFillAHistogramAndNoLabelHoldsAName) {

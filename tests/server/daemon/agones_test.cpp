@@ -68,8 +68,8 @@ TEST_F(Fleet, EachAllocationOpensItsRoomOnceAndTheCountsFollow) {
   sidecar.allocate("second");
   ASSERT_TRUE(counts("rooms", {2, 8}));
 
-  const Node answer = json_of(site.call("POST", "/v1/rooms/first/tokens", R"({"name":"v"})"));
-  Client& viewer = site.join(*token_from_text(answer["token"].text));
+  nlohmann::json answer = json_of(site.call("POST", "/v1/rooms/first/tokens", R"({"name":"v"})"));
+  Client& viewer = site.join(*token_from_text(answer["token"].get<std::string>()));
   EXPECT_TRUE(counts("players", {1, 16384}));
   viewer.close();
   EXPECT_TRUE(counts("players", {0, 16384}));

@@ -3,6 +3,7 @@
 
 #include <latch>
 
+#include "server/content/json/dump.h"
 #include "server/content/packs.h"
 #include "server/daemon/rooms/tick_schedule.h"
 #include "server/room/asset_pack.h"
@@ -66,7 +67,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
   EXPECT_EQ(settings->assets.at(0).skip_frames, 1U);
   ASSERT_THAT(settings->rooms, ElementsAre(Key("a b")));
 
-  const std::string text = to_json(settings->rooms.at("a b"));
+  const std::string text = json::dump(to_json(settings->rooms.at("a b")));
   EXPECT_EQ(text, R"({"tick_rate":60,"gravity":[0,-196.2,1],"ground":-2,"history":0.5,"tiers":[)"
                   R"({"range":5,"rate":30,"tolerance_scale":1},)"
                   R"({"range":50,"rate":4,"tolerance_scale":8}],"max_characters":7,)"
@@ -75,9 +76,9 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
                   R"("idle_timeout":9,"record":true})");
   RoomSettings again;
   Status status;
-  read_room({*parse_json(text), "", status}, again);
+  read_room({*json::parse_object(text), status}, again);
   EXPECT_TRUE(status);
-  EXPECT_EQ(to_json(again), text);
+  EXPECT_EQ(json::dump(to_json(again)), text);
 }
 
 TEST(Settings, AFaultIsNamedWithItsLine) {
@@ -236,16 +237,22 @@ TEST(JobPool, OneOwnersBacklogHoldsUpNoOther) {
   std::latch all_ran(5);
   std::vector<int> order;
   JobPool pool(2);
+  const JobPool::Queue greedy = pool.make_queue();
   for (int job = 0; job < 5; ++job) {
-    pool.add("greedy", [&, job] {
+    greedy([&, job] {
       other_ran.wait();
       order.push_back(job);
       all_ran.count_down();
     });
   }
-  pool.add("other", [&] { other_ran.count_down(); });
+  pool.make_queue()([&] { other_ran.count_down(); });
   all_ran.wait();
   EXPECT_THAT(order, ElementsAre(0, 1, 2, 3, 4));
+}
+
+TEST(Json, WholeNumbersStayWholeAndAnyTextCanBeWritten) {
+  EXPECT_EQ(json::dump({{"b", {2.0, -0.5, 1e300, NAN}}, {"a", "Zoë Ren\xe9"}}),
+            R"({"b":[2,-0.5,1e+300,null],"a":"Zoë Ren\\xe9"})");
 }
 
 std::string logged(const std::function<void(Log&)>& write) {

@@ -94,10 +94,10 @@ TEST(Program, AFlagOutranksItsVariableAndBothOutrankTheFile) {
   Process& daemon = site.launch(site.flags({"--tick-rate", "25"}),
                                 {"POSEWIRE_CONFIG=" + site.path("posewired.toml"),
                                  "POSEWIRE_TICK_RATE=20", "POSEWIRE_MAX_ROOMS=2"});
-  const Node lobby = json_of(site.call("GET", "/v1/rooms/lobby"))["settings"];
-  EXPECT_EQ(lobby["tick_rate"].number, 25);
-  EXPECT_EQ(lobby["history"].number, 2);
-  EXPECT_EQ(json_of(site.call("GET", "/v1/rooms/arena"))["settings"]["tick_rate"].number, 60);
+  nlohmann::json lobby = json_of(site.call("GET", "/v1/rooms/lobby"))["settings"];
+  EXPECT_EQ(lobby["tick_rate"], 25);
+  EXPECT_EQ(lobby["history"], 2);
+  EXPECT_EQ(json_of(site.call("GET", "/v1/rooms/arena"))["settings"]["tick_rate"], 60);
   EXPECT_EQ(site.call("PUT", "/v1/rooms/default").status, 409);
 
   const Token token = site.token("lobby", "two\nlines\"");
@@ -105,8 +105,8 @@ TEST(Program, AFlagOutranksItsVariableAndBothOutrankTheFile) {
   daemon.signal(SIGTERM);
   EXPECT_EQ(daemon.wait(), 0);
   std::istringstream log(daemon.log());
-  for (std::string line; std::getline(log, line);) EXPECT_TRUE(parse_json(line)) << line;
-  EXPECT_THAT(daemon.log(), HasSubstr(R"("viewer":"two\u000alines\"")"));
+  for (std::string line; std::getline(log, line);) EXPECT_TRUE(json::parse_object(line)) << line;
+  EXPECT_THAT(daemon.log(), HasSubstr(R"("viewer":"two\nlines\"")"));
   for (const std::string& secret : {std::string(kSecret), text_in(site.path("key")).substr(0, 40),
                                     token_to_text(token).substr(100, 40)}) {
     EXPECT_THAT(daemon.log(), Not(HasSubstr(secret)));
@@ -216,15 +216,15 @@ TEST(Program, AfterAKillViewersReconnectAndAControllerRestoresThePhase) {
   first.signal(SIGKILL);
   ASSERT_EQ(first.wait(), 128 + SIGKILL);
   site.launch(site.flags());
-  const Node restored = json_of(site.call("POST", "/v1/rooms/default/commands", state.body));
-  EXPECT_EQ(restored["refused"].number, 0);
+  nlohmann::json restored = json_of(site.call("POST", "/v1/rooms/default/commands", state.body));
+  EXPECT_EQ(restored["refused"], 0);
 
   ASSERT_TRUE(site.until([&] {
     return viewer.stats().connections > connections && viewer.find("c") &&
            box_seen_by(viewer).x > phase + 0.5 && !viewer.find("c")->starved();
   }));
   EXPECT_NEAR(box_seen_by(viewer).x,
-              phase + viewer.find("c")->time() - restored["tick"].number / 30, 5e-3);
+              phase + viewer.find("c")->time() - restored["tick"].get<double>() / 30, 5e-3);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ class Recording : public testing::Test {
   }
 
   std::filesystem::path file() const {
-    return folder / json_of(site.call("GET", kRoute))["file"].text;
+    return folder / json_of(site.call("GET", kRoute))["file"].get<std::string>();
   }
 
   // Where the slider's box is along x.
@@ -54,10 +54,10 @@ TEST_F(Recording, StartsAndStopsInARunningRoom) {
   Tick tick = 0;
   while (tick < played + 6) tick = site.command("default", "");
   site.command("default", "");
-  const Node stopped = json_of(site.call("DELETE", kRoute));
-  EXPECT_FALSE(stopped["recording"].flag);
+  nlohmann::json stopped = json_of(site.call("DELETE", kRoute));
+  EXPECT_EQ(stopped["recording"], false);
   const std::filesystem::path first = file();
-  EXPECT_EQ(stopped["bytes"].number, std::filesystem::file_size(first));
+  EXPECT_EQ(stopped["bytes"], std::filesystem::file_size(first));
 
   recording::Replay replay = *recording::Replay::open(first);
   EXPECT_FALSE(replay.cut_short());
@@ -70,7 +70,8 @@ TEST_F(Recording, ARoomsNameCannotLeadOutOfTheFolder) {
   start();
   const std::string room = "/v1/rooms/..%2F..%2Fa%20b";
   EXPECT_EQ(site.call("PUT", room).status, 201);
-  const std::string name = json_of(site.call("PUT", room + "/recording"))["file"].text;
+  const std::string name =
+      json_of(site.call("PUT", room + "/recording"))["file"].get<std::string>();
   EXPECT_THAT(name, testing::MatchesRegex("[0-9]{8}T[0-9]{6}Z-______a_b\\.pwrec"));
   EXPECT_TRUE(std::filesystem::exists(folder / name));
 }
@@ -131,9 +132,9 @@ TEST_F(Recording, AFullDiskStopsItAndNotTheRoom) {
   crowd.pop_back();
   site.command("default", crowd);
   ASSERT_TRUE(site.until([&] { return site.metric("posewire_recording_failures_total") == 1; }));
-  const Node state = json_of(site.call("GET", kRoute));
-  EXPECT_FALSE(state["recording"].flag);
-  EXPECT_THAT(state["error"].text, testing::EndsWith("File too large"));
+  nlohmann::json state = json_of(site.call("GET", kRoute));
+  EXPECT_EQ(state["recording"], false);
+  EXPECT_THAT(state["error"].get<std::string>(), testing::EndsWith("File too large"));
   EXPECT_TRUE(
       site.until([&] { return daemon.log().find("recording failed") != std::string::npos; }));
   site.spawn_slider("default");

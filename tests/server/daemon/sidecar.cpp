@@ -1,46 +1,45 @@
 #include "tests/server/daemon/sidecar.h"
 
 #include <fmt/core.h>
-#include <httplib.h>
 
 #include <algorithm>
+#include <atomic>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <nlohmann/json.hpp>
+#include <thread>
 
-#include "server/content/json/json_text.h"
-#include "server/daemon/config/document.h"
+#include "server/content/json/strict_json.h"
+#include "server/support/http/beast.h"
 
 namespace posewire::daemon {
 namespace {
 
 std::string record_of(const Sidecar::State& state) {
-  json::JsonObject annotations;
-  for (const auto& [key, value] : state.annotations) annotations.text(key, value);
   return fmt::format(
       R"({{"object_meta":{{"name":"s","generation":"1","annotations":{},"labels":{{}}}},)"
       R"("status":{{"state":"{}","address":"{}","players":null,"ports":)"
       R"([{{"name":"other","port":0}},{{"name":"posewire","port":{}}}]}}}})",
-      annotations.str(), state.state, state.public_port != 0 ? "127.0.0.1" : "", state.public_port);
+      nlohmann::json(state.annotations).dump(), state.state,
+      state.public_port != 0 ? "127.0.0.1" : "", state.public_port);
 }
 
 // 64-bit integers are JSON strings.
-bool is_int64(const Node& node) {
-  return !node.text.empty() && node.text.find_first_not_of("0123456789") == std::string::npos;
+bool is_int64(const nlohmann::json& value) {
+  const std::string text = value.is_string() ? value.get<std::string>() : "";
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
 }
 
 }  // namespace
 
 class Sidecar::Impl {
  public:
-  Impl() {
-    const auto handler = [this](const httplib::Request& request, httplib::Response& response) {
-      serve(request, response);
-    };
-    server_.Get(".*", handler).Post(".*", handler).Put(".*", handler).Patch(".*", handler);
-    server_.Delete(".*", handler);
-    port_ = static_cast<std::uint16_t>(server_.bind_to_any_port("127.0.0.1"));
-    thread_ = std::jthread([this] { server_.listen_after_bind(); });
-    while (!server_.is_running()) std::this_thread::yield();
+  Impl() { accept(); }
+  ~Impl() {
+    stopping_ = true;
+    threads_.stop();
+    threads_.join();
   }
-  ~Impl() { server_.stop(); }
 
   std::uint16_t port() const { return port_; }
 
@@ -50,29 +49,55 @@ class Sidecar::Impl {
   }
 
  private:
-  void serve(const httplib::Request& request, httplib::Response& response) {
-    const std::scoped_lock lock(mutex_);
-    const std::string route = request.method + " " + request.path;
-    ++state_.calls[route];
-    response.status = state_.started ? 200 : 503;
-    if (!state_.started) return;
-    if (route == "GET /watch/gameserver") return watch(response);
-    if (route == "GET /gameserver") {
-      return response.set_content(record_of(state_), "application/json");
-    }
-    const Result<Node> body = parse_json(request.body);
-    const bool is_json = body && request.get_header_value("Content-Type") == "application/json";
-    response.status = is_json ? apply(route, *body) : 400;
-    if (response.status == 400) state_.faults.push_back(route + " " + request.body);
-    response.set_content(
-        response.status == 500 ? R"({"code":2,"message":"counter not found"})" : "{}",
-        "application/json");
+  using Request = http::request<http::string_body>;
+  using Response = http::response<http::string_body>;
+
+  void accept() {
+    acceptor_.async_accept([this](beast::error_code error, tcp::socket socket) {
+      accept();
+      if (!error) serve(socket);
+    });
   }
 
-  int apply(const std::string& route, const Node& body) {
+  void serve(tcp::socket& socket) {
+    beast::flat_buffer buffer;
+    Request request;
+    beast::error_code gone;
+    http::read(socket, buffer, request, gone);
+    if (gone) return;
+    Response response = answer(request);
+    if (response.chunked()) return watch(socket, response);
+    response.prepare_payload();
+    http::write(socket, response, gone);
+  }
+
+  Response answer(const Request& request) {
+    const std::scoped_lock lock(mutex_);
+    const std::string route =
+        std::string(request.method_string()) + " " + std::string(request.target());
+    ++state_.calls[route];
+    Response response;
+    if (!state_.started) {
+      response.result(503);
+    } else if (route == "GET /watch/gameserver") {
+      response.chunked(true);
+    } else if (route == "GET /gameserver") {
+      response.body() = record_of(state_);
+    } else {
+      const Result<nlohmann::json> body = json::parse_object(request.body());
+      const bool is_json = body && request[http::field::content_type] == "application/json";
+      const int status = is_json ? apply(route, *body) : 400;
+      if (status == 400) state_.faults.push_back(route + " " + request.body());
+      response.result(static_cast<unsigned>(status));
+      response.body() = status == 500 ? R"({"code":2,"message":"counter not found"})" : "{}";
+    }
+    return response;
+  }
+
+  int apply(const std::string& route, const nlohmann::json& body) {
     constexpr std::string_view kCounter = "PATCH /v1beta1/counters/";
     if (route.starts_with(kCounter)) return set_counter(route.substr(kCounter.size()), body);
-    if (!body.items.empty() || state_.state == "Shutdown") return 400;
+    if (!body.empty() || state_.state == "Shutdown") return 400;
     if (route == "POST /ready" && state_.state == "Scheduled") {
       state_.state = "Ready";
     } else if (route == "POST /shutdown") {
@@ -83,13 +108,13 @@ class Sidecar::Impl {
     return 200;
   }
 
-  int set_counter(const std::string& name, const Node& body) {
+  int set_counter(const std::string& name, const nlohmann::json& body) {
     const auto found = state_.counters.find(name);
     if (found == state_.counters.end()) return 500;
     Counter counter = found->second;
-    for (const Node& field : body.items) {
-      if (!is_int64(field) || (field.key != "count" && field.key != "capacity")) return 400;
-      (field.key == "count" ? counter.count : counter.capacity) = std::stoll(field.text);
+    for (const auto& [key, field] : body.items()) {
+      if (!is_int64(field) || (key != "count" && key != "capacity")) return 400;
+      (key == "count" ? counter.count : counter.capacity) = std::stoll(field.get<std::string>());
     }
     if (counter.count > counter.capacity) return 400;
     found->second = counter;
@@ -97,21 +122,26 @@ class Sidecar::Impl {
   }
 
   // Repeats the record whether or not it has changed, in pieces that end anywhere in a line.
-  void watch(httplib::Response& response) {
-    response.set_chunked_content_provider(
-        "application/json", [this](std::size_t /*offset*/, httplib::DataSink& sink) {
-          std::this_thread::sleep_for(std::chrono::milliseconds(20));
-          std::string line;
-          change([&](const State& state) { line = R"({"result":)" + record_of(state) + "}\n"; });
-          return sink.write(line.data(), 30) && sink.write(line.data() + 30, line.size() - 30);
-        });
+  void watch(tcp::socket& socket, Response& response) {
+    beast::error_code gone;
+    http::response_serializer<http::string_body> head(response);
+    http::write_header(socket, head, gone);
+    while (!gone && !stopping_) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      std::string line;
+      change([&](const State& state) { line = R"({"result":)" + record_of(state) + "}\n"; });
+      for (const std::string& piece : {line.substr(0, 30), line.substr(30)}) {
+        asio::write(socket, http::make_chunk(asio::buffer(piece)), gone);
+      }
+    }
   }
 
   std::mutex mutex_;
   State state_;
-  httplib::Server server_;
-  std::uint16_t port_ = 0;
-  std::jthread thread_;
+  std::atomic<bool> stopping_ = false;
+  asio::thread_pool threads_{4};
+  tcp::acceptor acceptor_{threads_, {asio::ip::address_v4::loopback(), 0}};
+  std::uint16_t port_ = acceptor_.local_endpoint().port();
 };
 
 Sidecar::Sidecar() : impl_(std::make_unique<Impl>()) {}

@@ -59,8 +59,8 @@ std::string text_in(const std::filesystem::path& file) {
   return std::string(text_of(formats::read_start(file, 1 << 20)));
 }
 
-Node json_of(const HttpResponse& response) {
-  return must(parse_json(response.body));
+nlohmann::json json_of(const HttpResponse& response) {
+  return must(json::parse_object(response.body));
 }
 
 Process::Process(std::vector<std::string> arguments, std::vector<std::string> variables) {
@@ -139,9 +139,9 @@ Process& Site::launch(std::vector<std::string> flags, std::vector<std::string> v
       process_->has_ended()) {
     throw std::runtime_error("posewired did not start: " + process_->log());
   }
-  const Node addresses = must(parse_json(process_->output()));
-  listen_ = must(net::Address::parse(addresses["listen"].text));
-  admin_ = must(net::Address::parse(addresses["admin"].text));
+  nlohmann::json addresses = must(json::parse_object(process_->output()));
+  listen_ = must(net::Address::parse(addresses["listen"].get<std::string>()));
+  admin_ = must(net::Address::parse(addresses["admin"].get<std::string>()));
   return *process_;
 }
 
@@ -152,18 +152,18 @@ std::string Site::log() const {
 HttpResponse Site::call(const std::string& method, const std::string& target,
                         const std::string& body, HttpHeaders headers) const {
   headers.try_emplace("Authorization", "Bearer " + std::string(kSecret));
-  HttpClient client(admin_.is_ipv6() ? "::1" : "127.0.0.1", admin_.port(), kPatience);
+  const HttpClient client{admin_.is_ipv6() ? "::1" : "127.0.0.1", admin_.port(), kPatience};
   return must(client.call(method, target, body, headers));
 }
 
 Tick Site::command(const std::string& room, const std::string& commands) const {
   const HttpResponse response =
       call("POST", "/v1/rooms/" + room + "/commands", R"({"commands":[)" + commands + "]}");
-  const Node answer = json_of(response);
-  if (response.status != 200 || answer["refused"].number != 0) {
+  nlohmann::json answer = json_of(response);
+  if (response.status != 200 || answer["refused"].get<double>() != 0) {
     throw std::runtime_error(response.body);
   }
-  return static_cast<Tick>(answer["tick"].number);
+  return static_cast<Tick>(answer["tick"].get<double>());
 }
 
 Tick Site::spawn_slider(const std::string& room, double time) const {

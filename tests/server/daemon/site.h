@@ -9,9 +9,11 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "server/content/json/strict_json.h"
 #include "server/daemon/daemon.h"
 #include "tests/support/files.h"
 
@@ -25,7 +27,7 @@ std::string slider(double height);
 
 std::string text_in(const std::filesystem::path& file);
 // An answer's body, which must be JSON.
-Node json_of(const HttpResponse& response);
+nlohmann::json json_of(const HttpResponse& response);
 
 // A run of posewired. It is killed if it is still going when this is destroyed.
 class Process {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "server/daemon/pause.h"
 #include "tests/server/daemon/site.h"
 
 namespace posewire::daemon {
@@ -45,8 +46,8 @@ TEST(Viewers, SeeAClipThroughATokenFromTheApi) {
   Site site;
   site.start();
   const Tick played = site.spawn_slider("default");
-  const Node answer = json_of(site.call("POST", "/v1/rooms/default/tokens", R"({"name":"v"})"));
-  const Client& viewer = site.join(*token_from_text(answer["token"].text));
+  nlohmann::json answer = json_of(site.call("POST", "/v1/rooms/default/tokens", R"({"name":"v"})"));
+  const Client& viewer = site.join(*token_from_text(answer["token"].get<std::string>()));
   ASSERT_TRUE(
       site.until([&] { return box_seen_by(viewer).x > 0.5 && !viewer.find("c")->starved(); }));
   EXPECT_NEAR(box_seen_by(viewer).x, viewer.find("c")->time() - static_cast<double>(played) / 30,

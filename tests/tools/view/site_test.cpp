@@ -16,13 +16,14 @@ class Spy final : public Source {
   Duration update(Instant /*now*/) override { return {}; }
   void show(const Query& query, Instant /*now*/, Frame& frame) override {
     queries.push_back(query);
-    frame.set_about(R"({"title":"spied on"})");
+    frame.set_about(about);
   }
   std::future<Status> act(const Action& action) override {
     actions.push_back(action);
     return at_once(outcome);
   }
 
+  json::Json about{{"title", "spied on"}};
   std::vector<Query> queries;
   std::vector<Action> actions;
   Status outcome;
@@ -32,8 +33,8 @@ class ViewSite : public testing::Test {
  protected:
   HttpResponse call(const std::string& method, const std::string& target,
                     const HttpHeaders& headers = {}) const {
-    return *daemon::HttpClient("127.0.0.1", server->address().port(), kPatience)
-                .call(method, target, "", headers);
+    return *daemon::HttpClient{"127.0.0.1", server->address().port(), kPatience}.call(
+        method, target, "", headers);
   }
 
   // The statuses of the page, a frame and an action.
@@ -98,6 +99,7 @@ TEST_F(ViewSite, ActsOnlyOnAWellFormedPost) {
   EXPECT_EQ(call("POST", "/play" + secret + "&priority=top").body, "unknown priority 'top'");
   EXPECT_THAT(call("POST", "/link" + secret + "&loss=nan").body, testing::StartsWith("loss: "));
   EXPECT_EQ(call("GET", "/frame" + secret + "&time=1e300").status, 400);
+  EXPECT_EQ(call("POST", "/stop" + secret + "&character=%G").status, 400);
   EXPECT_TRUE(spy.queries.empty() && spy.actions.empty());
 }
 

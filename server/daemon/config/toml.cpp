@@ -1,36 +1,34 @@
+#include "server/daemon/config/toml.h"
+
 #include <toml++/toml.h>
+
+#include <nlohmann/json.hpp>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/daemon/config/document.h"
 
 namespace posewire::daemon {
 namespace {
 
-Node to_node(const toml::node& value) {
-  Node node{.line = value.source().begin.line};
+void convert(const toml::node& value, nlohmann::json& out, SourceLines& lines) {
+  lines[&out] = value.source().begin.line;
   if (const toml::table* table = value.as_table()) {
-    node.kind = Node::Kind::kTable;
-    for (const auto& [key, member] : *table) {
-      node.items.emplace_back(to_node(member)).key = key.str();
-    }
+    out = nlohmann::json::object();
+    for (const auto& [key, member] : *table) convert(member, out[key.str()], lines);
   } else if (const toml::array* list = value.as_array()) {
-    node.kind = Node::Kind::kList;
-    for (const toml::node& item : *list) node.items.push_back(to_node(item));
+    out = nlohmann::json::array_t(list->size());  // Sized first, so that no item moves.
+    for (std::size_t index = 0; index < list->size(); ++index) {
+      convert((*list)[index], out[index], lines);
+    }
   } else if (const auto* text = value.as_string()) {
-    node.kind = Node::Kind::kText;
-    node.text = text->get();
+    out = text->get();
   } else if (const auto* flag = value.as_boolean()) {
-    node.kind = Node::Kind::kFlag;
-    node.flag = flag->get();
+    out = flag->get();
   } else if (const auto* whole = value.as_integer()) {
-    node.kind = Node::Kind::kNumber;
-    node.number = static_cast<double>(whole->get());
+    out = whole->get();
   } else if (const auto* real = value.as_floating_point()) {
-    node.kind = Node::Kind::kNumber;
-    node.number = real->get();
+    out = real->get();
   }
-  return node;
 }
 
 // toml++ limits the nesting of values, but recurses once for each part of a dotted key.
@@ -51,12 +49,12 @@ Status check_dots(std::string_view text) {
 
 }  // namespace
 
-Result<Node> parse_toml(std::string_view text) {
+Status parse_toml(std::string_view text, nlohmann::json& document, SourceLines& lines) {
   if (const Status shallow = check_dots(text); !shallow) return shallow.error();
   try {
-    Node root = to_node(toml::parse(text));
-    root.line = 0;
-    return root;
+    convert(toml::parse(text), document, lines);
+    lines.erase(&document);  // A fault of the whole file is on no one line.
+    return {};
   } catch (const toml::parse_error& error) {
     return invalid("line {}: {}", error.source().begin.line, printable(error.description()));
   }

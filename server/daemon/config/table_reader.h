@@ -1,5 +1,3 @@
-// TOML and JSON as one kind of tree, so that a room's settings are read alike from the
-// configuration file and from a request. The parsers' own headers stay in one file each.
 #pragma once
 
 #include <posewire/result.h>
@@ -8,6 +6,8 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,32 +16,14 @@
 
 namespace posewire::daemon {
 
-struct Node {
-  enum class Kind : std::uint8_t { kOther, kFlag, kNumber, kText, kList, kTable };
+// The line of a file on which each value began.
+using SourceLines = std::map<const nlohmann::json*, std::uint32_t>;
 
-  // A member of a table, or null.
-  const Node* find(std::string_view name) const;
-  // The same, but an absent member is an empty node.
-  const Node& operator[](std::string_view name) const;
-
-  Kind kind = Kind::kOther;
-  bool flag = false;
-  double number = 0;
-  std::string text;
-  std::vector<Node> items;  // Of a list or a table.
-  std::string key;          // Within its table.
-  std::uint32_t line = 0;   // Zero if it is not known.
-};
-
-// An error begins "line N: ".
-Result<Node> parse_toml(std::string_view text);
-Result<Node> parse_json(std::string_view text);
-
-// Reads one table into variables, which keep their values where a key is absent. The first fault
+// Reads one object into variables, which keep their values where a key is absent. The first fault
 // goes to `status`, so that a caller can read everything and check once.
 class TableReader {
  public:
-  TableReader(const Node& table, std::string path, Status& status);
+  TableReader(const nlohmann::json& table, Status& status, const SourceLines* lines = nullptr);
 
   void read(std::string_view key, bool& out);
   void read(std::string_view key, std::string& out);
@@ -63,12 +45,11 @@ class TableReader {
     if (const auto index = read_word(key, words)) out = static_cast<Enum>(*index);
   }
 
-  bool has(std::string_view key) const { return table_->find(key) != nullptr; }
-  const std::string& key() const { return table_->key; }
+  bool has(std::string_view key) const;
   // An absent table reads as an empty one.
   TableReader table(std::string_view key);
-  // The tables in a list, or those named in a table.
-  std::vector<TableReader> tables(std::string_view key, Node::Kind holder);
+  std::vector<TableReader> listed_tables(std::string_view key);
+  std::map<std::string, TableReader> named_tables(std::string_view key);
 
   // Blames this table for what a check of its values found.
   void require(const Status& checked);
@@ -76,16 +57,20 @@ class TableReader {
   void finish();
 
  private:
-  const Node* take(std::string_view key, Node::Kind kind, std::string_view wanted);
+  using Test = bool (*)(const nlohmann::json&);
+
+  const nlohmann::json* take(std::string_view key, Test fits, std::string_view wanted);
+  TableReader child(const nlohmann::json& table, std::string path) const;
   std::optional<double> read_whole(std::string_view key, double least, double most);
   std::optional<std::size_t> read_word(std::string_view key,
                                        std::initializer_list<std::string_view> words);
   std::string path_of(std::string_view key) const;
-  void fail(const Node& node, const std::string& path, std::string_view cause);
+  void fail(const nlohmann::json& value, const std::string& path, std::string_view cause);
 
-  const Node* table_;
+  const nlohmann::json* table_;
   std::string path_;
   Status* status_;
+  const SourceLines* lines_;
   std::vector<std::string_view> asked_;
 };
 
