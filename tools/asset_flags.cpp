@@ -43,15 +43,12 @@ Result<std::shared_ptr<const anim::Rig>> find_rig(const anim::Bundle& bundle,
 
 }  // namespace
 
-std::vector<cli::Option> AssetFlags::after(std::vector<cli::Option> own) {
-  own.push_back({.names = "--scale",
-                 .target = &options_.scale,
-                 .help = "Multiply every length by this",
-                 .range = {1e-9, limits::kMagnitude}});
-  own.push_back({"--skip-frames", &options_.skip_frames, "BVH frames to drop from the start"});
-  own.push_back({"--bare-poses-are-placeholders", &options_.bare_poses_are_placeholders,
-                 "In a Lua module, poses that only hold their children key nothing"});
-  return own;
+void AssetFlags::declare(CLI::App& app) {
+  cli::add_number(app, "--scale", options_.scale, "Multiply every length by this",
+                  {1e-9, limits::kMagnitude});
+  cli::add_number(app, "--skip-frames", options_.skip_frames, "BVH frames to drop from the start");
+  app.add_flag("--bare-poses-are-placeholders", options_.bare_poses_are_placeholders,
+               "In a Lua module, poses that only hold their children key nothing");
 }
 
 Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) {
@@ -59,10 +56,10 @@ Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) {
   return load_with(file, options_);
 }
 
-std::vector<cli::Option> RigFlags::after(std::vector<cli::Option> own) {
-  own.push_back({"--rig", &file_, "Use the rig in this file, or the built-in r6 or r15"});
-  own.push_back({"--rig-name", &name_, "Which of several rigs [default: the best fit]", "NAME"});
-  return own;
+void RigFlags::declare(CLI::App& app) {
+  cli::add_path(app, "--rig", file_, "Use the rig in this file, or the built-in r6 or r15");
+  cli::add_text(app, "--rig-name", name_, "Which of several rigs [default: the best fit]")
+      ->type_name("NAME");
 }
 
 Result<std::shared_ptr<const anim::Rig>> RigFlags::load(

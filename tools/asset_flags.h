@@ -16,8 +16,7 @@ namespace posewire::tools {
 // --scale, --skip-frames and --bare-poses-are-placeholders.
 class AssetFlags {
  public:
-  // The given options, then these.
-  std::vector<cli::Option> after(std::vector<cli::Option> own);
+  void declare(CLI::App& app);
 
   const formats::ImportOptions& options() const { return options_; }
   bool is_given() const {
@@ -36,8 +35,7 @@ class AssetFlags {
 // --rig and --rig-name.
 class RigFlags {
  public:
-  // The given options, then these.
-  std::vector<cli::Option> after(std::vector<cli::Option> own);
+  void declare(CLI::App& app);
 
   const std::optional<std::filesystem::path>& file() const { return file_; }
   bool is_given() const { return file_ || name_; }

@@ -18,21 +18,19 @@ bool same_file(const std::filesystem::path& first, const std::filesystem::path& 
 
 class Convert : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "convert",
-            .summary = "Write a rig and its clips, or a recording, as glTF, with boxes to look at",
-            .options = excerpt_.after(assets_.after(rig_.after({
-                {.names = "FILE",
-                 .target = &file_,
-                 .help = "A glTF, BVH, MeshCraft or Roblox file, or a recording",
-                 .required = true},
-                {.names = "-o,--output",
-                 .target = &output_,
-                 .help = "The GLB to write, or JSON if it ends in .gltf",
-                 .required = true},
-                {"--clip", &clip_names_, "Only this clip; may be repeated", "NAME|#INDEX"},
-            }))),
-            .footer = "Example:\n  posewire convert walk.rbxm --rig avatar.rbxm -o walk.glb"};
+  void declare(CLI::App& app) override {
+    app.name("convert")->description(
+        "Write a rig and its clips, or a recording, as glTF, with boxes to look at");
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording")
+        ->required();
+    cli::add_path(app, "-o,--output", output_, "The GLB to write, or JSON if it ends in .gltf")
+        ->required();
+    app.add_option("--clip", clip_names_, "Only this clip; may be repeated")
+        ->type_name("NAME|#INDEX");
+    rig_.declare(app);
+    assets_.declare(app);
+    excerpt_.declare(app);
+    app.footer("Example:\n  posewire convert walk.rbxm --rig avatar.rbxm -o walk.glb");
   }
 
   cli::Outcome run() override {

@@ -97,16 +97,12 @@ std::string clip_tables(const anim::Bundle& bundle) {
 
 class Inspect : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "inspect",
-            .summary = "List what is in an animation file or a recording",
-            .options = assets_.after({
-                {.names = "FILE",
-                 .target = &file_,
-                 .help = "A glTF, BVH, MeshCraft or Roblox file, or a recording",
-                 .required = true},
-                {"--json", &json_, "Print JSON instead of tables"},
-            })};
+  void declare(CLI::App& app) override {
+    app.name("inspect")->description("List what is in an animation file or a recording");
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording")
+        ->required();
+    app.add_flag("--json", json_, "Print JSON instead of tables");
+    assets_.declare(app);
   }
 
   cli::Outcome run() override {

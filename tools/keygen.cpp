@@ -9,14 +9,12 @@ namespace {
 
 class Keygen final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "keygen",
-            .summary = "Make the secret key that servers and token issuers share",
-            .options = {{.names = "-o,--output",
-                         .target = &file_,
-                         .help = "The file to create, readable only by you; it must not exist",
-                         .required = true}},
-            .footer = "Example:\n  posewire keygen -o posewire.key"};
+  void declare(CLI::App& app) override {
+    app.name("keygen")->description("Make the secret key that servers and token issuers share");
+    cli::add_path(app, "-o,--output", file_,
+                  "The file to create, readable only by you; it must not exist")
+        ->required();
+    app.footer("Example:\n  posewire keygen -o posewire.key");
   }
 
   cli::Outcome run() override { return write_key_file(file_.string(), generate_key()); }

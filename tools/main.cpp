@@ -8,7 +8,6 @@ int main(int argc, char** argv) {
       inspect_command(), view_command(),   sample_command(), simulate_command(),
       convert_command(), keygen_command(), token_command(),  bots_command(),
   };
-  return posewire::cli::run(
-      {.name = "posewire", .summary = "Tools for Posewire, the animation replication server."},
-      commands, argc, argv);
+  return posewire::cli::run("posewire", "Tools for Posewire, the animation replication server.",
+                            commands, argc, argv);
 }

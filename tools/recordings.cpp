@@ -103,21 +103,15 @@ Status inspect_recording(const std::filesystem::path& file, bool json) {
   return {};
 }
 
-std::vector<cli::Option> ExcerptFlags::after(std::vector<cli::Option> own) {
+void ExcerptFlags::declare(CLI::App& app) {
   constexpr cli::Range kRoomSeconds{0, 2e9};
-  own.push_back({.names = "--from",
-                 .target = &from_,
-                 .help = "Begin a recording at this time on the room's clock",
-                 .value_name = "SECONDS",
-                 .range = kRoomSeconds});
-  own.push_back({.names = "--to",
-                 .target = &to_,
-                 .help = "End a recording at this time",
-                 .value_name = "SECONDS",
-                 .range = kRoomSeconds});
-  own.push_back(
-      {"--character", &characters_, "Only this character of a recording; may be repeated", "NAME"});
-  return own;
+  cli::add_number(app, "--from", from_, "Begin a recording at this time on the room's clock",
+                  kRoomSeconds)
+      ->type_name("SECONDS");
+  cli::add_number(app, "--to", to_, "End a recording at this time", kRoomSeconds)
+      ->type_name("SECONDS");
+  app.add_option("--character", characters_, "Only this character of a recording; may be repeated")
+      ->type_name("NAME");
 }
 
 Status ExcerptFlags::convert(const std::filesystem::path& file,

@@ -17,8 +17,7 @@ Status inspect_recording(const std::filesystem::path& file, bool json);
 // --from, --to and --character.
 class ExcerptFlags {
  public:
-  // The given options, then these.
-  std::vector<cli::Option> after(std::vector<cli::Option> own);
+  void declare(CLI::App& app);
   bool any() const { return from_ || to_ || !characters_.empty(); }
 
   Status convert(const std::filesystem::path& file, const std::filesystem::path& output) const;

@@ -53,24 +53,19 @@ Result<std::string> property_rows(const anim::Rig& rig, const anim::Pose& pose, 
 
 class Sample : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "sample",
-            .summary = "Print a clip's model-space pose at given times, as CSV",
-            .options = assets_.after(rig_.after({
-                {.names = "FILE",
-                 .target = &file_,
-                 .help = "A glTF, BVH, MeshCraft or Roblox file",
-                 .required = true},
-                {.names = "--time",
-                 .target = &times_,
-                 .help = "Seconds into the clip; they clamp to it and never loop",
-                 .value_name = "T[,T...]",
-                 .required = true,
-                 .comma_separated = true},
-                {"--clip", &clip_name_, "Which clip [default: the first]", "NAME|#INDEX"},
-                {"--properties", &properties_, "Print property values instead of joints"},
-            })),
-            .footer = "Example:\n  posewire sample hero.glb --clip Walk --time 0,0.25,0.5"};
+  void declare(CLI::App& app) override {
+    app.name("sample")->description("Print a clip's model-space pose at given times, as CSV");
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file")->required();
+    cli::add_number(app, "--time", times_, "Seconds into the clip; they clamp to it and never loop")
+        ->type_name("T[,T...]")
+        ->delimiter(',')
+        ->required();
+    cli::add_text(app, "--clip", clip_name_, "Which clip [default: the first]")
+        ->type_name("NAME|#INDEX");
+    app.add_flag("--properties", properties_, "Print property values instead of joints");
+    rig_.declare(app);
+    assets_.declare(app);
+    app.footer("Example:\n  posewire sample hero.glb --clip Walk --time 0,0.25,0.5");
   }
 
   cli::Outcome run() override {

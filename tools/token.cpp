@@ -11,40 +11,26 @@ namespace {
 
 class IssueToken final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "token",
-            .summary = "Issue a connect token and print it in base64; no server is contacted",
-            .options = {{.names = "--key-file",
-                         .target = &key_file_,
-                         .help = "The server's key, from `posewire keygen`",
-                         .required = true},
-                        {.names = "--server",
-                         .target = &server_,
-                         .help = "The address that the server advertises",
-                         .value_name = "HOST:PORT",
-                         .required = true},
-                        {.names = "--room",
-                         .target = &request_.room,
-                         .help = "The room to join",
-                         .value_name = "NAME",
-                         .required = true},
-                        {.names = "--name",
-                         .target = &request_.name,
-                         .help = "The viewer's name",
-                         .value_name = "NAME",
-                         .required = true},
-                        {.names = "--role",
-                         .target = &role_,
-                         .help = "What the viewer may do",
-                         .choices = {"viewer", "owner", "controller"}},
-                        {"--lifetime", &request_.lifetime, "Time in which to start connecting",
-                         "SECONDS"},
-                        {"--timeout", &request_.timeout, "Silence that ends the connection",
-                         "SECONDS"}},
-            .footer =
-                "A token opens one connection, to a server that was already running when it was "
-                "issued.\n\nExample:\n  posewire token --key-file posewire.key --server "
-                "127.0.0.1:40000 --room lobby --name guest"};
+  void declare(CLI::App& app) override {
+    app.name("token")->description(
+        "Issue a connect token and print it in base64; no server is contacted");
+    cli::add_path(app, "--key-file", key_file_, "The server's key, from `posewire keygen`")
+        ->required();
+    app.add_option("--server", server_, "The address that the server advertises")
+        ->type_name("HOST:PORT")
+        ->required();
+    app.add_option("--room", request_.room, "The room to join")->type_name("NAME")->required();
+    app.add_option("--name", request_.name, "The viewer's name")->type_name("NAME")->required();
+    cli::add_choice(app, "--role", role_, "What the viewer may do",
+                    {"viewer", "owner", "controller"});
+    cli::add_number(app, "--lifetime", request_.lifetime, "Time in which to start connecting")
+        ->type_name("SECONDS");
+    cli::add_number(app, "--timeout", request_.timeout, "Silence that ends the connection")
+        ->type_name("SECONDS");
+    app.footer(
+        "A token opens one connection, to a server that was already running when it was "
+        "issued.\n\nExample:\n  posewire token --key-file posewire.key --server "
+        "127.0.0.1:40000 --room lobby --name guest");
   }
 
   cli::Outcome run() override {

@@ -75,70 +75,64 @@ void overwrite(T& setting, const std::optional<T>& flag) {
 
 class Posewired final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    std::vector<cli::Option> options{
-        {"--config", &config_, "A TOML file of settings"},
-        {"--assets", &assets_, "A file or folder of rigs and clips; may be repeated", "PATH"},
-        {.names = "--scale",
-         .target = &import_.scale,
-         .help = "Multiply every length in --assets by this",
-         .range = {1e-9, limits::kMagnitude}},
-        {"--skip-frames", &import_.skip_frames, "BVH frames to drop from the start of --assets"},
-        {"--bare-poses-are-placeholders", &import_.bare_poses_are_placeholders,
-         "In a Lua module, poses that only hold their children key nothing"},
-        {"--watch", &watch_, "Reload asset files when they change"},
-        {"--recordings", &recordings_, "The folder in which rooms may be recorded", "FOLDER"},
-        {"--key-file", &key_file_, "From `posewire keygen` [default: a key for this run]", "FILE"},
-        {"--listen", &listen_, "For viewers, over UDP [default: 127.0.0.1:40000]", "HOST:PORT"},
-        {.names = "--advertise",
-         .target = &advertise_,
-         .help = "The address that tokens name, if not --listen; may be repeated",
-         .value_name = "HOST:PORT",
-         .comma_separated = true},
-        {"--admin", &admin_, "For HTTP [default: 127.0.0.1:40080]", "HOST:PORT"},
-        {"--admin-secret-file", &secret_file_, "Holds the secret that turns /v1 on", "FILE"},
-        {.names = "--tick-rate",
-         .target = &tick_rate_,
-         .help = "Ticks a second, unless a room sets its own [default: 30]",
-         .range = {1, TickRate::kMax}},
-        {.names = "--max-rooms",
-         .target = &max_rooms_,
-         .help = "Rooms open at once [default: 256]",
-         .range = {1, kMostRooms}},
-        {.names = "--drain",
-         .target = &drain_,
-         .help = "How long viewers may stay after SIGTERM [default: 3]",
-         .value_name = "SECONDS",
-         .range = {0, kLongestWait}},
-        {.names = "--log-level",
-         .target = &log_level_,
-         .help = "The least that is logged [default: info]",
-         .choices = {kLevels.begin(), kLevels.end()}},
-        {.names = "--log-format",
-         .target = &log_format_,
-         .help = "Of the log on standard error [default: text]",
-         .choices = {"text", "json"}}};
-    for (cli::Option& option : options) option.environment = variable_for(option.names);
-    options.push_back({.names = "--agones-port",
-                       .target = &agones_port_,
-                       .help = "Be an Agones game server, whose sidecar is on this port",
-                       .value_name = "PORT",
-                       .range = {1, 65535},
-                       .environment = "AGONES_SDK_HTTP_PORT"});
-    options.push_back(
-        {"--check-config", &check_only_, "Read the settings, keys and assets, and exit"});
-    return {.name = "posewired",
-            .summary = "The Posewire server: it animates rooms and streams them to viewers.",
-            .options = std::move(options),
-            .footer =
-                "A flag outranks its variable, and both outrank the file. Once it is ready it "
-                "prints its addresses\nas one line of JSON. SIGHUP reloads the assets; SIGTERM "
-                "and SIGINT drain it.\n\nExample:\n  posewired --assets examples/assets"};
+  void declare(CLI::App& app) override {
+    app.name("posewired")
+        ->description("The Posewire server: it animates rooms and streams them to viewers.");
+    declare_settings(app);
+    for (CLI::Option* option : app.get_options()) {
+      if (option != app.get_help_ptr() && option != app.get_version_ptr())
+        option->envname(variable_for(option->get_name()));
+    }
+    cli::add_number(app, "--agones-port", agones_port_,
+                    "Be an Agones game server, whose sidecar is on this port", {1, 65535})
+        ->type_name("PORT")
+        ->envname("AGONES_SDK_HTTP_PORT");
+    app.add_flag("--check-config", check_only_, "Read the settings, keys and assets, and exit");
+    app.footer(
+        "A flag outranks its variable, and both outrank the file. Once it is ready it "
+        "prints its addresses\nas one line of JSON. SIGHUP reloads the assets; SIGTERM "
+        "and SIGINT drain it.\n\nExample:\n  posewired --assets examples/assets");
   }
 
   cli::Outcome run() override { return check_only_ ? check() : serve(); }
 
  private:
+  void declare_settings(CLI::App& app) {
+    using cli::add_choice, cli::add_number, cli::add_path, cli::add_text;
+    add_path(app, "--config", config_, "A TOML file of settings");
+    add_path(app, "--assets", assets_, "A file or folder of rigs and clips; may be repeated")
+        ->type_name("PATH");
+    add_number(app, "--scale", import_.scale, "Multiply every length in --assets by this",
+               {1e-9, limits::kMagnitude});
+    add_number(app, "--skip-frames", import_.skip_frames,
+               "BVH frames to drop from the start of --assets");
+    app.add_flag("--bare-poses-are-placeholders", import_.bare_poses_are_placeholders,
+                 "In a Lua module, poses that only hold their children key nothing");
+    app.add_flag("--watch", watch_, "Reload asset files when they change");
+    add_path(app, "--recordings", recordings_, "The folder in which rooms may be recorded")
+        ->type_name("FOLDER");
+    add_path(app, "--key-file", key_file_, "From `posewire keygen` [default: a key for this run]");
+    add_text(app, "--listen", listen_, "For viewers, over UDP [default: 127.0.0.1:40000]")
+        ->type_name("HOST:PORT");
+    app.add_option("--advertise", advertise_,
+                   "The address that tokens name, if not --listen; may be repeated")
+        ->type_name("HOST:PORT")
+        ->delimiter(',');
+    add_text(app, "--admin", admin_, "For HTTP [default: 127.0.0.1:40080]")->type_name("HOST:PORT");
+    add_path(app, "--admin-secret-file", secret_file_, "Holds the secret that turns /v1 on");
+    add_number(app, "--tick-rate", tick_rate_,
+               "Ticks a second, unless a room sets its own [default: 30]", {1, TickRate::kMax});
+    add_number(app, "--max-rooms", max_rooms_, "Rooms open at once [default: 256]",
+               {1, kMostRooms});
+    add_number(app, "--drain", drain_, "How long viewers may stay after SIGTERM [default: 3]",
+               {0, kLongestWait})
+        ->type_name("SECONDS");
+    add_choice(app, "--log-level", log_level_, "The least that is logged [default: info]",
+               {kLevels.begin(), kLevels.end()});
+    add_choice(app, "--log-format", log_format_, "Of the log on standard error [default: text]",
+               {"text", "json"});
+  }
+
   cli::Outcome check() const {
     const Result<Resources> resources = gather();
     if (!resources) return resources.error();

@@ -17,5 +17,5 @@ posewire_library(bots
     swarm.cpp
     tick_times.cpp
     truth.cpp
-  LINK posewire_cli posewire_embedded_beacon posewire_embedded_hero posewire_http posewire_json
+  LINK posewire_cli_output posewire_embedded_beacon posewire_embedded_hero posewire_http posewire_json
        posewire_listener posewire_sim)

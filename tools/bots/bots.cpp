@@ -37,15 +37,14 @@ Duration progress_interval(double seconds) {
 
 class Bots final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {
-        .name = "bots",
-        .summary = "Run real clients against a daemon, and check all that they draw and are told",
-        .options = options(),
-        .footer =
-            "It exits with 1 if the clients and the truth disagree.\n\nExamples:\n"
-            "  posewire bots --clients 32 --characters 32 --seconds 20\n"
-            "  posewire bots --server 127.0.0.1:40000 --key-file posewire.key --assets hero.glb"};
+  void declare(CLI::App& app) override {
+    app.name("bots")->description(
+        "Run real clients against a daemon, and check all that they draw and are told");
+    declare_options(app);
+    app.footer(
+        "It exits with 1 if the clients and the truth disagree.\n\nExamples:\n"
+        "  posewire bots --clients 32 --characters 32 --seconds 20\n"
+        "  posewire bots --server 127.0.0.1:40000 --key-file posewire.key --assets hero.glb");
   }
 
   cli::Outcome run() override {
@@ -100,73 +99,52 @@ class Bots final : public cli::Command {
     return ramp.largest_held() != nullptr ? Status() : invalid("no crowd was held");
   }
 
-  std::vector<cli::Option> options() {
+  void declare_options(CLI::App& app) {
+    using cli::add_number;
     constexpr double kYear = 365 * 86400;
-    return {
-        {"--server", &server_, "A running daemon [default: start one on loopback]", "HOST:PORT"},
-        {"--key-file", &key_file_, "Its key, with which to issue tokens"},
-        {"--admin", &admin_, "Its admin address, for the time that ticks take", "HOST:PORT"},
-        {"--room", &room_, "The room to join [default: default]", "NAME"},
-        {"--assets", &assets_, "A file or folder; may be repeated [default: the samples]", "PATH"},
-        {.names = "--scale",
-         .target = &import_.scale,
-         .help = "Multiply their every length by this",
-         .range = {1e-9, limits::kMagnitude}},
-        {"--skip-frames", &import_.skip_frames, "BVH frames to drop from the start"},
-        {.names = "--clients",
-         .target = &settings_.clients,
-         .help = "How many viewers",
-         .range = {1, bots::Settings::kMostClients}},
-        {.names = "--decoding",
-         .target = &decoding_,
-         .help = "How many of them decode and check [default: all, or 1 with --ramp]",
-         .range = {1, bots::Settings::kMostClients}},
-        {.names = "--characters",
-         .target = &settings_.characters,
-         .help = "How many characters",
-         .range = {1, bots::Settings::kMostCharacters}},
-        {.names = "--seconds",
-         .target = &settings_.seconds,
-         .help = "How long to run",
-         .range = {0.1, kYear}},
-        {.names = "--mode",
-         .target = &mode_,
-         .help = "What the viewers are sent",
-         .choices = {"joints", "hybrid"}},
-        {.names = "--tolerance",
-         .target = &settings_.tolerance,
-         .help = "Each viewer's",
-         .value_name = "METRES",
-         .range = {1e-4, 1}},
-        {.names = "--budget",
-         .target = &budget_,
-         .help = "Each viewer's most in a second [default: 262144, or 4194304 with --ramp]",
-         .value_name = "BYTES",
-         .range = {2000, 1e9}},
-        {.names = "--timeout",
-         .target = &settings_.timeout,
-         .help = "Silence that ends a connection",
-         .value_name = "SECONDS",
-         .range = {1, 25}},
-        {"--physics", &settings_.physics, "Shove one character and fell another, on any rig"},
-        {.names = "--ground",
-         .target = &settings_.ground,
-         .help = "The room's ground [default: 0, or none with --server]",
-         .value_name = "HEIGHT",
-         .range = {-limits::kWorldExtent, limits::kWorldExtent}},
-        {.names = "--gravity",
-         .target = &settings_.gravity,
-         .help = "The room's gravity, downwards",
-         .range = {0, 1e4}},
-        {"--churn", &settings_.churn, "Keep replacing viewers, characters and a clip"},
-        {"--ramp", &ramp_, "Grow both counts, run after run, to the largest crowd that is held"},
-        {"--seed", &settings_.seed, "Decides what the characters do"},
-        {.names = "--max-error",
-         .target = &settings_.max_error,
-         .help = "Fail if the p99 error is over this",
-         .value_name = "METRES",
-         .range = {0, limits::kMagnitude}},
-        {"--json", &json_, "Print the report as JSON"}};
+    constexpr cli::Range kClients{1, bots::Settings::kMostClients};
+    cli::add_text(app, "--server", server_, "A running daemon [default: start one on loopback]")
+        ->type_name("HOST:PORT");
+    cli::add_path(app, "--key-file", key_file_, "Its key, with which to issue tokens");
+    cli::add_text(app, "--admin", admin_, "Its admin address, for the time that ticks take")
+        ->type_name("HOST:PORT");
+    cli::add_text(app, "--room", room_, "The room to join [default: default]")->type_name("NAME");
+    cli::add_path(app, "--assets", assets_,
+                  "A file or folder; may be repeated [default: the samples]")
+        ->type_name("PATH");
+    add_number(app, "--scale", import_.scale, "Multiply their every length by this",
+               {1e-9, limits::kMagnitude});
+    add_number(app, "--skip-frames", import_.skip_frames, "BVH frames to drop from the start");
+    add_number(app, "--clients", settings_.clients, "How many viewers", kClients);
+    add_number(app, "--decoding", decoding_,
+               "How many of them decode and check [default: all, or 1 with --ramp]", kClients);
+    add_number(app, "--characters", settings_.characters, "How many characters",
+               {1, bots::Settings::kMostCharacters});
+    add_number(app, "--seconds", settings_.seconds, "How long to run", {0.1, kYear});
+    cli::add_choice(app, "--mode", mode_, "What the viewers are sent", {"joints", "hybrid"});
+    add_number(app, "--tolerance", settings_.tolerance, "Each viewer's", {1e-4, 1})
+        ->type_name("METRES");
+    add_number(app, "--budget", budget_,
+               "Each viewer's most in a second [default: 262144, or 4194304 with --ramp]",
+               {2000, 1e9})
+        ->type_name("BYTES");
+    add_number(app, "--timeout", settings_.timeout, "Silence that ends a connection", {1, 25})
+        ->type_name("SECONDS");
+    app.add_flag("--physics", settings_.physics,
+                 "Shove one character and fell another, on any rig");
+    add_number(app, "--ground", settings_.ground,
+               "The room's ground [default: 0, or none with --server]",
+               {-limits::kWorldExtent, limits::kWorldExtent})
+        ->type_name("HEIGHT");
+    add_number(app, "--gravity", settings_.gravity, "The room's gravity, downwards", {0, 1e4});
+    app.add_flag("--churn", settings_.churn, "Keep replacing viewers, characters and a clip");
+    app.add_flag("--ramp", ramp_,
+                 "Grow both counts, run after run, to the largest crowd that is held");
+    add_number(app, "--seed", settings_.seed, "Decides what the characters do");
+    add_number(app, "--max-error", settings_.max_error, "Fail if the p99 error is over this",
+               {0, limits::kMagnitude})
+        ->type_name("METRES");
+    app.add_flag("--json", json_, "Print the report as JSON");
   }
 
   Status find_server() {

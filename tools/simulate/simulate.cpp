@@ -24,17 +24,14 @@ Status record(const sim::Scenario& scenario, sim::RunHooks hooks,
 
 class Simulate final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "simulate",
-            .summary =
-                "Run a room and its viewers over simulated links, and print one JSON object a line",
-            .options = {{.names = "SCENARIO",
-                         .target = &file_,
-                         .help = "A scenario file, in JSON",
-                         .required = true},
-                        {"--record", &recording_,
-                         "Also record the room, replacing an older recording"}},
-            .footer = "Example:\n  posewire simulate examples/scenarios/locomotion.json"};
+  void declare(CLI::App& app) override {
+    app.name("simulate")
+        ->description(
+            "Run a room and its viewers over simulated links, and print one JSON object a line");
+    cli::add_path(app, "SCENARIO", file_, "A scenario file, in JSON")->required();
+    cli::add_path(app, "--record", recording_,
+                  "Also record the room, replacing an older recording");
+    app.footer("Example:\n  posewire simulate examples/scenarios/locomotion.json");
   }
 
   cli::Outcome run() override {

@@ -27,25 +27,25 @@ volatile std::sig_atomic_t view_closed = 0;
 
 class View final : public cli::Command {
  public:
-  cli::Usage usage() override {
-    return {.name = "view",
-            .summary = "Show a live room, an animation file or a recording in a browser",
-            .options = assets_.after(rig_.after({
-                {"FILE", &file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording"},
-                {"--server", &server_, "A running daemon, in place of a file", "HOST:PORT"},
-                {"--key-file", &key_file_, "Its key, with which to issue tokens"},
-                {"--room", &room_, "The room to join [default: default]", "NAME"},
-                {"--name", &name_, "The viewer's name [default: a random one]", "NAME"},
-                {.names = "--role",
-                 .target = &role_,
-                 .help = "What the page may do in the room [default: controller]",
-                 .choices = {"viewer", "owner", "controller"}},
-                {"--port", &port_, "The page's port on 127.0.0.1; 0 takes any free one"},
-            })),
-            .footer =
-                "It prints the page's address, and runs until it is interrupted.\n\nExamples:\n"
-                "  posewire view hero.glb\n"
-                "  posewire view --server 127.0.0.1:40000 --key-file posewire.key --room lobby"};
+  void declare(CLI::App& app) override {
+    app.name("view")->description(
+        "Show a live room, an animation file or a recording in a browser");
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording");
+    cli::add_text(app, "--server", server_, "A running daemon, in place of a file")
+        ->type_name("HOST:PORT");
+    cli::add_path(app, "--key-file", key_file_, "Its key, with which to issue tokens");
+    cli::add_text(app, "--room", room_, "The room to join [default: default]")->type_name("NAME");
+    cli::add_text(app, "--name", name_, "The viewer's name [default: a random one]")
+        ->type_name("NAME");
+    cli::add_choice(app, "--role", role_, "What the page may do in the room [default: controller]",
+                    {"viewer", "owner", "controller"});
+    cli::add_number(app, "--port", port_, "The page's port on 127.0.0.1; 0 takes any free one");
+    rig_.declare(app);
+    assets_.declare(app);
+    app.footer(
+        "It prints the page's address, and runs until it is interrupted.\n\nExamples:\n"
+        "  posewire view hero.glb\n"
+        "  posewire view --server 127.0.0.1:40000 --key-file posewire.key --room lobby");
   }
 
   cli::Outcome run() override {

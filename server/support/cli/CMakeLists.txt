@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-posewire_library(cli SOURCES binding.cpp command.cpp output.cpp LINK posewire_base)
-target_link_libraries(posewire_cli PRIVATE CLI11::CLI11)
+posewire_library(cli_output SOURCES output.cpp LINK posewire_base)
+
+posewire_library(cli SOURCES command.cpp options.cpp LINK CLI11::CLI11 posewire_cli_output)
+target_compile_definitions(posewire_cli PRIVATE POSEWIRE_VERSION="${PROJECT_VERSION}")
 # CLI11 takes seven times as long to compile optimised, and runs once.
-set_source_files_properties(command.cpp PROPERTIES
-  COMPILE_OPTIONS -O0
-  COMPILE_DEFINITIONS POSEWIRE_VERSION="${PROJECT_VERSION}")
+target_compile_options(posewire_cli PRIVATE -O0)

@@ -1,4 +1,4 @@
-// Command lines, declared as data. Only command.cpp sees CLI11, which is slow to compile.
+// Runs a command line, and turns how it ended into one line and an exit code.
 #pragma once
 
 #include <posewire/result.h>
@@ -8,30 +8,10 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "server/support/cli/binding.h"
+#include "server/support/cli/options.h"
 
 namespace posewire::cli {
-
-struct Option {
-  std::string names;  // "--json", "-o,--output", or "FILE" for a positional.
-  Binding target;
-  std::string help;
-  std::string value_name;  // In the help, as in "HOST:PORT". The default comes from the type.
-  bool required = false;
-  bool comma_separated = false;  // A list also takes "1,2,3".
-  Range range;
-  std::vector<std::string> choices;
-  std::string environment;  // A variable that stands in when the option is not given.
-};
-
-struct Usage {
-  std::string name;
-  std::string summary;
-  std::vector<Option> options;
-  std::string footer;  // Examples, say.
-};
 
 enum class Exit : std::uint8_t {
   kSuccess = 0,
@@ -59,14 +39,14 @@ class Command {
  public:
   virtual ~Command() = default;
 
-  // Binds options to the command's own members, which are filled in before `run`.
-  virtual Usage usage() = 0;
+  // Names and describes `app`, and binds its options to members, which are filled in before `run`.
+  virtual void declare(CLI::App& app) = 0;
   virtual Outcome run() = 0;
 };
 
 // The whole of `main`. Both add --help and --version, and fail if standard output did.
 int run(Command& command, int argc, const char* const* argv);
-int run(const Usage& program, std::span<const std::unique_ptr<Command>> subcommands, int argc,
-        const char* const* argv);
+int run(const std::string& name, const std::string& description,
+        std::span<const std::unique_ptr<Command>> subcommands, int argc, const char* const* argv);
 
 }  // namespace posewire::cli

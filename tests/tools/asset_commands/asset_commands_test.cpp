@@ -165,13 +165,14 @@ TEST_F(AssetCommands, BadInputExitsWithOneAndAWrongCallWithTwo) {
 }
 
 struct Probe : cli::Command {
-  cli::Usage usage() override {
-    return {.name = "probe",
-            .options = {{"--assets", &assets},
-                        {"FILE", &file},
-                        {"--port", &port},
-                        {.names = "--mode", .target = &mode, .choices = {"joints", "hybrid"}},
-                        {.names = "--room", .target = &room, .environment = "POSEWIRE_TEST_ROOM"}}};
+  void declare(CLI::App& app) override {
+    app.name("probe");
+    app.add_option("--assets", assets);
+    app.add_option("FILE", file);
+    cli::add_number(app, "--port", port, "");
+    cli::add_choice(app, "--mode", mode, "", {"joints", "hybrid"});
+    cli::add_text(app, "--clip", clip, "");
+    app.add_option("--room", room)->envname("POSEWIRE_TEST_ROOM");
   }
   cli::Outcome run() override { return {}; }
 
@@ -184,6 +185,7 @@ struct Probe : cli::Command {
   std::optional<std::string> file;
   std::uint16_t port = 7;
   std::string mode = "joints";
+  std::optional<std::string> clip;
   std::string room;
 };
 
@@ -198,6 +200,20 @@ TEST(CommandLine, BindsListsChoicesAndTheEnvironment) {
   EXPECT_EQ(probe.room, "lobby");
   EXPECT_EQ(Probe().call({"--mode", "both"}), 2);
   EXPECT_EQ(Probe().call({"--port", "65536"}), 2);
+}
+
+TEST(CommandLine, EmptyTextIsNotTheDefault) {
+  Probe probe;
+  ASSERT_EQ(probe.call({"--clip", ""}), 0);
+  EXPECT_EQ(probe.clip, "");
+}
+
+TEST(CommandLine, WholeNumbersAreDecimal) {
+  Probe probe;
+  ASSERT_EQ(probe.call({"--port", "010"}), 0);
+  EXPECT_EQ(probe.port, 10);
+  EXPECT_EQ(Probe().call({"--port", "0x10"}), 2);
+  EXPECT_EQ(Probe().call({"--port", ""}), 2);
 }
 
 TEST(CommandLine, TablesLineUpByCharacterAndEscapeControlCodes) {
