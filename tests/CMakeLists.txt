@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 
+# The test programs in which threads run side by side. `./dev tsan` builds and runs only these.
+set(threaded_tests daemon recording view)
+add_custom_target(threaded_tests)
+list(TRANSFORM threaded_tests APPEND _test OUTPUT_VARIABLE threaded_programs)
+add_dependencies(threaded_tests ${threaded_programs})
+
 # posewire_test(NAME SOURCES file... [LINK target...]) makes the test program NAME_test.
 function(posewire_test name)
   posewire_program(${name}_test ${ARGN})
@@ -9,6 +15,9 @@ function(posewire_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  if(name IN_LIST threaded_tests)
+    set_tests_properties(${name} PROPERTIES LABELS threaded)
+  endif()
 endfunction()
 
 # posewire_benchmark(NAME SOURCES file... [LINK target...]) makes NAME_bench, for `./dev bench`.
@@ -20,13 +29,21 @@ function(posewire_benchmark name)
   add_dependencies(benchmarks ${name}_bench)
 endfunction()
 
-# posewire_fuzzer(NAME SOURCES file... [LINK target...]) makes NAME_fuzz, for `./dev fuzz`.
+# posewire_fuzzer(NAME SOURCES file... [LINK target...]) makes NAME_fuzz, for `./dev fuzz`, and the
+# test NAME_seeds, which runs it once on each file in fuzz/seeds/NAME. That needs no coverage
+# counters, so it links the objects that the tests under ASan have built already.
 function(posewire_fuzzer name)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    posewire_program(${name}_fuzz ${ARGN})
-    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
-    set_target_properties(${name}_fuzz PROPERTIES EXCLUDE_FROM_ALL ON)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT POSEWIRE_SANITIZERS MATCHES "address")
+    return()
   endif()
+  posewire_program(${name}_fuzz ${ARGN})
+  target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+  file(GLOB seeds CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/${name}/*)
+  if(NOT seeds)
+    message(FATAL_ERROR "The fuzzer ${name} has no seeds in tests/fuzz/seeds/${name}")
+  endif()
+  add_test(NAME ${name}_seeds COMMAND ${name}_fuzz ${seeds} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name}_seeds PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_subdirectory(support)

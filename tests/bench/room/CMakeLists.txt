@@ -1,1 +1,2 @@
-posewire_benchmark(room SOURCES plain_server.cpp room.cpp LINK posewire_codec_takes posewire_test_load)
+posewire_library(plain_server SOURCES plain_server.cpp LINK posewire_codec_takes posewire_test_load)
+posewire_benchmark(room SOURCES room.cpp LINK posewire_plain_server)

@@ -67,7 +67,10 @@ std::vector<ExactJoint> exact_joints(const anim::Rig& rig, const Placement& root
 }  // namespace
 
 Takes takes_of(const std::filesystem::path& file) {
-  const anim::Bundle bundle = import(file);
+  return takes_of(import(file));
+}
+
+Takes takes_of(const anim::Bundle& bundle) {
   Takes takes;
   add_takes(bundle.rigs.at(0).rig, bundle, takes);
   return takes;

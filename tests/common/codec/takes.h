@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/anim/data/bundle.h"
 #include "common/codec/v1/codec.h"
 
 namespace posewire::test {
@@ -23,6 +24,7 @@ inline constexpr std::size_t kBaselineAge = 4;
 
 // Every clip of a file on its first rig, at the origin. These throw if a file cannot be imported.
 Takes takes_of(const std::filesystem::path& file);
+Takes takes_of(const anim::Bundle& bundle);
 
 // The corpus has 19 CMU takes. The built-in tables learn from ten and never see the other nine.
 enum class Split : std::uint8_t { kAll, kTraining, kHeldOut };

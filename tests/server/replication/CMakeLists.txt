@@ -2,9 +2,10 @@ posewire_test(replication
   SOURCES
     cost_test.cpp
     crowd_test.cpp
+    figures_test.cpp
     hostile_client_test.cpp
     negotiation_test.cpp
     scenarios_test.cpp
     tolerance_test.cpp
-  LINK posewire_test_load)
+  LINK posewire_plain_server posewire_test_load)
 posewire_test(tick_threads SOURCES threads_test.cpp LINK posewire_test_stage)

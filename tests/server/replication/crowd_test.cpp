@@ -142,42 +142,6 @@ TEST(Budget, IsSharedAmongAThousandHumanoids) {
   expect_budget_to_be_shared(session, 32'000);
 }
 
-TEST(Hybrid, TakesATenthOfTheBytesOrAFifthWhileCharactersWalkAbout) {
-  SKIP_WITHOUT_CORPUS();
-  for (const bool walking : {false, true}) {
-    const int least_ratio = walking ? 5 : 10;
-    Session session;
-    ASSERT_TRUE(succeeds(session.room().load(humanoid())));
-    for (int index = 0; index < 30; ++index) session.apply(Spawn{std::to_string(index), "man"});
-    session.world().before_tick = [walking, loops = humanoid_loops()](room::Room& room) {
-      for (const auto& character : room.characters()) {
-        const std::uint64_t turn = static_cast<std::uint64_t>(room.tick()) + 2 * character->id();
-        const std::string& clip = loops[(turn / 60 + character->id()) % loops.size()];
-        EXPECT_TRUE(succeeds(room.apply(Play{.character = character->name(),
-                                             .clip = clip,
-                                             .fade = 0.25,
-                                             .looped = true,
-                                             .group = "g"})));
-        const double angle = walking ? static_cast<double>(turn) / 107 : 0;
-        const Quat heading =
-            to_plain(glm::angleAxis(static_cast<float>(angle), glm::vec3(0, 1, 0)));
-        EXPECT_TRUE(succeeds(room.apply(Move{
-            character->name(), Position{-5 * std::cos(angle), 0, 5 * std::sin(angle)}, heading})));
-      }
-    };
-    Viewer& joints = session.join({.name = "joints", .link = link_with_rtt(0.1)});
-    Viewer& hybrid = session.join(
-        {.name = "hybrid", .client = {.mode = Mode::kHybrid}, .link = link_with_rtt(0.1)});
-    joints.measured = hybrid.measured = false;
-    session.run_to(4);
-    const std::pair before(joints.bytes(), hybrid.bytes());
-    hybrid.measured = true;
-    session.run_to(8);
-    EXPECT_GE(joints.bytes() - before.first, least_ratio * (hybrid.bytes() - before.second));
-    EXPECT_LT(hybrid.display.error().quantile(0.99), 0.002);
-  }
-}
-
 TEST(Budget, TheSmallestStillShowsEveryone) {
   Session session;
   for (int index = 0; index < 6; ++index)

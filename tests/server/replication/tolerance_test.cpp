@@ -129,23 +129,5 @@ TEST_P(CorpusTolerance, HoldsOnEveryClipOfTheHumanoid) {
   EXPECT_LE(worst_share_of_tolerance(session, {.tolerance = GetParam()}, 1), 1);
 }
 
-TEST(Playout, KeepsMotionCaptureSmoothOnALossyLink) {
-  SKIP_WITHOUT_CORPUS();
-  Session session;
-  for (const auto& take : capture_takes()) {
-    const std::string& name = take->bundle.name;
-    ASSERT_TRUE(succeeds(session.room().load(take)));
-    session.apply(Spawn{.character = name, .rig = name});
-    session.apply(Play{.character = name, .clip = name, .looped = true});
-  }
-  Session::Viewer& viewer = session.join(
-      {.name = "v",
-       .link = {.delay = from_seconds(0.05), .jitter = from_seconds(0.02), .loss = 0.05}});
-  session.run_to(15);
-  EXPECT_LT(viewer.display.starved(), 0.01);
-  EXPECT_LT(viewer.display.error().quantile(0.99), 0.03);
-  EXPECT_LT(viewer.delay.mean(), 0.2);
-}
-
 }  // namespace
 }  // namespace posewire::test
