@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 
 # The test programs in which threads run side by side. `./dev tsan` builds and runs only these.
-set(threaded_tests daemon recording view)
+set(threaded_tests daemon recording tick_threads view)
 add_custom_target(threaded_tests)
 list(TRANSFORM threaded_tests APPEND _test OUTPUT_VARIABLE threaded_programs)
 add_dependencies(threaded_tests ${threaded_programs})

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/assets/assets.h"
+#include "server/room/rewind.h"
 #include "tests/commands/fields.h"
 #include "tests/support/stage.h"
 
@@ -132,7 +133,7 @@ class Observer {
   }
 
   void prod(const std::string& name) {
-    for (const Drive& drive : room_.find(name)->drive_settings()) note(to_text(drive));
+    for (const Drive& drive : room_.find(name)->overrides().drive_settings()) note(to_text(drive));
     attempt(Focus{.character = name}, {Role::kViewer, "eve"});
     const room::Sender owner{Role::kOwner, "ann"};
     attempt(Play{.character = name, .clip = "t/ten", .weight = 0.3F, .group = "legs"}, owner);
@@ -144,27 +145,28 @@ class Observer {
   void watch() {
     for (int sample = 0; sample < 4; ++sample) {
       run_for(room_, 0.3);
-      for (const std::string& name : names()) look_at(*room_.find(name));
+      for (const std::string& name : names()) look_at(name);
       const auto hit = room_.raycast({.origin = {0, 2, -9}, .direction = {0, 0, 1}});
       if (hit) note("hit " + hit->character + " " + hit->joint + rounded({hit->distance}));
     }
   }
 
-  void look_at(const room::Character& character) {
+  void look_at(const std::string& name) {
+    const room::CharacterState& character = *room_.state_of(name);
     const RoomTime time = room_.past_time(std::nullopt);
-    room::PlacedPose placed;
-    room::rewind(character, time, std::nullopt, placed);
+    const room::PlacedPose& placed = rewinder_.rewind(room_.state(), character, time);
     const auto [at, turn] = placed.root;
-    std::string line = character.name() + rounded({at.x, at.y, at.z, turn.x, turn.y, turn.z});
+    std::string line = name + rounded({at.x, at.y, at.z, turn.x, turn.y, turn.z});
     for (std::size_t index = 0; index < placed.pose.joint_count(); ++index) {
       const auto [move, spin, scale] = placed.pose.joint(index);
       line += rounded({move.x, move.y, move.z, spin.x, spin.y, spin.z, scale.x, scale.y, scale.z});
     }
-    character.timeline().for_each_at(time, [&](const auto& track) { line += " " + track.name; });
+    character.timeline->for_each_at(time, [&](const auto& track) { line += " " + track.name; });
     note(line);
   }
 
   room::Room& room_;
+  room::Rewinder rewinder_;
   std::string seen_;
 };
 

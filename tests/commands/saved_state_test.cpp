@@ -8,6 +8,7 @@
 
 #include "common/commands/check_command.h"
 #include "server/content/json/batch_json.h"
+#include "server/content/packs.h"
 #include "server/room/saved_state.h"
 #include "tests/commands/examples.h"
 #include "tests/commands/fields.h"
@@ -20,7 +21,7 @@ namespace {
 struct Scene {
   explicit Scene(const std::vector<Command>& commands = example_scene()) {
     EXPECT_TRUE(succeeds(room.load(test_pack())));
-    for (const Command& command : commands) EXPECT_TRUE(succeeds(room.apply(command)));
+    for (const Command& command : commands) EXPECT_TRUE(succeeds(content::apply(room, command)));
   }
 
   room::Room room{{.tick_rate = 20}};
@@ -36,7 +37,7 @@ TEST(EveryCommand, DoesTheSameToARoomThatIsSavedAndRestored) {
     if (!lasts(std::string(name_of(command)))) continue;
     SCOPED_TRACE(testing::Message() << name_of(command) << " " << to_text(command).substr(0, 300));
     Scene original;
-    ASSERT_TRUE(succeeds(original.room.apply(command)));
+    ASSERT_TRUE(succeeds(content::apply(original.room, command)));
     run_for(original.room, saved_after);
     const std::string file = *json::to_json({room::saved_state(original.room)});
     Scene restored(json::parse_batch(bytes_of(file))->commands);
@@ -47,7 +48,7 @@ TEST(EveryCommand, DoesTheSameToARoomThatIsSavedAndRestored) {
 // What follows from the command, or from none.
 std::string sequel(const Command* command, double wait) {
   Scene scene;
-  if (command != nullptr && !scene.room.apply(*command)) return "refused";
+  if (command != nullptr && !content::apply(scene.room, *command)) return "refused";
   run_for(scene.room, wait);
   return observe(scene.room);
 }

@@ -17,7 +17,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "server/content/json/strict_json.h"
 
 namespace posewire::bots {
@@ -66,7 +66,7 @@ Result<std::unique_ptr<OwnDaemon>> OwnDaemon::start(const Key& key, std::string_
 
   auto daemon = std::make_unique<OwnDaemon>();
   Status status = write_key_file(key_file, key);
-  if (status) status = formats::replace_file(config_file, bytes_of(config));
+  if (status) status = replace_file(config_file, bytes_of(config));
   if (status) status = daemon->spawn(std::move(command_line));
   if (status) status = daemon->await_addresses();
   // It has read both files by now, so even a kill leaves nothing behind.

@@ -7,8 +7,8 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/files/files.h"
 #include "common/protocol/records.h"
-#include "server/content/formats/files.h"
 #include "server/content/recording/segment.h"
 #include "server/content/recording/segment_reader.h"
 
@@ -185,7 +185,7 @@ bool is_recording(ByteView bytes) {
 bool is_recording_file(const std::filesystem::path& file) {
   std::error_code unreadable;
   return std::filesystem::is_regular_file(file, unreadable) &&
-         is_recording(formats::read_start(file, kSignature.size()));
+         is_recording(read_start(file, kSignature.size()));
 }
 
 Result<Replay> Replay::open(const std::filesystem::path& file) {

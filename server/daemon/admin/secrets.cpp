@@ -9,7 +9,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "server/content/formats/text.h"
 
 namespace posewire::daemon {
@@ -30,7 +30,7 @@ AdminSecret::AdminSecret(std::string_view secret)
     : hash_(hash_of(secret)), is_short_(secret.size() < kShortestAdvisedSecret) {}
 
 Result<AdminSecret> AdminSecret::read(const std::string& file) {
-  const Result<Bytes> bytes = formats::read_file(file, kLongestSecret);
+  const Result<Bytes> bytes = read_file(file, kLongestSecret);
   if (!bytes) return located(printable(file), bytes.error());
   const std::string_view secret = formats::trim(text_of(*bytes));
   const auto is_printable = [](char letter) { return letter >= ' ' && letter <= '~'; };

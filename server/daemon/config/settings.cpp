@@ -7,8 +7,8 @@
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/files/files.h"
 #include "common/net/secure/connect_token.h"
-#include "server/content/formats/files.h"
 #include "server/daemon/config/toml.h"
 #include "server/room/room.h"
 
@@ -91,7 +91,7 @@ void read_rooms(TableReader& top, Settings& settings) {
 }
 
 Status read_document(const fs::path& file, nlohmann::json& document, SourceLines& lines) {
-  const Result<Bytes> bytes = formats::read_file(file, kLargestFile);
+  const Result<Bytes> bytes = read_file(file, kLargestFile);
   if (!bytes) return bytes.error();
   return parse_toml(text_of(*bytes), document, lines);
 }

@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 
 namespace posewire::daemon {
 namespace {
@@ -56,7 +56,7 @@ std::string slider(double height) {
 }
 
 std::string text_in(const std::filesystem::path& file) {
-  return std::string(text_of(formats::read_start(file, 1 << 20)));
+  return std::string(text_of(read_start(file, 1 << 20)));
 }
 
 nlohmann::json json_of(const HttpResponse& response) {

@@ -7,7 +7,7 @@
 
 #include <thread>
 
-#include "server/content/formats/files.h"
+#include "common/files/files.h"
 #include "server/content/recording/file_recorder.h"
 #include "tests/server/content/recording/show.h"
 #include "tests/support/files.h"
@@ -62,7 +62,7 @@ TEST_F(ToFile, PlaysWhileItIsBeingWrittenAndIsWholeOnceItsRecorderIsGone) {
 TEST_F(ToFile, NeverOverwritesAFile) {
   folder.write("show.pwrec", "precious");
   EXPECT_EQ(FileRecorder::create(file).error().code, ErrorCode::kConflict);
-  EXPECT_EQ(text_of(*formats::read_file(file)), "precious");
+  EXPECT_EQ(text_of(*read_file(file)), "precious");
   EXPECT_THAT(FileRecorder::create(folder.path() / "absent/x").error().message,
               testing::EndsWith("absent/x: cannot write it: No such file or directory"));
 }
@@ -115,7 +115,7 @@ TEST_F(ToFile, InVirtualTimeTicksWaitForASlowDisk) {
   const int pipe = make_pipe();
   start(file, {.most_waiting_bytes = 1, .wait_for_disk = true});
   Bytes received;
-  std::thread reader([&] { received = *formats::read_file(file); });
+  std::thread reader([&] { received = *read_file(file); });
   run(300);
   EXPECT_TRUE(test::succeeds(recorder->finish()));
   reader.join();
