@@ -10,10 +10,10 @@ namespace posewire::replication {
 
 // Sends a room's ticks to its viewers, in phases that each read only what earlier ones wrote:
 //
-//   plan     for each viewer     who is relevant, the records, and which poses it wants
-//   merge    serial              which streams there are, and which baselines each is wanted
-//   against encode   for each character  evaluate, quantise and code, once for all viewers pack for
-//   each viewer     the poses that fit, sealed and sent
+//   plan    for each viewer     who is relevant, the records, and which poses it wants
+//   merge   serial              which streams there are, and against which baselines
+//   encode  for each character  evaluate, quantise and code, once for all viewers
+//   pack    for each viewer     the poses that fit, sealed and sent
 class Replicator {
  public:
   explicit Replicator(const RoomOptions& options) : room_(options) {}

@@ -106,7 +106,7 @@ void Bot::retire(Instant now) {
 std::size_t Bot::characters_not_seen() const {
   return static_cast<std::size_t>(
       std::ranges::count_if(truth_->room().characters(), [this](const auto& character) {
-        return character->first_tick() <= retirement_->tick &&
+        return character->info().first_tick <= retirement_->tick &&
                !truth_->is_despawned(character->name()) && !ledger_->has_seen(character->name());
       }));
 }

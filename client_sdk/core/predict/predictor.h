@@ -20,11 +20,9 @@ namespace posewire::sdk {
 // would pull each clip back by a round trip, so nothing is replayed. A play that a command touches
 // is run here from then on, and keeps its lead over the server's copy until it ends:
 // - A change that this client's command caused only confirms what is already shown.
-// - A change that someone else made is carried across: the same thing is done to the shown play,
-// now.
+// - A change that someone else made is carried across: the same is done to the shown play, now.
 // - Once no command is awaited, the two must be heading the same way. If not, the command was
-// refused
-//   or met a different state there, and the shown play blends to the server's.
+//   refused or met a different state there, and the shown play blends to the server's.
 // Such a play's events come from here and not from the server's copy, so none is reported twice.
 class Predictor {
  public:

@@ -62,8 +62,8 @@ class Replica {
 
   std::vector<std::unique_ptr<RemoteCharacter>> characters_;  // In the order they entered.
   std::vector<RemoteCharacter*> slots_;
-  std::multimap<std::string_view, RemoteCharacter*>
-      by_name_;  // One may return before it is seen to go.
+  // One may return before it is seen to go.
+  std::multimap<std::string_view, RemoteCharacter*> by_name_;
   std::optional<Tick> released_;
   std::vector<Character> shown_;
   std::size_t starved_ = 0;

@@ -70,8 +70,7 @@ class InterestSet {
   ViewerTerms terms_;
   bool terms_changed_ = true;
   bool had_focus_ = false;
-  bool has_waiting_ =
-      false;  // Some that are relevant were left out, for want of room in the queue.
+  bool has_waiting_ = false;  // Some were left out, for want of room in the queue.
   std::uint64_t catalog_revision_ = 0;
   glm::dvec3 place_{0};
 
