@@ -143,7 +143,7 @@ TEST(Program, SighupReloadsAssetsAndTheirSettingsOrKeepsTheOld) {
   daemon.signal(SIGHUP);
   ASSERT_TRUE(logs(site, "assets[0].scale"));
   EXPECT_TRUE(site.until([&] { return site.metric("posewire_asset_reload_failures_total") == 2; }));
-  EXPECT_NEAR(box_seen_by(viewer).y, 6, 2e-3);
+  EXPECT_TRUE(sees_height(6));
 }
 
 TEST(Program, WhileLoadingItOutlivesSighupAndObeysSigterm) {
