@@ -9,15 +9,18 @@ posewire_library(client_core
     core/link/secure_connection.cpp
     core/predict/commander.cpp
     core/predict/predictor.cpp
+    core/predict/predictor_graphs.cpp
     core/replica/character.cpp
     core/replica/correction.cpp
     core/replica/display_clock.cpp
     core/replica/frame_buffer.cpp
+    core/replica/frame_controls.cpp
     core/replica/pose_builder.cpp
     core/replica/presenter.cpp
     core/replica/readout.cpp
     core/replica/remote_character.cpp
     core/replica/replica.cpp
+    core/replica/told_events.cpp
   LINK posewire_net posewire_playout posewire_protocol)
 target_include_directories(posewire_client_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -1,5 +1,11 @@
+#include <algorithm>
+#include "common/assets/assets.h"
 #include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/files/files.h"
 #include "server/content/formats/export.h"
+#include "server/content/formats/import.h"
+#include "server/content/formats/text.h"
 #include "server/content/recording/replay.h"
 #include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
@@ -20,10 +26,12 @@ class Convert : public cli::Command {
  public:
   void declare(CLI::App& app) override {
     app.name("convert")->description(
-        "Write a rig and its clips, or a recording, as glTF, with boxes to look at");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording")
+        "Write a rig and its clips, or a recording, as glTF, with boxes to look at; or pack a set "
+        "into a bundle");
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, a set or a recording")
         ->required();
-    cli::add_path(app, "-o,--output", output_, "The GLB to write, or JSON if it ends in .gltf")
+    cli::add_path(app, "-o,--output", output_,
+                  "The GLB to write; JSON if it ends in .gltf, or a bundle in .pwb")
         ->required();
     app.add_option("--clip", clip_names_, "Only this clip; may be repeated")
         ->type_name("NAME|#INDEX");
@@ -35,9 +43,17 @@ class Convert : public cli::Command {
 
   cli::Outcome run() override {
     // Meshes and textures are not carried, so this would lose them for good.
-    if (same_file(output_, file_) || (rig_.file() && same_file(output_, *rig_.file()))) {
+    std::vector<std::filesystem::path> inputs = formats::files_named_by(file_);
+    inputs.push_back(file_);
+    if (rig_.file()) inputs.push_back(*rig_.file());
+    if (std::ranges::any_of(inputs,
+                            [this](const auto& input) { return same_file(output_, input); })) {
       return cli::wrong_call("the output would overwrite an input");
     }
+    const bool packs = formats::same_word(output_.extension().string(), ".pwb");
+    if (packs && (recording::is_recording_file(file_) || !clip_names_.empty() || rig_.is_given()))
+      return cli::wrong_call(
+          "a bundle holds one whole animation file or set; --clip and --rig do not apply");
     if (recording::is_recording_file(file_)) {
       if (!clip_names_.empty() || rig_.is_given() || assets_.is_given()) {
         return cli::wrong_call("--clip, --rig, --scale and their like do not apply to a recording");
@@ -47,6 +63,9 @@ class Convert : public cli::Command {
     if (excerpt_.any()) return cli::wrong_call("--from, --to and --character are for a recording");
     const Result<anim::Bundle> bundle = assets_.load(file_);
     if (!bundle) return bundle.error();
+    if (packs) return pack(*bundle);
+    if (!bundle->graphs.empty())
+      cli::note("warning: glTF cannot hold blends or machines; a .pwb file can");
     const Result<std::vector<NamedClip>> clips = choose_clips(*bundle);
     if (!clips) return located(file_.string(), clips.error());
     const auto rig = rig_.load(assets_, *bundle, *clips);
@@ -58,6 +77,15 @@ class Convert : public cli::Command {
   }
 
  private:
+  cli::Outcome pack(const anim::Bundle& bundle) const {
+    const Bytes bytes = wire::encode(bundle);
+    // A bundle has limits of its own, and one that could not be loaded is of no use.
+    const Result<anim::Bundle> loadable = wire::decode_bundle(bytes);
+    const Status written = loadable ? replace_file(output_, bytes) : loadable.error();
+    if (!written) return located(printable(output_.string()), written.error());
+    return {};
+  }
+
   Result<std::vector<NamedClip>> choose_clips(const anim::Bundle& bundle) const {
     std::vector<NamedClip> clips;
     if (clip_names_.empty()) clips = bundle.clips;

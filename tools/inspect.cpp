@@ -42,6 +42,32 @@ Json json_of(const std::string& name, const anim::Clip& clip) {
           {"markers", markers}};
 }
 
+std::string part_name(const anim::Bundle& bundle, std::size_t part) {
+  const std::size_t clips = bundle.clips.size();
+  return bundle.full_name(part < clips ? bundle.clips[part].name
+                                       : bundle.graphs[part - clips].name);
+}
+
+std::vector<double> place_of(const anim::Blend& blend, std::size_t sample) {
+  const glm::dvec2 at = blend.samples[sample].at;
+  return blend.parameters.size() == 1 ? std::vector{at.x} : std::vector{at.x, at.y};
+}
+
+Json json_of(const anim::Bundle& bundle, const anim::Bundle::NamedGraph& named) {
+  const auto* blend = std::get_if<anim::Blend>(&named.graph);
+  const auto* machine = std::get_if<anim::Machine>(&named.graph);
+  Json parts = Json::array();
+  for (std::size_t index = 0; index < named.parts.size(); ++index) {
+    const std::string part = part_name(bundle, named.parts[index]);
+    parts.push_back(blend != nullptr ? Json{{"clip", part}, {"at", place_of(*blend, index)}}
+                                     : Json{{"name", machine->states[index].name}, {"play", part}});
+  }
+  const std::string name = bundle.full_name(named.name);
+  if (blend != nullptr)
+    return {{"name", name}, {"parameters", blend->parameters}, {"samples", parts}};
+  return {{"name", name}, {"start", machine->states[machine->start].name}, {"states", parts}};
+}
+
 void print_json(const anim::Bundle& bundle) {
   Json rigs = Json::array();
   for (const auto& [name, rig] : bundle.rigs) rigs.push_back(json_of(bundle.full_name(name), *rig));
@@ -49,7 +75,11 @@ void print_json(const anim::Bundle& bundle) {
   for (const auto& [name, clip] : bundle.clips) {
     clips.push_back(json_of(bundle.full_name(name), *clip));
   }
-  cli::print(Json{{"rigs", rigs}, {"clips", clips}}.dump() + "\n");
+  Json all{{"rigs", rigs}, {"clips", clips}};
+  for (const anim::Bundle::NamedGraph& named : bundle.graphs)
+    all[std::holds_alternative<anim::Blend>(named.graph) ? "blends" : "machines"].push_back(
+        json_of(bundle, named));
+  cli::print(all.dump() + "\n");
 }
 
 std::string rig_table(const std::string& name, const anim::Rig& rig) {
@@ -95,11 +125,27 @@ std::string clip_tables(const anim::Bundle& bundle) {
   return any_marker ? clips.text() + "\n" + markers.text() : clips.text();
 }
 
+std::string graph_table(const anim::Bundle& bundle, const anim::Bundle::NamedGraph& named) {
+  const auto* blend = std::get_if<anim::Blend>(&named.graph);
+  cli::Table table({{blend != nullptr ? "At" : "State"}, {"Plays"}});
+  for (std::size_t index = 0; index < named.parts.size(); ++index) {
+    table.add_row({blend != nullptr
+                       ? fmt::format("{:.3g}", fmt::join(place_of(*blend, index), ", "))
+                       : std::get<anim::Machine>(named.graph).states[index].name,
+                   part_name(bundle, named.parts[index])});
+  }
+  const std::string name = bundle.full_name(named.name);
+  const std::string heading =
+      blend != nullptr ? fmt::format("Blend {}, by {}", name, fmt::join(blend->parameters, " and "))
+                       : "Machine " + name;
+  return fmt::format("\n{}\n\n{}", printable(heading), table.text());
+}
+
 class Inspect : public cli::Command {
  public:
   void declare(CLI::App& app) override {
     app.name("inspect")->description("List what is in an animation file or a recording");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording")
+    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, a set or a recording")
         ->required();
     app.add_flag("--json", json_, "Print JSON instead of tables");
     assets_.declare(app);
@@ -116,6 +162,8 @@ class Inspect : public cli::Command {
     for (const auto& [name, rig] : bundle->rigs)
       cli::print(rig_table(bundle->full_name(name), *rig));
     cli::print(clip_tables(*bundle));
+    for (const anim::Bundle::NamedGraph& named : bundle->graphs)
+      cli::print(graph_table(*bundle, named));
     return {};
   }
 

@@ -1,4 +1,5 @@
 // The C functions that read a character.
+#include <ranges>
 #include "client_sdk/c/client.h"
 #include "common/base/text.h"
 
@@ -144,5 +145,38 @@ pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_
     return buffer(out, capacity, count).fill(found.tracks(), [](const TrackState& track) {
       return convert(track);
     });
+  });
+}
+
+pw_status pw_character_get_state(pw_client* client, pw_character character, const char* track,
+                                 const char** state) {
+  if (track == nullptr) return null_argument("track");
+  if (state == nullptr) return null_argument("state");
+  return with_character(client, character, [&](const Character& found) -> pw_status {
+    // The latest play of that name, since an earlier one may be fading out.
+    for (const TrackState& each : std::views::reverse(found.tracks())) {
+      if (each.track != track || each.state.empty()) continue;
+      *state = text_out(each.state);
+      return PW_OK;
+    }
+    return fail(PW_NOT_FOUND, "no machine has that track");
+  });
+}
+
+pw_status pw_character_get_parameter(pw_client* client, pw_character character, const char* name,
+                                     float* value) {
+  if (name == nullptr) return null_argument("name");
+  if (value == nullptr) return null_argument("value");
+  return with_character(client, character, [&](const Character& found) -> pw_status {
+    *value = found.parameter(name);
+    return PW_OK;
+  });
+}
+
+pw_status pw_character_get_time_scale(pw_client* client, pw_character character, float* scale) {
+  if (scale == nullptr) return null_argument("scale");
+  return with_character(client, character, [&](const Character& found) -> pw_status {
+    *scale = found.time_scale();
+    return PW_OK;
   });
 }

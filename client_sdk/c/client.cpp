@@ -11,7 +11,7 @@ using namespace posewire::c;
 static_assert(PW_INVALID == static_cast<int>(ErrorCode::kInvalid) &&
               PW_UNAVAILABLE == static_cast<int>(ErrorCode::kUnavailable));
 static_assert(PW_EVENT_PLAYED == static_cast<int>(EventKind::kPlayed) &&
-              PW_EVENT_LEFT == static_cast<int>(EventKind::kLeft));
+              PW_EVENT_STATE == static_cast<int>(EventKind::kState));
 static_assert(PW_STATE_CLOSED == static_cast<int>(ConnectionState::kClosed));
 static_assert(PW_MODE_HYBRID == static_cast<int>(Mode::kHybrid));
 
@@ -211,6 +211,16 @@ pw_status pw_client_get_events(pw_client* client, pw_event* out, uint32_t capaci
     return buffer(out, capacity, count).fill(client->sdk.events(), [](const Event& event) {
       return convert(event);
     });
+  });
+}
+
+pw_status pw_client_get_event_detail(pw_client* client, uint32_t index, pw_event_detail* detail,
+                                     uint32_t size) {
+  return with_client(client, [&]() -> pw_status {
+    const std::span<const Event> events = client->sdk.events();
+    if (index >= events.size())
+      return fail(PW_NOT_FOUND, "there are only {} events", events.size());
+    return write_sized(pw_event_detail{events[index].weight, events[index].stopping}, detail, size);
   });
 }
 

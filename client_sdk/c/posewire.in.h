@@ -91,7 +91,8 @@ enum {
   PW_EVENT_LOOPED = 4,
   PW_EVENT_MARKER = 5,
   PW_EVENT_ENTERED = 6,  // A character came into sight.
-  PW_EVENT_LEFT = 7      // It went out of sight, or was despawned.
+  PW_EVENT_LEFT = 7,     // It went out of sight, or was despawned.
+  PW_EVENT_STATE = 8     // A machine entered a state.
 };
 
 // How a channel of a built clip gets from a key to the next one.
@@ -211,12 +212,20 @@ typedef struct pw_event {
   double time;  // Of the tick that reports it, on the room's clock.
   const char* character;
   const char* track;
-  const char* name;   // Of a marker.
+  const char* name;   // Of a marker or a state.
   const char* value;  // Of a marker.
 } pw_event;
 // What the last update released. Each event of a character in sight comes once and in order.
 PW_API pw_status pw_client_get_events(pw_client* client, pw_event* out, uint32_t capacity,
                                       uint32_t* count);
+
+typedef struct pw_event_detail {
+  float weight;      // The track's, at that moment.
+  pw_bool stopping;  // The track had been stopped, and was fading out.
+} pw_event_detail;
+// More about one of those events, by its index.
+PW_API pw_status pw_client_get_event_detail(pw_client* client, uint32_t index,
+                                            pw_event_detail* detail, uint32_t size);
 
 // Characters --------------------------------------------------------------------------------------
 
@@ -242,7 +251,7 @@ typedef struct pw_character_info {
   uint32_t joint_count;
   uint32_t property_count;
   pw_bool owned;    // It is this viewer's to animate.
-  pw_bool starved;  // It is moving with nothing to interpolate toward.
+  pw_bool starved;  // What it shows is stale, for want of timely frames or news of its tracks.
 } pw_character_info;
 PW_API pw_status pw_character_get_info(pw_client* client, pw_character character,
                                        pw_character_info* info, uint32_t size);
@@ -296,6 +305,16 @@ typedef struct pw_track {
 PW_API pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_track* out,
                                          uint32_t capacity, uint32_t* count);
 
+// The state that the machine on a track is in. PW_NOT_FOUND if no machine has that track.
+PW_API pw_status pw_character_get_state(pw_client* client, pw_character character,
+                                        const char* track, const char** state);
+// 0 until it is set. In joints mode the server sends only those of this viewer's own characters.
+PW_API pw_status pw_character_get_parameter(pw_client* client, pw_character character,
+                                            const char* name, float* value);
+// Its own times the room's.
+PW_API pw_status pw_character_get_time_scale(pw_client* client, pw_character character,
+                                             float* scale);
+
 // Commands ----------------------------------------------------------------------------------------
 //
 //   pw_play play;
@@ -319,8 +338,9 @@ typedef struct pw_names {
 
 // The commands are inserted here, from commands.proto.
 
-// Queues a command for the next update. On a character that this viewer owns, a play, stop or
-// adjust shows at once. It fails only for what can be told here; otherwise a reply follows under
+// Queues a command for the next update. On a character that this viewer owns, a play, stop,
+// adjust, set or trigger shows at once. It fails only for what can be told here; otherwise a reply
+// follows under
 // `*id`, unless that is 0: there was no need to send it. `id` may be null.
 PW_API pw_status pw_client_send(pw_client* client, const pw_command* command, uint64_t* id);
 

@@ -7,13 +7,18 @@ posewire_library(anim
     bake/bake_timeline.cpp
     bake/bound_clip.cpp
     bake/root_motion.cpp
+    blend_space/blend_space.cpp
+    blend_space/sample_map.cpp
     data/clip.cpp
     data/curve.cpp
+    data/graph.cpp
     data/pose.cpp
     data/rig.cpp
     eval/blend.cpp
     eval/blend_plan.cpp
     eval/blend_reference.cpp
+    eval/composer.cpp
+    eval/measure.cpp
     eval/model_pose.cpp
     eval/model_pose_simd.cpp
   LINK posewire_base hwy::hwy)

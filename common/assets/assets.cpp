@@ -67,10 +67,41 @@ Status decode_entries(const Entries& entries, std::string_view kind,
   return {};
 }
 
-void add_entry(const std::string& name, const Bytes& asset, Entries& entries) {
+Status check_parts(const anim::Bundle& bundle, const anim::Bundle::NamedGraph& added) {
+  const auto is_allowed = [&](std::size_t part) {
+    if (part < bundle.clips.size()) return true;
+    const std::size_t graph = part - bundle.clips.size();
+    return std::holds_alternative<anim::Machine>(added.graph) && graph < bundle.graphs.size() &&
+           std::holds_alternative<anim::Blend>(bundle.graphs[graph].graph);
+  };
+  const bool sound = added.parts.size() == anim::part_count(added.graph) &&
+                     std::ranges::all_of(added.parts, is_allowed);
+  return sound ? Status() : invalid("its parts are not those of a blend or a machine");
+}
+
+Status decode_graphs(const Entries& entries, anim::Bundle& bundle) {
+  std::set<std::string_view> names;
+  for (const anim::Bundle::NamedClip& clip : bundle.clips) names.insert(clip.name);
+  for (const v1::BundleAsset::Entry& entry : entries) {
+    if (Status named = check_name("graph", entry.name()); !named) return named;
+    const std::string place = "graph " + quote(entry.name());
+    if (!names.insert(entry.name()).second) return invalid("{} is in the bundle twice", place);
+    Result<anim::Graph> graph = decode_graph(bytes_of(entry.asset()));
+    if (!graph) return located(place, graph.error());
+    anim::Bundle::NamedGraph added{
+        entry.name(), *std::move(graph), {entry.parts().begin(), entry.parts().end()}};
+    if (const Status sound = check_parts(bundle, added); !sound)
+      return located(place, sound.error());
+    bundle.graphs.push_back(std::move(added));
+  }
+  return {};
+}
+
+v1::BundleAsset::Entry& add_entry(const std::string& name, const Bytes& asset, Entries& entries) {
   v1::BundleAsset::Entry& entry = *entries.Add();
   entry.set_name(name);
   entry.set_asset(std::string(text_of(asset)));
+  return entry;
 }
 
 }  // namespace
@@ -99,13 +130,18 @@ Status parse_within(ByteView bytes, std::initializer_list<ListLimit> lists, std:
 
 Bytes encode(const anim::Bundle& bundle) {
   v1::BundleAsset message;
-  message.set_version(kAssetVersion);
+  message.set_version(bundle.graphs.empty() ? kAssetVersion : kBundleWithGraphsVersion);
   message.set_name(bundle.name);
   for (const auto& [name, rig] : bundle.rigs) {
     add_entry(name, encode(*rig), *message.mutable_rigs());
   }
   for (const auto& [name, clip] : bundle.clips) {
     add_entry(name, encode(*clip), *message.mutable_clips());
+  }
+  for (const auto& [name, graph, parts] : bundle.graphs) {
+    add_entry(name, encode(graph), *message.mutable_graphs())
+        .mutable_parts()
+        ->Add(parts.begin(), parts.end());
   }
   Bytes bytes = serialize_asset(message);
   bytes.insert(bytes.begin(), kBundleMagic.begin(), kBundleMagic.end());
@@ -121,8 +157,9 @@ Result<anim::Bundle> decode_bundle(ByteView bytes) {
   v1::BundleAsset message;
   Status valid = parse_asset(bytes.subspan(kBundleMagic.size()),
                              {{v1::BundleAsset::kRigsFieldNumber, "rigs", kBundleEntries},
-                              {v1::BundleAsset::kClipsFieldNumber, "clips", kBundleEntries}},
-                             "bundle", message);
+                              {v1::BundleAsset::kClipsFieldNumber, "clips", kBundleEntries},
+                              {v1::BundleAsset::kGraphsFieldNumber, "graphs", kBundleEntries}},
+                             "bundle", message, kBundleWithGraphsVersion);
   if (valid && !message.name().empty()) valid = check_name("bundle", message.name());
 
   anim::Bundle bundle{.name = message.name()};
@@ -131,6 +168,7 @@ Result<anim::Bundle> decode_bundle(ByteView bytes) {
   if (valid) valid = decode_entries(message.rigs(), "rig", decode_rig, memory_left, bundle.rigs);
   if (valid)
     valid = decode_entries(message.clips(), "clip", decode_clip, memory_left, bundle.clips);
+  if (valid) valid = decode_graphs(message.graphs(), bundle);
   if (!valid) return valid.error();
   return bundle;
 }

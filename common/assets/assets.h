@@ -21,6 +21,11 @@ Result<anim::Rig> decode_rig(ByteView bytes);
 Bytes encode(const anim::Clip& clip);
 Result<anim::Clip> decode_clip(ByteView bytes);
 
+// A graph travels inside a record, so it must stay small.
+inline constexpr std::size_t kLargestGraph = std::size_t{512} << 10;
+Bytes encode(const anim::Graph& graph);
+Result<anim::Graph> decode_graph(ByteView bytes);
+
 // A bundle is a file format too, told from the others by its first bytes.
 Bytes encode(const anim::Bundle& bundle);
 bool is_bundle(ByteView bytes);

@@ -18,6 +18,7 @@ class MessageLite;
 namespace posewire::wire {
 
 inline constexpr std::uint32_t kAssetVersion = 1;
+inline constexpr std::uint32_t kBundleWithGraphsVersion = 2;
 
 // The most entries that a repeated message field may have.
 struct ListLimit {
@@ -34,12 +35,12 @@ Status parse_within(ByteView bytes, std::initializer_list<ListLimit> lists, std:
 
 template <typename Message>
 Status parse_asset(ByteView bytes, std::initializer_list<ListLimit> lists, std::string_view kind,
-                   Message& message) {
+                   Message& message, std::uint32_t newest = kAssetVersion) {
   if (Status parsed = parse_within(bytes, lists, kind, message); !parsed) return parsed;
   if (message.version() == 0) return invalid("the data is cut short, or is not a {}", kind);
-  if (message.version() != kAssetVersion) {
+  if (message.version() > newest) {
     return invalid("the {} is in version {} of the format, and this build reads version {}", kind,
-                   message.version(), kAssetVersion);
+                   message.version(), newest);
   }
   return {};
 }

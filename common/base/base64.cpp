@@ -27,10 +27,11 @@ Result<std::size_t> decode_base64(std::string_view text, std::span<std::uint8_t>
   std::size_t size = 0;
   if (text.empty()) return size;
   // libsodium would take a zero byte for the end of its list of characters to ignore, and skip it.
-  const std::size_t length = text.substr(0, text.find('\0')).size();
+  const std::string_view coded = text.substr(0, text.find('\0'));
   const char* end = text.data();
-  const int status = sodium_base642bin(out.data(), out.size(), text.data(), length, " \t\r\n",
-                                       &size, &end, sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
+  const int status =
+      sodium_base642bin(out.data(), out.size(), coded.data(), coded.size(), " \t\r\n", &size, &end,
+                        sodium_base64_VARIANT_ORIGINAL_NO_PADDING);
   if (const auto read = static_cast<std::size_t>(end - text.data());
       status != 0 || read != text.size()) {
     return invalid("the base64 data is damaged or cut off after {} characters", read);

@@ -12,8 +12,9 @@ class CopyOnWrite {
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_.get(); }
 
-  T& edit() {
-    if (value_.use_count() > 1) value_ = std::make_shared<T>(*value_);
+  // `indifferent` is how many of the other copies the caller knows not to mind seeing the edit.
+  T& edit(long indifferent = 0) {
+    if (value_.use_count() > 1 + indifferent) value_ = std::make_shared<T>(*value_);
     return *value_;
   }
 

@@ -11,13 +11,18 @@ inline constexpr std::size_t kJoints = 1024;
 inline constexpr std::size_t kProperties = 4096;
 inline constexpr std::size_t kMarkers = 4096;
 inline constexpr std::size_t kTracks = 64;
+inline constexpr std::size_t kParameters = 128;  // Of a character.
+inline constexpr std::size_t kSamples = 128;     // Of a blend.
+inline constexpr std::size_t kStates = 256;      // Of a machine.
+inline constexpr std::size_t kTransitions = 4096;
 inline constexpr std::size_t kCharacters = 65536;
 inline constexpr std::size_t kViewers = 4096;
 inline constexpr std::size_t kNameBytes = 256;
 
 // These keep every sum and product of accepted numbers finite.
-inline constexpr double kSeconds = 1e6;      // A clip's length, a fade, a seek.
-inline constexpr float kMagnitude = 1e9F;    // A key's value, a joint's offset.
+inline constexpr double kSeconds = 1e6;    // A clip's length, a fade, a seek.
+inline constexpr float kMagnitude = 1e9F;  // A key's value, a joint's offset.
+inline constexpr float kTimeScale = 100;
 inline constexpr double kWorldExtent = 1e9;  // Metres from the origin.
 
 }  // namespace posewire::limits

@@ -106,6 +106,25 @@ Status check_name(std::string_view kind, std::string_view name) {
   return {};
 }
 
+bool is_near_miss(std::string_view name, std::string_view known) {
+  constexpr std::size_t kShortest = 4;
+  if (name == known || known.size() < kShortest) return false;
+  while (!name.empty() && !known.empty() && fold_case(name.front()) == fold_case(known.front())) {
+    name.remove_prefix(1);
+    known.remove_prefix(1);
+  }
+  const bool at_the_end = name.empty() || known.empty();
+  while (!name.empty() && !known.empty() && fold_case(name.back()) == fold_case(known.back())) {
+    name.remove_suffix(1);
+    known.remove_suffix(1);
+  }
+  if (name.size() == 2 && known.size() == 2) return name[0] == known[1] && name[1] == known[0];
+  if (name.size() + known.size() != 1) return name.empty() && known.empty();
+  const char letter = name.empty() ? known[0] : name[0];
+  // "speedX" and "speed2" are names of their own.
+  return (letter >= 'a' && letter <= 'z') || (!at_the_end && (letter < '0' || letter > '9'));
+}
+
 Error unknown_name(std::string_view kind, std::string_view name,
                    std::span<const std::string_view> known) {
   Error error = make_error(ErrorCode::kNotFound, "unknown {} {}", kind, quote(name));

@@ -20,6 +20,10 @@ std::string quote(std::string_view text);
 // Refuses a name that is empty, too long or not UTF-8. `kind` is, say, "joint".
 Status check_name(std::string_view kind, std::string_view name);
 
+// Whether a name differs from a known one only as a slip of the fingers would: in its letter case,
+// or by one letter added, dropped or swapped with the next. Digits and short names never count.
+bool is_near_miss(std::string_view name, std::string_view known);
+
 // "unknown clip 'Wlak'; did you mean 'Walk'?"
 Error unknown_name(std::string_view kind, std::string_view name,
                    std::span<const std::string_view> known);

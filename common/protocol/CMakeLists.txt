@@ -1,3 +1,9 @@
 posewire_library(protocol
-  SOURCES negotiation.cpp pose_entries.cpp records.cpp track_codec.cpp
+  SOURCES
+    character_changes.cpp
+    control_codec.cpp
+    negotiation.cpp
+    pose_entries.cpp
+    records.cpp
+    track_codec.cpp
   LINK posewire_assets posewire_codec posewire_commands posewire_state)

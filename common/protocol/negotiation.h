@@ -12,17 +12,21 @@
 
 namespace posewire::wire {
 
+// A feature that a released peer would misread takes the next bit here.
+inline constexpr Capabilities kControls = 1;  // Graphs, Changes records, and controls in frames.
+
 // What one side can do. The default is all that this build has.
 struct Abilities {
   std::span<const codec::PoseCodec* const> codecs = codec::built_in_codecs();  // The best first.
-  // A feature that a released peer would misread takes the next bit here. None has needed one yet.
-  Capabilities capabilities = 0;
+  Capabilities capabilities = kControls;
 };
 
 // What a connection uses.
 struct Agreement {
   const codec::PoseCodec* codec = nullptr;
   Capabilities capabilities = 0;
+
+  bool has(Capabilities feature) const { return (capabilities & feature) != 0; }
 };
 
 // The three steps of a connection's opening: the client's, the server's, and the client's again.

@@ -13,6 +13,10 @@ constexpr std::uint64_t kAgeFollows = 2;
 constexpr std::uint64_t kStill = 4;
 constexpr int kFlagBits = 3;
 
+// The low bits of its age. The second is there only if the connection has controls.
+constexpr std::uint64_t kSplit = 1;
+constexpr std::uint64_t kHasControls = 2;
+
 constexpr std::uint64_t kOldest = std::numeric_limits<std::uint32_t>::max();
 
 void put_number(std::uint64_t number, Bytes& out) {
@@ -26,6 +30,7 @@ void EntryWriter::clear() {
   bytes_.clear();
   next_slot_ = 0;
   age_ = 0;
+  controls_ = false;
 }
 
 void EntryWriter::add_stamp(RoomTime stamp) {
@@ -37,12 +42,16 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   const std::size_t start = bytes_.size();
   const bool split = entry.parts > 1;
   const bool slot_follows = entry.slot != next_slot_;
-  const bool age_follows = entry.baseline_age != age_ || split;
+  const bool age_follows = entry.baseline_age != age_ || entry.controls != controls_ || split;
   put_number(entry.bytes.size() << kFlagBits | (entry.still ? kStill : 0) |
                  (age_follows ? kAgeFollows : 0) | (slot_follows ? kSlotFollows : 0),
              bytes_);
   if (slot_follows) put_number((entry.slot + kSlotCount - next_slot_) % kSlotCount, bytes_);
-  if (age_follows) put_number(std::uint64_t{entry.baseline_age} << 1 | (split ? 1 : 0), bytes_);
+  if (age_follows) {
+    put_number(std::uint64_t{entry.baseline_age} << age_flag_bits_ |
+                   (entry.controls ? kHasControls : 0) | (split ? kSplit : 0),
+               bytes_);
+  }
   if (entry.baseline_age == 0) {
     put_number(entry.level, bytes_);
     put_number(entry.interval, bytes_);
@@ -59,6 +68,7 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   bytes_.insert(bytes_.end(), entry.bytes.begin(), entry.bytes.end());
   next_slot_ = (entry.slot + 1) % kSlotCount;
   age_ = entry.baseline_age;
+  controls_ = entry.controls;
   return true;
 }
 
@@ -95,10 +105,12 @@ std::optional<PoseEntry> EntryReader::next() {
   }
   bool split = false;
   if ((head & kAgeFollows) != 0) {
-    const std::uint64_t age = read_number(kOldest << 1 | 1);
-    split = (age & 1) != 0;
-    age_ = static_cast<std::uint32_t>(age >> 1);
+    const std::uint64_t age = read_number(((kOldest + 1) << age_flag_bits_) - 1);
+    split = (age & kSplit) != 0;
+    controls_ = age_flag_bits_ > 1 && (age & kHasControls) != 0;
+    age_ = static_cast<std::uint32_t>(age >> age_flag_bits_);
   }
+  entry.controls = controls_;
   entry.baseline_age = age_;
   if (age_ == 0) {
     entry.level = read_small(0, codec::kLevelCount - 1);

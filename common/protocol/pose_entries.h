@@ -21,6 +21,7 @@ inline constexpr std::uint8_t kLivePoseLevel = 6;
 struct PoseEntry {
   Slot slot = 0;
   bool still = false;              // The frame is the same as the character's previous one.
+  bool controls = false;           // They start its bytes, or are the whole first of its parts.
   std::uint32_t baseline_age = 0;  // Ticks back to when the baseline last held; 0 if there is none.
   std::uint8_t level = 0;          // These two are sent only when there is no baseline.
   std::uint8_t interval = 1;       // The ticks that are meant to pass between frames.
@@ -34,6 +35,9 @@ class EntryWriter {
  public:
   static constexpr std::size_t kUsualHeaderBytes = 4;
 
+  // Call before the first entry, on a connection that has agreed to them.
+  void allow_controls() { age_flag_bits_ = 2; }
+
   // Starts again. Live poses start with their time stamp.
   void clear();
   void add_stamp(RoomTime stamp);
@@ -44,13 +48,16 @@ class EntryWriter {
 
  private:
   Bytes bytes_;
+  int age_flag_bits_ = 1;
   Slot next_slot_ = 0;
   std::uint32_t age_ = 0;
+  bool controls_ = false;
 };
 
 class EntryReader {
  public:
-  explicit EntryReader(ByteView bytes) : rest_(bytes) {}
+  explicit EntryReader(ByteView bytes, bool allow_controls = false)
+      : rest_(bytes), age_flag_bits_(allow_controls ? 2 : 1) {}
 
   RoomTime read_stamp();
   // Nothing at the end, or from the first fault on.
@@ -62,8 +69,10 @@ class EntryReader {
   std::uint8_t read_small(std::uint8_t least, std::uint8_t most);
 
   ByteView rest_;
+  int age_flag_bits_;
   Slot next_slot_ = 0;
   std::uint32_t age_ = 0;
+  bool controls_ = false;
   bool malformed_ = false;
 };
 

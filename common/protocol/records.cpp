@@ -74,13 +74,17 @@ struct ServerWriter {
     out.set_duration(clip.info.duration);
     out.set_looped(clip.info.looped);
     out.set_priority(static_cast<v1::Priority>(clip.info.priority));
+    out.set_fetch(clip.fetch);
+    out.mutable_graph()->assign(text_of(clip.graph));
+    out.mutable_parts()->Add(clip.parts.begin(), clip.parts.end());
+    // A blend's markers are its samples', and a released client would fire them all.
+    if (clip.info.graph) return;
     for (const Marker& marker : clip.info.markers) {
       v1::Marker& entry = *out.add_markers();
       entry.set_name(marker.name);
       entry.set_time(marker.time);
       entry.set_value(marker.value);
     }
-    out.set_fetch(clip.fetch);
   }
   void operator()(const ForgetAsset& forget) const { record.set_forget_asset(forget.id); }
   void operator()(const Enter& enter) const {
@@ -101,6 +105,12 @@ struct ServerWriter {
     out.set_slot(change.slot);
     out.mutable_track()->assign(text_of(change.track));
     out.set_request(change.request);
+  }
+  void operator()(const Changes& changes) const {
+    v1::Changes& out = *record.mutable_changes();
+    out.set_tick(changes.tick);
+    out.mutable_slots()->Add(changes.slots.begin(), changes.slots.end());
+    out.mutable_characters()->Add(changes.characters.begin(), changes.characters.end());
   }
   void operator()(const Reply& reply) const {
     v1::Reply& out = *record.mutable_reply();
@@ -185,7 +195,9 @@ Result<ServerRecord> read(const v1::ClipInfo& in) {
                            .looped = in.looped(),
                            .priority = static_cast<Priority>(in.priority())},
                   .blob = read(in.blob()),
-                  .fetch = in.fetch()};
+                  .fetch = in.fetch(),
+                  .graph = {in.graph().begin(), in.graph().end()},
+                  .parts = {in.parts().begin(), in.parts().end()}};
   for (const v1::Marker& marker : in.markers()) {
     offer.info.markers.push_back({marker.name(), marker.time(), marker.value()});
   }
@@ -201,6 +213,13 @@ Result<ServerRecord> read(const v1::Enter& in) {
   }
   return ServerRecord(Enter{in.slot(), in.tick(), in.character(), in.rig(),
                             static_cast<Ties>(in.ties()), in.owned()});
+}
+
+Result<ServerRecord> read(const v1::Changes& in) {
+  if (in.slots_size() != in.characters_size()) return invalid("a list of changes is malformed");
+  return ServerRecord(Changes{in.tick(),
+                              {in.slots().begin(), in.slots().end()},
+                              {in.characters().begin(), in.characters().end()}});
 }
 
 ServerRecord read(const v1::Reply& in) {
@@ -299,6 +318,7 @@ Result<ServerRecord> decode_server_record(ByteView bytes) {
     case v1::ServerRecord::kTrack:
       return ServerRecord(
           TrackChange{in.track().slot(), copy_of(in.track().track()), in.track().request()});
+    case v1::ServerRecord::kChanges: return read(in.changes());
     case v1::ServerRecord::kReply: return read(in.reply());
     case v1::ServerRecord::KIND_NOT_SET: break;
   }

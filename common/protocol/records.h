@@ -92,6 +92,10 @@ struct ClipOffer {
   state::ClipInfo info;
   Blob blob;
   bool fetch = false;
+
+  // A blend or a machine has these instead of its timing, and no curves to fetch.
+  Bytes graph;
+  std::vector<state::AssetId> parts;
 };
 
 struct ForgetAsset {
@@ -118,6 +122,13 @@ struct TrackChange {
   std::uint64_t request = 0;
 };
 
+// What one tick did to any number of characters.
+struct Changes {
+  Tick tick = 0;
+  std::vector<Slot> slots;
+  std::vector<std::string> characters;  // For each slot; see character_changes.h.
+};
+
 struct Reply {
   std::uint64_t request = 0;
   Tick tick = 0;
@@ -125,7 +136,7 @@ struct Reply {
 };
 
 using ServerRecord = std::variant<Unknown, Welcome, RigOffer, ClipOffer, ForgetAsset, Enter, Leave,
-                                  TrackChange, Reply>;
+                                  TrackChange, Changes, Reply>;
 
 struct AssetPiece {
   state::AssetId id = 0;

@@ -1,11 +1,19 @@
 posewire_library(state
   SOURCES
     bind_cache.cpp
+    clip_info.cpp
+    controls.cpp
     evaluate.cpp
+    machines.cpp
+    pacing.cpp
+    parameters.cpp
     playhead.cpp
     rules.cpp
     sync.cpp
     timeline.cpp
+    timeline_motion.cpp
+    timeline_reading.cpp
     track.cpp
+    track_edit.cpp
     track_events.cpp
   LINK posewire_playout)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/anim/eval/measure.h"
 #include "common/anim/eval/model_pose.h"
 
 namespace posewire::state {
@@ -33,6 +34,8 @@ Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip
   auto bound = anim::BoundClip::bind(rig, std::move(clip));
   if (!bound) return bound.error();
   binding.bound = *std::move(bound);
+  binding.sweep = anim::top_joint_speed(rig, *binding.bound) *
+                  static_cast<float>(binding.bound->clip().duration);
   return binding;
 }
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/state/track.h"
+#include "common/state/clip_info.h"
 
 namespace posewire::state {
 

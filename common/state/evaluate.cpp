@@ -15,9 +15,7 @@ void fit_to(const anim::Rig& rig, anim::Pose& pose) {
 
 void blend_layers(const PoseState& state, RoomTime time, PoseScratch& scratch, anim::Pose& out) {
   state.timeline.layers_at(time, scratch.layers);
-  // No room plays more, but a forged recording or a hostile server may say that one does.
-  const std::size_t count = std::min(scratch.layers.size(), anim::kMaxLayers);
-  anim::blend(state.rig, std::span(scratch.layers).last(count), state.ties, out);
+  scratch.composer.compose(state.rig, scratch.layers, state.ties, out);
 }
 
 void follow_curve(const anim::Rig& rig, const OverrideCurve& curve, RoomTime time,

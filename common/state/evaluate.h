@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/anim/eval/composer.h"
 #include "common/playout/interpolate.h"
 #include "common/state/timeline.h"
 
@@ -39,6 +40,7 @@ struct PoseState {
 // Working memory, for any rig. Each worker or client needs one.
 struct PoseScratch {
   std::vector<anim::Layer> layers;
+  anim::Composer composer;
   anim::Pose curve;
 };
 

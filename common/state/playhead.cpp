@@ -5,10 +5,34 @@
 
 namespace posewire::state {
 
+namespace {
+
+constexpr double kCentury = 3e9;  // Seconds. What is further off never comes.
+
+}  // namespace
+
+RoomTime Ramp::end() const {
+  if (time_scale == 1 || length == Duration(0)) return start + length;
+  const double seconds = to_seconds(length);
+  return seconds < kCentury * time_scale ? start + from_seconds(seconds / time_scale) : kNever;
+}
+
 float Ramp::progress(RoomTime time) const {
   if (time >= end()) return 1;
   if (time <= start) return 0;
-  return static_cast<float>(to_seconds(time - start) / to_seconds(length));
+  return static_cast<float>(to_seconds(time - start) * time_scale / to_seconds(length));
+}
+
+Duration Ramp::left_at(RoomTime time) const {
+  if (time >= end()) return Duration(0);
+  const Duration passed = from_seconds(to_seconds(std::max(time, start) - start) * time_scale);
+  return std::max(length - passed, Duration(0));
+}
+
+Ramp Ramp::rescaled(RoomTime now, float scale) const {
+  // A step that is taken at this very moment must still be seen as one.
+  if (start == now) return {start, length, from, to, scale};
+  return {now, left_at(now), at(now), to, scale};
 }
 
 float Ramp::at(RoomTime time) const {
@@ -30,7 +54,6 @@ ClipPlace Playhead::place_at(RoomTime now, double duration) const {
 RoomTime Playhead::time_of(ClipPlace place, double duration) const {
   if (speed == 0) return anchor;
   const double seconds = (static_cast<double>(place.lap) * duration + place.time - time) / speed;
-  constexpr double kCentury = 3e9;
   return seconds < kCentury ? anchor + from_seconds(seconds) : kNever;
 }
 

@@ -10,17 +10,23 @@ namespace posewire::state {
 // A straight line from one value to another, level before and after.
 struct Ramp {
   RoomTime start;
-  Duration length{0};
+  Duration length{0};  // On the character's clock,
   float from = 0;
   float to = 0;
+  float time_scale = 1;  // which runs this much faster than the room's.
 
-  RoomTime end() const { return start + length; }
+  RoomTime end() const;                 // Never, if the clock stands still.
   float progress(RoomTime time) const;  // From 0 to 1.
   float at(RoomTime time) const;
+  Duration left_at(RoomTime time) const;  // Of its length.
+
   // A ramp that leaves this one at `now` with no jump.
   Ramp toward(float target, RoomTime now, Duration fade) const {
-    return {now, fade, at(now), target};
+    return {now, fade, at(now), target, time_scale};
   }
+  // The rest of this one, on a clock that changes its pace at `now`.
+  Ramp rescaled(RoomTime now, float scale) const;
+
   bool operator==(const Ramp&) const = default;
 };
 

@@ -7,13 +7,12 @@
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/state/machines.h"
 #include "common/state/sync.h"
 
 namespace posewire::state {
 namespace {
 
-// A fading track this light is left to finish, or rapid switching would keep it alive for ever.
-constexpr float kImperceptibleWeight = 1e-4F;
 // At the track limit, a fading track this light makes way for a new one.
 constexpr float kExpendableWeight = 0.01F;
 // Plays that have ended stay in the history for a while, and must not fill it without bound.
@@ -25,18 +24,10 @@ Status check_speed(const ClipInfo& clip, double speed, bool looped) {
                     clip.top_speed(looped), quote(clip.name));
 }
 
-// A time beyond the clip wraps if it loops, and is its nearest end if not.
-double time_within(double time, double duration, bool looped) {
-  if (!looped || duration == 0 || (time >= 0 && time <= duration)) {
-    return std::clamp(time, 0.0, duration);
-  }
-  return Playhead{.time = time, .looped = true}.place_at({}, duration).time;
-}
-
 Error not_playing(const Timeline& timeline, RoomTime now, std::string_view name) {
   std::vector<std::string_view> known;
   timeline.for_each_at(now, [&](const Track& track) {
-    if (track.is_playing_at(now)) known.emplace_back(track.name);
+    if (track.is_playing_at(now) && track.machine == 0) known.emplace_back(track.name);
   });
   return unknown_name("or stopped track", name, known);
 }
@@ -62,20 +53,40 @@ Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const T
 
 Result<Playable> additive_base_of(const Play& play, const Playable& clip, const FindClip& find) {
   if (!play.additive) return Playable();
-  if (play.additive_base.empty()) return clip;
-  Result<Playable> base = find(play.additive_base, play.root_motion);
+  if (play.additive_base.empty()) return clip.as_additive_base();
+  const Result<Playable> base = find(play.additive_base, play.root_motion);
   if (!base) return located("additive_base", base.error());
-  return base;
+  if (base->info->machine() != nullptr && base->info != clip.info)
+    return invalid("additive_base: {} is a machine, which has no first frame",
+                   quote(base->info->name));
+  return base->as_additive_base();
 }
 
-Result<Track> new_track(RoomTime now, const Play& play, const PlayContext& context) {
+// The track of the state that a machine starts in; none for anything else.
+Result<Changes> plan_first_state(const Track& track, const Play& play) {
+  const anim::Machine* machine = track.clip.info->machine();
+  if (machine == nullptr) {
+    if (play.state.empty()) return Changes();
+    return invalid("state: {} is not a machine", quote(track.clip.info->name));
+  }
+  if (track.leader != 0) return invalid("sync_to: a machine has no phase of its own");
+  const auto state = play.state.empty() ? machine->start : machine->find_state(play.state);
+  if (state) return Changes{first_state(track, *state, play.time, track.id + 1)};
+  std::vector<std::string_view> known;
+  known.reserve(machine->states.size());
+  for (const anim::Machine::State& each : machine->states) known.emplace_back(each.name);
+  return unknown_name("state", play.state, known);
+}
+
+Result<Track> new_track(const Timeline& timeline, RoomTime now, const Play& play,
+                        const PlayContext& context) {
   const Result<Playable> playable = context.find_clip(play.clip, play.root_motion);
   if (!playable) return playable.error();
   const Result<Playable> base = additive_base_of(play, *playable, context.find_clip);
   if (!base) return base.error();
 
   const ClipInfo& clip = *playable->info;
-  const bool looped = play.looped.value_or(clip.looped);
+  const bool looped = play.looped.value_or(clip.looped) || clip.machine() != nullptr;
   if (const Status allowed = check_speed(clip, play.speed, looped); !allowed)
     return allowed.error();
   const double start = play.time.value_or(play.speed < 0 ? clip.duration : 0);
@@ -89,11 +100,14 @@ Result<Track> new_track(RoomTime now, const Play& play, const PlayContext& conte
               .priority = play.priority.value_or(clip.priority),
               .hold = play.hold,
               .root_motion = play.root_motion,
+              .model_space = play.model_space,
+              .marker_weight = play.marker_weight,
               .end_fade = from_seconds(play.end_fade),
               .played_at = now,
-              .playhead = {now, time_within(start, clip.duration, looped), play.speed, looped},
-              .weight = {now, from_seconds(play.fade), 0, play.weight},
-              .own_speed = play.speed};
+              .playhead = {now, time_within(start, clip.duration, looped), 0, looped},
+              .weight = {now, from_seconds(play.fade), 0, play.weight, timeline.time_scale()}};
+  track.set_own_speed(play.speed);
+  if (play.model_space && play.mask.empty()) return invalid("model_space needs a mask");
   if (!play.mask.empty()) {
     const Result<anim::JointSet> named = context.rig.require_joints(play.mask);
     if (!named) return located("mask", named.error());
@@ -103,7 +117,7 @@ Result<Track> new_track(RoomTime now, const Play& play, const PlayContext& conte
 }
 
 // Ends the lightest fading track at once if the character has no room for another.
-Status make_room(const Timeline& timeline, RoomTime now, Changes& changes) {
+Status make_room(const Timeline& timeline, RoomTime now, std::size_t states, Changes& changes) {
   if (timeline.plays().size() >= kMostRecentPlays) {
     return make_error(ErrorCode::kRateLimited, "the character is at its limit of {} recent plays",
                       kMostRecentPlays);
@@ -115,8 +129,8 @@ Status make_room(const Timeline& timeline, RoomTime now, Changes& changes) {
     if (track.is_playing_at(now) || track.weight_at(now) > kExpendableWeight) return;
     if (lightest == nullptr || track.weight_at(now) < lightest->weight_at(now)) lightest = &track;
   });
-  if (count < limits::kTracks) return {};
-  if (lightest == nullptr) {
+  if (count + states < limits::kTracks) return {};
+  if (lightest == nullptr || (states > 0 && count >= limits::kTracks)) {
     return make_error(ErrorCode::kLimit, "the character is at its limit of {} tracks",
                       limits::kTracks);
   }
@@ -126,9 +140,27 @@ Status make_room(const Timeline& timeline, RoomTime now, Changes& changes) {
 
 }  // namespace
 
+double time_within(double time, double duration, bool looped) {
+  if (!looped || duration == 0 || (time >= 0 && time <= duration)) {
+    return std::clamp(time, 0.0, duration);
+  }
+  return Playhead{.time = time, .looped = true}.place_at({}, duration).time;
+}
+
+bool is_worth_fading(const Track& track, RoomTime now) {
+  // One this light is left to finish, or rapid switching would keep it alive for ever.
+  constexpr float kImperceptibleWeight = 1e-4F;
+  return track.is_playing_at(now) || track.weight_at(now) > kImperceptibleWeight;
+}
+
+void propagate(Timeline& timeline, RoomTime now) {
+  update_states(timeline, now);
+  resync(timeline, now);
+}
+
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
                      const PlayContext& context) {
-  Result<Track> track = new_track(now, play, context);
+  Result<Track> track = new_track(timeline, now, play, context);
   if (!track) return track.error();
   const Track* current = timeline.playing(track->name, now);
   if (current != nullptr && current->name != track->name) current = nullptr;
@@ -142,13 +174,17 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
 
   Changes changes;
   timeline.for_each_at(now, [&](const Track& other) {
-    const bool in_group = !play.group.empty() && other.group == play.group &&
-                          (other.is_playing_at(now) || other.weight_at(now) > kImperceptibleWeight);
+    const bool in_group =
+        !play.group.empty() && other.group == play.group && is_worth_fading(other, now);
     if (in_group || &other == current)
       changes.push_back(other.faded_out(now, track->weight.length));
   });
-  if (const Status room = make_room(timeline, now, changes); !room) return room.error();
+  const Result<Changes> states = plan_first_state(*track, play);
+  if (!states) return states.error();
+  if (const Status room = make_room(timeline, now, states->size(), changes); !room)
+    return room.error();
   changes.push_back(*std::move(track));
+  changes.insert(changes.end(), states->begin(), states->end());
   return changes;
 }
 
@@ -164,7 +200,8 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const StopAll& stop
   for (const std::string& name : stop.except) spared.push_back(timeline.playing(name, now));
   Changes changes;
   timeline.for_each_at(now, [&](const Track& track) {
-    if (track.is_playing_at(now) && std::ranges::find(spared, &track) == spared.end()) {
+    if (track.is_playing_at(now) && track.machine == 0 &&
+        std::ranges::find(spared, &track) == spared.end()) {
       changes.push_back(track.faded_out(now, from_seconds(stop.fade)));
     }
   });
@@ -179,6 +216,9 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjus
                    quote(adjust.track));
   }
 
+  if (current->clip.info->machine() != nullptr && (adjust.time || adjust.looped))
+    return invalid("track {} is a machine, whose states keep their own time", quote(adjust.track));
+
   Track track = current->changed_at(now);
   if (adjust.weight) {
     track.weight = track.weight.toward(*adjust.weight, now, from_seconds(adjust.fade));
@@ -187,13 +227,13 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjus
     Playhead& playhead = track.playhead;
     playhead = playhead.anchored_at(now, track.duration());
     playhead.looped = adjust.looped.value_or(playhead.looped);
-    track.own_speed = adjust.speed.value_or(track.own_speed);
-    if (track.leader == 0) playhead.speed = track.own_speed;
+    const double followed = track.leader != 0 ? playhead.speed : 0;
+    track.set_own_speed(adjust.speed.value_or(track.own_speed));
     if (adjust.time) {
       playhead.time = time_within(*adjust.time, track.duration(), playhead.looped);
       track.sought = true;
     }
-    const double fastest = std::max(std::abs(playhead.speed), std::abs(track.own_speed));
+    const double fastest = std::max(std::abs(followed), std::abs(track.own_speed));
     const Status allowed = check_speed(*track.clip.info, fastest, playhead.looped);
     if (!allowed) return allowed.error();
   }
@@ -202,6 +242,7 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjus
 
 Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playable additive_base) {
   Track next = track.changed_at(now);
+  next.marker_choice.clear();
   float current_share = 1;
   for (ReplacedClip& old : next.replaced) {
     old.share *= track.replaced_share_at(now);
@@ -220,7 +261,7 @@ Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playa
   const double top = next.clip.info->top_speed(track.playhead.looped);
   next.playhead = {now, phase * next.duration(), std::clamp(track.playhead.speed, -top, top),
                    track.playhead.looped};
-  next.own_speed = std::clamp(track.own_speed, -top, top);
+  next.set_own_speed(std::clamp(track.own_speed, -top, top));
   return next;
 }
 

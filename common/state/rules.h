@@ -6,10 +6,10 @@
 #include <posewire/commands.h>
 #include <posewire/result.h>
 
-#include <vector>
-
 #include <functional>
 #include <string_view>
+#include <vector>
+
 #include "common/state/timeline.h"
 
 namespace posewire::state {
@@ -31,6 +31,15 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Stop& stop);
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const StopAll& stop);
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Adjust& adjust);
+
+// Passes what was recorded at `now` on to the tracks that depend on it: states and followers.
+void propagate(Timeline& timeline, RoomTime now);
+
+// A time beyond the clip wraps if it loops, and is its nearest end if not.
+double time_within(double time, double duration, bool looped);
+
+// Whether a fade of its group takes this track along.
+bool is_worth_fading(const Track& track, RoomTime now);
 
 // The change that cross-fades a track to new versions of its clips, at the same phase.
 Track with_clips_replaced(const Track& track, RoomTime now, Playable clip, Playable additive_base);

@@ -15,12 +15,15 @@ void resync_follower(Timeline& timeline, const Track& follower, RoomTime now) {
   if (leader == nullptr) {
     Track freed = follower.changed_at(now);
     freed.leader = 0;
-    freed.playhead = follower.playhead.anchored_at(now, follower.duration());
-    freed.playhead.speed = follower.own_speed;
+    // A blend's own pace depends on its parameters, so it keeps the leader's until the next tick.
+    freed.run_at(freed.clip.info->space ? follower.playhead.speed
+                                        : follower.own_speed * follower.time_scale());
     timeline.record(std::move(freed));
     return;
   }
-  Playhead playhead = following(follower, *leader, now);
+  Playhead playhead = leader->streamed.time
+                          ? following(follower, timeline.resolved(*leader, now), now)
+                          : following(follower, *leader, now);
   const bool sought = leader->sought && leader->since == now;
   if (!sought) {
     // The phases agree already. Keeping its own avoids passing a marker twice through rounding.
@@ -53,7 +56,8 @@ void resync(Timeline& timeline, RoomTime now) {
   // A leader was played before its followers, so one pass settles a whole chain.
   for (const PlayHistory& play : timeline.plays()) {
     const Track& track = play.back();
-    if (track.leader != 0 && !track.has_ended_at(now)) resync_follower(timeline, track, now);
+    if (track.leader != 0 && !track.streamed && !track.has_ended_at(now))
+      resync_follower(timeline, track, now);
   }
 }
 
@@ -61,7 +65,7 @@ RoomTime next_handover(const Timeline& timeline, RoomTime after) {
   RoomTime next = kNever;
   timeline.for_each_at(after, [&](const Track& follower) {
     const Track* leader = leader_of(timeline, follower, after);
-    if (leader == nullptr) return;
+    if (leader == nullptr || follower.streamed) return;
     next = std::min(next, leader->ends_at());
     if (!has_run_out(*leader, after)) {
       next = std::min(next, leader->playhead.runs_out_at(leader->duration()));

@@ -1,18 +1,13 @@
 #include "common/state/track.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace posewire::state {
 
-bool ClipInfo::answers_to(std::string_view candidate) const {
-  return name == candidate || std::ranges::find(aliases, candidate) != aliases.end();
-}
-
-double ClipInfo::top_speed(bool when_looped) const {
-  constexpr double kTopSpeed = 1e6;
-  constexpr double kEventsPerSecond = 10'000;
-  if (!when_looped || duration == 0) return kTopSpeed;
-  return std::min(kTopSpeed, kEventsPerSecond * duration / static_cast<double>(markers.size() + 1));
+double Track::cycles_at(RoomTime time) const {
+  if (duration() == 0) return cycles;
+  return cycles + std::abs(playhead.speed) * to_seconds(time - since) / duration();
 }
 
 float Track::weight_at(RoomTime time) const {
@@ -26,14 +21,15 @@ float Track::replaced_share_at(RoomTime time) const {
 }
 
 RoomTime Track::stops_at() const {
-  if (stopped_at != kNever || hold) return stopped_at;
+  // With its time streamed it cannot tell, so it is sent whole again when it runs out.
+  if (stopped_at != kNever || hold || streamed.time) return stopped_at;
   return playhead.runs_out_at(duration());
 }
 
 RoomTime Track::ends_at() const {
   if (stopped_at != kNever) return std::max(stopped_at, weight.end());
   const RoomTime stop = stops_at();
-  return stop == kNever ? kNever : stop + end_fade;
+  return stop == kNever ? kNever : weight.toward(0, stop, end_fade).end();
 }
 
 Track Track::changed_at(RoomTime now) const {
@@ -41,6 +37,7 @@ Track Track::changed_at(RoomTime now) const {
   next.sought = sought && since == now;
   next.since = now;
   next.origin = {};
+  if (machine != 0) next.cycles = cycles_at(now);
   if (replaced_share_at(now) == 0) next.replaced.clear();
   // A track that has run out stays stopped, whatever the change does to its playhead.
   if (stopped_at == kNever && !is_playing_at(now)) {
@@ -50,11 +47,33 @@ Track Track::changed_at(RoomTime now) const {
   return next;
 }
 
+Track Track::amended_at(RoomTime now) const {
+  Track next = changed_at(now);
+  if (since == now) next.origin = origin;
+  return next;
+}
+
 Track Track::faded_out(RoomTime now, Duration fade) const {
   Track next = changed_at(now);
   if (next.stopped_at == kNever) next.stopped_at = now;
-  next.weight = {now, fade, weight_at(now), 0};
+  next.weight = {now, fade, weight_at(now), 0, time_scale()};
   return next;
+}
+
+void Track::run_at(double speed) {
+  const double top = clip.info->top_speed(playhead.looped);
+  playhead = playhead.anchored_at(since, duration());
+  playhead.speed = std::clamp(speed, -top, top);
+}
+
+void Track::set_own_speed(double speed) {
+  own_speed = speed;
+  run_at(leader == 0 ? own_speed * time_scale() : playhead.speed);
+}
+
+void Track::set_time_scale(float scale) {
+  weight = weight.rescaled(since, scale);
+  set_own_speed(own_speed);
 }
 
 }  // namespace posewire::state

@@ -8,59 +8,46 @@
 #include <string_view>
 #include <vector>
 
-#include "common/anim/bake/bound_clip.h"
-#include "common/anim/bake/root_motion.h"
 #include "common/anim/data/rig.h"
+#include "common/state/clip_info.h"
 #include "common/state/playhead.h"
 
 namespace posewire::state {
 
-using AssetId = std::uint32_t;  // One version of a rig or clip in a room. Never reused.
-using PlayId = std::uint64_t;   // One play on one character. Never reused; 0 is none.
+using PlayId = std::uint64_t;  // One play on one character. Never reused; 0 is none.
 
 // Plays that a viewer starts by itself are numbered from here, clear of the server's.
 inline constexpr PlayId kFirstLocalPlay = PlayId{1} << 62;
-
-// All that timing and events need of a clip, which a viewer knows even without its curves.
-struct ClipInfo {
-  AssetId id = 0;
-  std::string name;
-  std::vector<std::string> aliases;  // Such as "hero/#3".
-  double duration = 0;
-  bool looped = false;
-  Priority priority = Priority::kAction;
-  std::vector<Marker> markers;
-
-  bool answers_to(std::string_view candidate) const;
-  // The fastest that it may loop, which bounds the events that one track can cause.
-  double top_speed(bool when_looped) const;
-};
-
-// A clip's curves made ready for one rig.
-struct Binding {
-  std::shared_ptr<const anim::BoundClip> bound;  // On a viewer, null until the curves arrive.
-  anim::RootTravel travel;                       // What was taken out, if played in place.
-  float reach = 0;  // About the furthest that it takes a joint from the character's root.
-};
-
-struct Playable {
-  std::shared_ptr<const ClipInfo> info;
-  std::shared_ptr<const Binding> binding;
-  explicit operator bool() const { return info != nullptr; }
-};
 
 // A version of a track's clip that a load has replaced, and that is fading out of the track.
 struct ReplacedClip {
   Playable clip;
   Playable additive_base;
   float share = 1;  // Of the track's weight, at the latest replacement.
+
+  bool operator==(const ReplacedClip&) const = default;
 };
 
 // The viewer's command that caused a change, so that its sender can match it to a prediction.
 struct Origin {
   std::uint32_t viewer = 0;
   std::uint64_t request = 0;
+  // 0 unless it is that viewer's.
+  std::uint64_t request_of(std::uint32_t sender) const {
+    return sender != 0 && sender == viewer ? request : 0;
+  }
+
   bool operator==(const Origin&) const = default;
+};
+
+// What changes too often to be sent reliably, and comes to a viewer in the character's controls.
+// The track's own value is then right only at its `since`. Nothing is streamed in a room itself.
+struct Streamed {
+  bool weight = false;
+  bool time = false;
+
+  explicit operator bool() const { return weight || time; }
+  bool operator==(const Streamed&) const = default;
 };
 
 // One play of a clip, as it stands from `since` until its next change. Nothing in it accumulates.
@@ -81,20 +68,32 @@ struct Track {
   Priority priority = Priority::kAction;
   bool hold = false;
   bool root_motion = false;
+  bool model_space = false;
+  Streamed streamed;
+  float marker_weight = 0;
   Duration end_fade{0};
 
   RoomTime played_at;
   RoomTime stopped_at = kNever;  // By a command; `weight` is then the fade-out.
   Playhead playhead;
-  Ramp weight;
-
+  Ramp weight;           // Its time scale is the track's.
   PlayId leader = 0;     // The track whose phase this one follows.
-  double own_speed = 1;  // Its speed once it follows nothing.
+  double own_speed = 1;  // As it was asked for, before the time scale, a blend's pace or a leader.
+
+  anim::MarkerChoice marker_choice;  // Of a blend.
+
+  // Each stay in a machine's state is a track, whose weight is multiplied by the machine's.
+  PlayId machine = 0;
+  std::string state;
+  double cycles = 0;  // How many the stay had lasted at `since`.
 
   std::vector<ReplacedClip> replaced;
   RoomTime replaced_at;
 
   double duration() const { return clip.info->duration; }
+  float time_scale() const { return weight.time_scale; }
+  double cycles_at(RoomTime time) const;
+  // These two leave out a machine and the controls. A Timeline gives the whole answer.
   double time_at(RoomTime time) const { return playhead.place_at(time, duration()).time; }
   float weight_at(RoomTime time) const;
   // How much of its weight the replaced clips still have.
@@ -108,8 +107,18 @@ struct Track {
 
   // A copy to be edited into the change that takes effect at `now`.
   Track changed_at(RoomTime now) const;
+  // The same for what only follows from another change, and so keeps that one's origin.
+  Track amended_at(RoomTime now) const;
   // The change that fades it out from wherever its weight is.
   Track faded_out(RoomTime now, Duration fade) const;
+
+  // These edit a change, from its `since` on.
+  void run_at(double speed);  // Clamped to what its clip allows.
+  // A follower's speed is left to resync(), and a blend's is only a guess until pace().
+  void set_own_speed(double speed);
+  void set_time_scale(float scale);
+
+  bool operator==(const Track&) const = default;
 };
 
 // Calls `visit` with each Playable that the track draws on.

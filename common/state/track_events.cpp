@@ -1,4 +1,5 @@
 #include "common/state/track_events.h"
+#include "common/state/machines.h"
 
 #include <algorithm>
 #include <ranges>
@@ -22,8 +23,12 @@ class EventList {
 // The markers and wraps that a playhead passes during one stretch of one version.
 class Sweep {
  public:
-  Sweep(const Track& track, RoomTime begin, RoomTime end, EventList& events)
-      : track_(track), begin_(begin), end_(end), events_(events) {}
+  Sweep(const Timeline& timeline, const Track& track, Window stretch, EventList& events)
+      : timeline_(timeline),
+        track_(track),
+        begin_(stretch.from),
+        end_(stretch.to),
+        events_(events) {}
 
   void run(bool from_the_very_start) {
     const double duration = track_.duration();
@@ -48,7 +53,10 @@ class Sweep {
         std::ranges::lower_bound(markers, std::min(from.time, to), {}, &Marker::time),
         std::ranges::upper_bound(markers, std::max(from.time, to), {}, &Marker::time));
     const auto pass = [&](const Marker& marker) {
-      if (inclusive || marker.time != from.time) {
+      const auto index = static_cast<std::size_t>(&marker - markers.data());
+      const anim::BlendSpace* space = track_.clip.info->space.get();
+      if ((inclusive || marker.time != from.time) &&
+          (space == nullptr || space->fires(index, track_.marker_choice))) {
         add(EventKind::kMarker, {from.lap, marker.time}, &marker);
       }
     };
@@ -60,29 +68,43 @@ class Sweep {
   }
 
   void add(EventKind kind, ClipPlace place, const Marker* marker) {
-    const RoomTime time = track_.playhead.time_of(place, track_.duration());
-    events_.add({kind, std::clamp(time, begin_, end_), &track_, marker});
+    const RoomTime time =
+        std::clamp(track_.playhead.time_of(place, track_.duration()), begin_, end_);
+    const float weight = timeline_.weight_of(track_, time);
+    if (marker != nullptr &&
+        (weight < track_.marker_weight || timeline_.is_weight_streamed(track_, time))) {
+      return;
+    }
+    // A marker at the very end of a clip is passed before the track stops.
+    const bool stopping = track_.stopped_at != kNever || time > track_.stops_at();
+    events_.add({kind, time, &track_, marker, weight, stopping});
   }
 
+  const Timeline& timeline_;
   const Track& track_;
   RoomTime begin_;
   RoomTime end_;
   EventList& events_;
 };
 
-void find_play_events(const PlayHistory& play, Window window, EventList& events) {
+void find_play_events(const Timeline& timeline, const PlayHistory& play, Window window,
+                      EventList& events) {
   const Track* latest = version_at(play, window.to);
   if (latest == nullptr) return;
   const auto add_if_within = [&](EventKind kind, RoomTime time) {
-    if (time > window.from && time <= window.to) events.add({kind, time, latest});
+    if (time <= window.from || time > window.to) return;
+    const bool stopping = kind == EventKind::kStopped || kind == EventKind::kEnded;
+    events.add({kind, time, latest, nullptr, timeline.weight_of(*latest, time), stopping});
   };
 
+  if (latest->machine != 0) add_if_within(EventKind::kState, latest->played_at);
   add_if_within(EventKind::kPlayed, latest->played_at);
   for_each_stretch(play, window.from, window.to,
                    [&](const Track& track, RoomTime begin, RoomTime end) {
+                     if (track.streamed.time) return;
                      const bool starting =
                          track.since == track.played_at && !track.sought && begin > window.from;
-                     Sweep(track, begin, end, events).run(starting);
+                     Sweep(timeline, track, {begin, end}, events).run(starting);
                    });
   add_if_within(EventKind::kStopped, latest->stops_at());
   add_if_within(EventKind::kEnded, latest->ends_at());
@@ -91,7 +113,11 @@ void find_play_events(const PlayHistory& play, Window window, EventList& events)
 }  // namespace
 
 Event TrackEvent::to_event(std::string_view character, RoomTime reported_at) const {
-  Event event{kind, to_seconds(reported_at), character, track->name};
+  Event event{kind, to_seconds(reported_at), character, track->name, {}, {}, weight, stopping};
+  if (kind == EventKind::kState) {
+    event.track = machine_name_of(*track);
+    event.name = track->state;
+  }
   if (marker != nullptr) {
     event.name = marker->name;
     event.value = marker->value;
@@ -105,7 +131,7 @@ Window window_of(TickRate rate, Tick tick) {
 
 void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out) {
   EventList events(out);
-  for (const PlayHistory& play : timeline.plays()) find_play_events(play, window, events);
+  for (const PlayHistory& play : timeline.plays()) find_play_events(timeline, play, window, events);
 }
 
 }  // namespace posewire::state

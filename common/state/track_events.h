@@ -1,4 +1,5 @@
-// Events are never sent: each side works them out from its timeline, with this one function.
+// Each side works events out from its timeline, with this one function. Only those that depend on
+// something streamed have to be sent.
 #pragma once
 
 #include <posewire/events.h>
@@ -16,6 +17,8 @@ struct TrackEvent {
   RoomTime time;
   const Track* track = nullptr;
   const Marker* marker = nullptr;
+  float weight = 0;
+  bool stopping = false;
 
   Event to_event(std::string_view character, RoomTime reported_at) const;
 };
@@ -29,7 +32,8 @@ struct Window {
 // The times whose events a tick reports.
 Window window_of(TickRate rate, Tick tick);
 
-// Replaces `out` with the events in the window, by time and then by play order.
+// Replaces `out` with the events in the window, by time and then by play order. It leaves out
+// the markers and loops that it cannot be sure of.
 void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out);
 
 }  // namespace posewire::state

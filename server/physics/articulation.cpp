@@ -42,7 +42,8 @@ bool Articulation::needed_by(const anim::Rig& rig) {
 Articulation::Articulation(std::shared_ptr<const anim::Rig> rig, const Target& before,
                            const Target& now, Duration tick)
     : rig_(std::move(rig)),
-      tick_(to_seconds(tick)),
+      unscaled_tick_(to_seconds(tick)),
+      tick_(unscaled_tick_),
       active_(rig_->joints().size()),
       fades_(rig_->joints().size()),
       changed_(needed_by(*rig_)),
@@ -86,6 +87,18 @@ Status Articulation::impulse(const Impulse& command) {
 }
 
 void Articulation::step(const Environment& environment, const Target& target, anim::Pose& pose) {
+  // In a shorter step, rounding in the animation would pass for a great speed.
+  constexpr float kSlowestClock = 1.0F / 128;
+  if (target.time_scale < kSlowestClock) return hold_still(target, pose);
+  tick_ = unscaled_tick_ * target.time_scale;
+  if (assembly_) assembly_->set_tick(tick_);
+  // Whatever the animation did meanwhile is no motion of the bodies'.
+  if (std::exchange(moved_while_held_, false) && !target.jumped) {
+    Target resumed = target;
+    resumed.jumped = true;
+    return step(environment, resumed, pose);
+  }
+
   for (Blend& blend : blends_) blend.curve.advance(tick_);
   std::erase_if(blends_, [](const Blend& blend) { return blend.curve.finished(); });
   advance_root(target);
@@ -106,6 +119,18 @@ void Articulation::step(const Environment& environment, const Target& target, an
 
 bool Articulation::asleep() const {
   return assembly_ && assembly_->asleep() && blends_.empty() && !changed_ && blows_.empty();
+}
+
+// Bodies keep their velocities for later, and go wherever the root is put.
+void Articulation::hold_still(const Target& target, anim::Pose& pose) {
+  if (target.root != shown_.root) {
+    if (assembly_) assembly_->teleport(shown_.root, target.root);
+    shown_before_.root = step_back(target.root, shown_before_.root, shown_.root);
+    shown_.root = target.root;
+  }
+  moved_while_held_ = moved_while_held_ || *target.pose != animated_;
+  apply_blends(pose);
+  if (assembly_) assembly_->write(pose);
 }
 
 // Through a teleport the root is taken to keep its velocity, so that a runner feels no jolt.

@@ -23,6 +23,7 @@ struct Target {
   const anim::Pose* pose = nullptr;
   bool teleported = false;  // The root cut since the last tick.
   bool jumped = false;      // The pose cut since the last tick.
+  float time_scale = 1;     // Of the character's clock, since the last tick.
 };
 
 // Commands are checked at once, and take effect when the next step has ended: those of tick n come
@@ -72,6 +73,7 @@ class Articulation {
     Spatial impulse;
   };
 
+  void hold_still(const Target& target, anim::Pose& pose);
   void advance_root(const Target& target);
   void advance_pose(const Environment& environment, const Target& target, anim::Pose& pose);
   void apply_blends(anim::Pose& pose) const;
@@ -79,7 +81,8 @@ class Articulation {
   void begin_blend(std::size_t joint);
 
   std::shared_ptr<const anim::Rig> rig_;
-  double tick_;
+  double unscaled_tick_;
+  double tick_;  // The last step's length on the character's clock.
   std::vector<JointSettings> active_;
   std::vector<JointSettings> requested_;
   std::vector<double> fades_;  // Of each joint's requested return to kinematic.
@@ -92,6 +95,7 @@ class Articulation {
   anim::Pose animated_before_;
   anim::Pose animated_;
   bool teleported_ = false;
+  bool moved_while_held_ = false;
   anim::Pose scratch_;
 
   std::optional<Assembly> assembly_;

@@ -32,6 +32,11 @@ class Assembly {
   // Takes on the other settings. `animated` is what `shown` was aiming for.
   void tune(std::span<const JointSettings> settings, const Stance& shown,
             const anim::Pose& animated);
+  void set_tick(double tick) {
+    tick_ = tick;
+    dynamics_.set_tick(tick);
+  }
+
   void strike(std::size_t joint, const Spatial& impulse);
 
   // Carries everything from one placement of the root to another, adding no velocity.

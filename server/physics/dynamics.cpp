@@ -73,14 +73,15 @@ bool Dynamics::Cap::fit(double demand, double limit) {
   return std::abs(applied - std::min(demand, limit)) > kCapTolerance * limit;
 }
 
+void Dynamics::set_tick(double tick) {
+  tick_ = tick;
+  substeps_ = std::max(1, static_cast<int>(std::ceil(tick * kSubstepRate - 1e-3)));
+  substep_ = tick / substeps_;
+}
+
 Dynamics::Dynamics(std::vector<Body> bodies, double size, double tick)
-    : bodies_(std::move(bodies)),
-      work_(bodies_.size()),
-      nodes_(bodies_.size()),
-      size_(size),
-      tick_(tick),
-      substeps_(std::max(1, static_cast<int>(std::ceil(tick * kSubstepRate - 1e-3)))),
-      substep_(tick / substeps_) {
+    : bodies_(std::move(bodies)), work_(bodies_.size()), nodes_(bodies_.size()), size_(size) {
+  set_tick(tick);
   for (const Body& body : bodies_) total_mass_ += body.mass;
   rigid_mass_ = kRigidRatio * total_mass_;
   rigid_inertia_ = rigid_mass_ * size_ * size_ / 16;

@@ -72,6 +72,8 @@ class Dynamics {
   // Starts a fall afresh, with sockets that turn freely.
   void loosen() { landed_ = 0; }
   void strike(std::size_t index, const Spatial& impulse);
+  void set_tick(double tick);
+
   // One tick, over which each link's aim moves from `from` to `to`.
   void advance(const Vector& gravity, std::optional<double> ground);
 
@@ -135,9 +137,9 @@ class Dynamics {
   std::vector<TreeNode> nodes_;
   Body world_;
   double size_;
-  double tick_;
-  int substeps_;
-  double substep_;
+  double tick_ = 0;
+  int substeps_ = 0;
+  double substep_ = 0;
   double total_mass_ = 0;
   double rigid_mass_ = 0;  // The gain of what must not give way.
   double rigid_inertia_ = 0;

@@ -6,14 +6,18 @@ posewire_library(replication
     delivery/packet_log.cpp
     delivery/pose_scheduler.cpp
     interest/announcements.cpp
+    interest/headcount.cpp
     interest/interest_set.cpp
     interest/quality.cpp
+    interest/released_tracks.cpp
     interest/spatial_grid.cpp
     interest/subscriptions.cpp
     replicated_room.cpp
     replicator.cpp
+    streams/control_sampler.cpp
     streams/delta_sender.cpp
     streams/frame_stream.cpp
     streams/replicated_character.cpp
+    streams/track_publisher.cpp
     viewer.cpp
   LINK posewire_codec posewire_net posewire_tick_state)

@@ -52,6 +52,10 @@ void Viewer::greet(const wire::Hello& hello) {
     return;
   }
   agreement_ = *agreed;
+  if (agreed->has(wire::kControls)) {
+    outbox_.allow_controls();
+    packer_.allow_controls();
+  }
   prefer(hello.preferences);
   const ByteView tables = agreed->codec->tables();
   const wire::Blob blob{wire::content_hash(tables), static_cast<std::uint32_t>(tables.size())};

@@ -15,6 +15,7 @@ posewire_library(room
     overrides.cpp
     policy.cpp
     ray_caster.cpp
+    reload.cpp
     room.cpp
     room_commands.cpp
     saved_state.cpp

@@ -19,6 +19,8 @@ ClipAsset::ClipAsset(std::shared_ptr<const anim::Clip> source)
     : EncodedAsset(wire::encode(*source)),
       bindings(std::make_unique<state::BindCache>(std::move(source))) {}
 
+ClipAsset::ClipAsset(const anim::Graph& source) : EncodedAsset(wire::encode(source)) {}
+
 Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
                                                  std::vector<std::string> warnings) {
   if (const Status named = check_name("asset", bundle.name); !named) return named.error();
@@ -41,6 +43,15 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
     const auto binding = asset->bindings->bind(pack.rigs.front(), false);
     if (!binding && binding.error().code == ErrorCode::kLimit) {
       return located("clip " + quote(full_name), binding.error());
+    }
+  }
+  for (const auto& [name, graph, parts] : bundle.graphs) {
+    const std::string full_name = bundle.full_name(name);
+    if (const Status named = check_name("clip", full_name); !named) return named.error();
+    const auto& asset = pack.graphs.emplace_back(std::make_shared<const ClipAsset>(graph));
+    if (asset->bytes().size() > wire::kLargestGraph) {
+      return make_error(ErrorCode::kLimit, "{} is over the limit of {} bytes", quote(full_name),
+                        wire::kLargestGraph);
     }
   }
   pack.bundle = std::move(bundle);

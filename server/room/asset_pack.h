@@ -32,8 +32,10 @@ struct RigAsset : EncodedAsset, state::BindTarget {
   explicit RigAsset(std::shared_ptr<const anim::Rig> source);
 };
 
+// A clip, or a blend or a machine, which has no curves and no bindings of its own.
 struct ClipAsset : EncodedAsset {
   explicit ClipAsset(std::shared_ptr<const anim::Clip> source);
+  explicit ClipAsset(const anim::Graph& source);
 
   const std::shared_ptr<const anim::Clip>& clip() const { return bindings->curves(); }
 
@@ -45,6 +47,7 @@ struct AssetPack {
   anim::Bundle bundle;
   std::vector<std::shared_ptr<const RigAsset>> rigs;
   std::vector<std::shared_ptr<const ClipAsset>> clips;
+  std::vector<std::shared_ptr<const ClipAsset>> graphs;
   std::vector<std::string> warnings;  // From the importer.
 };
 

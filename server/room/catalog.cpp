@@ -1,5 +1,6 @@
 #include "server/room/catalog.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/base/error.h"
@@ -25,6 +26,15 @@ Result<std::shared_ptr<const Version>> look_up(const ByName<Version>& versions,
 
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
                                       const RigVersion& rig, bool in_place) {
+  if (clip->info.graph) {
+    std::vector<state::Playable> parts;
+    for (const auto& version : clip->parts) {
+      Result<state::Playable> part = make_playable(version, rig, in_place);
+      if (!part) return part;
+      parts.push_back(*std::move(part));
+    }
+    return state::Playable::of_graph({clip, &clip->info}, parts);
+  }
   auto binding = clip->asset->bindings->bind(rig.asset, in_place);
   if (!binding) {
     return located(fmt::format("clip {} on rig {}", quote(clip->info.name), quote(rig.name)),
@@ -55,7 +65,14 @@ void Catalog::index_names() {
   for (const auto& [name, loaded] : packs_) {
     for (const auto& clip : loaded.clips) {
       for (const std::string& alias : clip->info.aliases) clips_by_name_.emplace(alias, clip);
+      if (!clip->info.graph) continue;
+      anim::list_parameters(*clip->info.graph, parameters_);
+      anim::list_triggers(*clip->info.graph, triggers_);
     }
+  }
+  for (std::vector<std::string_view>* names : {&parameters_, &triggers_}) {
+    std::ranges::sort(*names);
+    names->erase(std::ranges::unique(*names).begin(), names->end());
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ struct RigVersion {
 struct ClipVersion {
   state::ClipInfo info;
   std::shared_ptr<const ClipAsset> asset;
+  std::vector<std::shared_ptr<const ClipVersion>> parts;  // Of a blend or a machine.
 };
 
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
@@ -32,7 +34,7 @@ Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& 
 struct LoadedPack {
   std::shared_ptr<const AssetPack> pack;
   std::vector<std::shared_ptr<const RigVersion>> rigs;
-  std::vector<std::shared_ptr<const ClipVersion>> clips;
+  std::vector<std::shared_ptr<const ClipVersion>> clips;  // And then the graphs.
   bool saved = false;  // Whether the room's saved state includes it.
 };
 
@@ -50,6 +52,10 @@ class Catalog {
   std::shared_ptr<const ClipVersion> find_clip(std::string_view name) const;
   std::shared_ptr<const ClipVersion> find_clip(state::AssetId id) const;
 
+  // The names that its blends and machines listen to, in order.
+  std::span<const std::string_view> parameters() const { return parameters_; }
+  std::span<const std::string_view> triggers() const { return triggers_; }
+
   const std::map<std::string, LoadedPack, std::less<>>& packs() const { return packs_; }
   std::uint64_t revision() const { return revision_; }  // Rises with each load.
 
@@ -60,6 +66,8 @@ class Catalog {
   std::map<std::string_view, std::shared_ptr<const RigVersion>> rigs_by_name_;
   std::map<std::string_view, std::shared_ptr<const ClipVersion>> clips_by_name_;
   std::map<state::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;  // Replaced ones too.
+  std::vector<std::string_view> parameters_;
+  std::vector<std::string_view> triggers_;
   std::uint64_t revision_ = 0;
 };
 

@@ -1,7 +1,9 @@
 #include "server/room/character.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "common/base/limits.h"
 #include "server/physics/articulation.h"
 
 namespace posewire::room {
@@ -20,6 +22,16 @@ void Character::record(state::Changes changes, state::Origin origin) {
   tracks_.record(std::move(changes), origin, now());
 }
 
+void Character::set(const SetParameters& set, state::Origin origin) {
+  tracks_.set(set, origin, rate_.time_of(tick_ - 1), now());
+}
+
+void Character::set_time_scale(float own, float of_room) {
+  own_time_scale_ = own;
+  time_scale_ = std::min(own * of_room, limits::kTimeScale);
+  tracks_.set_time_scale(time_scale_, now());
+}
+
 void Character::move(const Move& move) {
   if (move.position) root_.position = to_glm(*move.position);
   if (move.rotation) root_.rotation = glm::normalize(to_glm(*move.rotation));
@@ -27,14 +39,14 @@ void Character::move(const Move& move) {
 }
 
 Status Character::set_pose(const SetPose& pose) {
-  const Result<bool> cut = overrides_.outside_pose().set(rig(), pose, now());
+  const Result<bool> cut = overrides_.outside_pose().set(rig(), pose, own_time(), now());
   if (!cut) return cut.error();
   pose_cut_ = pose_cut_ || *cut;
   return {};
 }
 
 void Character::release_pose(Duration fade) {
-  overrides_.outside_pose().release(now(), fade);
+  overrides_.outside_pose().release(own_time(), fade);
 }
 
 void Character::stream_pose(RoomTime stamp, const anim::Pose& pose, const anim::JointSet& joints) {
@@ -68,10 +80,11 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
   state.hidden_from = hidden_from_;
   state.relevancy_changed = std::exchange(relevancy_changed_, false);
   state.despawned = despawned_;
+  tracks_.run_graphs(previous, now());
+  const bool jumped = pose_cut_ || tracks_.jump_within(previous, now());
   tracks_.publish(previous, state);
 
   const bool teleported = std::exchange(teleported_, false);
-  const bool jumped = pose_cut_ || tracks_.jump_within(previous, now());
   pose_cut_ = std::exchange(next_pose_cut_, false);
   if (teleported) ++teleports_;
   if (jumped) ++jumps_;
@@ -84,13 +97,20 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
 
   // Physics must not take a spawn for a motion.
   const bool first = tick_ == info_->first_tick;
-  overrides_.step({state.pose_state(), now(), root_, teleported || first, jumped || first},
+  overrides_.step({state.pose_state(), now(), own_time(), past_time_scale_, root_,
+                   teleported || first, jumped || first},
                   environment, scratch, sample.overrides);
 }
 
 void Character::open_next_tick(RoomTime horizon) {
   const RoomTime finished = now();
   ++tick_;
+  past_time_scale_ = time_scale_;
+  // Only its pose's fades read its own clock, so that can start again whenever there are none.
+  if (time_scale_ != 1) {
+    const Duration gain = from_seconds(to_seconds(now() - finished) * (time_scale_ - 1.0));
+    clock_gain_ = overrides_.outside_pose().empty() ? Duration(0) : clock_gain_ + gain;
+  }
   tracks_.advance_followers(finished, now());
   // Tidying is not urgent, so characters take turns.
   constexpr CharacterId kTidyEvery = 8;

@@ -32,11 +32,15 @@ class Character {
   const Placement& root() const { return root_; }
   const Overrides& overrides() const { return overrides_; }
   const ViewerNames& hidden_from() const { return *hidden_from_; }
+  float own_time_scale() const { return own_time_scale_; }
   bool despawned() const { return despawned_; }
   CharacterShapes& shapes() { return shapes_; }
   const CharacterShapes& shapes() const { return shapes_; }
 
   void record(state::Changes changes, state::Origin origin = {});
+  void set(const SetParameters& set, state::Origin origin);
+  void trigger(const std::string& name, state::Origin origin) { tracks_.trigger(name, origin); }
+  void set_time_scale(float own, float of_room);
   void move(const Move& move);
   Status set_pose(const SetPose& pose);
   void release_pose(Duration fade);
@@ -54,6 +58,7 @@ class Character {
 
  private:
   RoomTime now() const { return rate_.time_of(tick_); }
+  RoomTime own_time() const { return now() + clock_gain_; }
 
   // What every tick touches comes first, and together.
   Tick tick_;
@@ -66,6 +71,10 @@ class Character {
   bool next_pose_cut_ = false;
   std::uint8_t teleports_ = 0;
   std::uint8_t jumps_ = 0;
+  float own_time_scale_ = 1;
+  float time_scale_ = 1;       // With the room's, from this tick on,
+  float past_time_scale_ = 1;  // and up to it.
+  Duration clock_gain_{0};     // Of its own clock on the room's.
   Tracks tracks_;
   Placement root_;
   std::shared_ptr<const CharacterInfo> info_;

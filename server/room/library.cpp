@@ -1,4 +1,6 @@
 #include "server/room/library.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 
 #include <fmt/format.h>
 
@@ -25,9 +27,25 @@ state::ClipInfo describe_clip(const anim::Bundle& bundle, std::size_t index) {
   return info;
 }
 
+// Its parts are in `loaded` already.
+Result<ClipVersion> link_graph(const LoadedPack& loaded, std::size_t index) {
+  const auto& [name, graph, numbers] = loaded.pack->bundle.graphs[index];
+  ClipVersion version{.asset = loaded.pack->graphs[index]};
+  std::vector<std::shared_ptr<const state::ClipInfo>> parts;
+  for (const std::uint32_t number : numbers) {
+    const auto& part = version.parts.emplace_back(loaded.clips[number]);
+    parts.emplace_back(part, &part->info);
+  }
+  const std::string full_name = loaded.pack->bundle.full_name(name);
+  Result<state::ClipInfo> info = state::describe_graph(0, full_name, graph, std::move(parts));
+  if (!info) return located(quote(full_name), info.error());
+  version.info = *std::move(info);
+  return version;
+}
+
 }  // namespace
 
-LoadedPack Library::stage(std::shared_ptr<const AssetPack> pack) {
+Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack) {
   LoadedPack loaded{.pack = std::move(pack)};
   const anim::Bundle& bundle = loaded.pack->bundle;
   for (std::size_t index = 0; index < bundle.rigs.size(); ++index) {
@@ -37,14 +55,20 @@ LoadedPack Library::stage(std::shared_ptr<const AssetPack> pack) {
     loaded.rigs.push_back(keep ? std::move(known)
                                : std::make_shared<const RigVersion>(std::move(rig)));
   }
-  for (std::size_t index = 0; index < bundle.clips.size(); ++index) {
-    ClipVersion clip{describe_clip(bundle, index), loaded.pack->clips[index]};
+  const auto add = [&](ClipVersion clip) {
     clip.info.id = ++last_id_;
     auto known = catalog_->find_clip(clip.info.name);
     const bool keep = has_content_of(known, clip) && known->info.name == clip.info.name &&
-                      known->info.aliases == clip.info.aliases;
+                      known->info.aliases == clip.info.aliases && known->parts == clip.parts;
     loaded.clips.push_back(keep ? std::move(known)
                                 : std::make_shared<const ClipVersion>(std::move(clip)));
+  };
+  for (std::size_t index = 0; index < bundle.clips.size(); ++index)
+    add({describe_clip(bundle, index), loaded.pack->clips[index]});
+  for (std::size_t index = 0; index < bundle.graphs.size(); ++index) {
+    Result<ClipVersion> graph = link_graph(loaded, index);
+    if (!graph) return graph.error();
+    add(*std::move(graph));
   }
   return loaded;
 }

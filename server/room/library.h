@@ -14,7 +14,7 @@ class Library {
   const std::shared_ptr<const Catalog>& catalog() const { return catalog_; }
 
   // Numbers a pack's assets without offering them yet. Those that are unchanged keep their version.
-  LoadedPack stage(std::shared_ptr<const AssetPack> pack);
+  Result<LoadedPack> stage(std::shared_ptr<const AssetPack> pack);
   // Offers them, in place of all that the pack's name offered.
   void commit(LoadedPack loaded);
 

@@ -34,7 +34,8 @@ void OutsidePose::Override::reweigh(float weight, RoomTime now, Duration fade) {
   reweigh_channel(rotation);
 }
 
-Result<bool> OutsidePose::set(const anim::Rig& rig, const SetPose& command, RoomTime now) {
+Result<bool> OutsidePose::set(const anim::Rig& rig, const SetPose& command, RoomTime now,
+                              RoomTime room_time) {
   for (const JointPose& pose : command.joints) {
     if (const auto joint = rig.require_joint(pose.joint); !joint) return joint.error();
   }
@@ -44,9 +45,9 @@ Result<bool> OutsidePose::set(const anim::Rig& rig, const SetPose& command, Room
   bool cut = false;
   const auto note_set = [&](Override& set) {
     constexpr Duration kMoment = std::chrono::milliseconds(75);
-    const bool in_motion = set.set_at >= now - kMoment && weight > 0;
+    const bool in_motion = set.set_at >= room_time - kMoment && weight > 0;
     cut = cut || (fade == Duration(0) && !in_motion);
-    set.set_at = now;
+    set.set_at = room_time;
   };
   if (command.joints.empty()) {
     for (auto& [joint, set] : joints_) {

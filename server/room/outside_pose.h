@@ -12,12 +12,12 @@
 namespace posewire::room {
 
 // The joints that `pose` commands have set over the clips. A pure function of time between
-// commands.
+// commands, and that time is on the character's own clock.
 class OutsidePose {
  public:
   // Returns whether the pose is cut. A fade of 0 is a cut, except on joints that were set a moment
   // ago: a game that sets a joint again and again is drawing a motion.
-  Result<bool> set(const anim::Rig& rig, const SetPose& command, RoomTime now);
+  Result<bool> set(const anim::Rig& rig, const SetPose& command, RoomTime now, RoomTime room_time);
   // Hands every joint back to the clips.
   void release(RoomTime now, Duration fade);
 
@@ -46,7 +46,7 @@ class OutsidePose {
   struct Override {
     Channel<glm::vec3> position;
     Channel<glm::quat> rotation;
-    RoomTime set_at = RoomTime::min();
+    RoomTime set_at = RoomTime::min();  // On the room's clock.
 
     void reweigh(float weight, RoomTime now, Duration fade);
   };

@@ -48,18 +48,19 @@ std::vector<Drive> Overrides::drive_settings() const {
 
 void Overrides::step(const Step& step, const physics::Environment& environment,
                      FinishScratch& scratch, std::vector<state::Override>& out) {
-  outside_.forget_released(step.time);
+  outside_.forget_released(step.own_time);
   if (live_ && live_->is_over(step.time)) live_.reset();
   if (outside_.empty() && !live_ && !is_simulated()) return;
 
   anim::JointSet moved;
   anim::Pose* pose = &scratch.animated;
   state::evaluate(step.clips, step.time, scratch.evaluation, *pose);
-  outside_.apply(step.time, *pose, moved);
+  outside_.apply(step.own_time, *pose, moved);
   if (live_) live_->apply(step.time, *pose, moved);
   if (is_simulated()) {
     scratch.simulated = *pose;
-    articulation_->step(environment, {step.root, pose, step.teleported, step.jumped},
+    articulation_->step(environment,
+                        {step.root, pose, step.teleported, step.jumped, step.time_scale},
                         scratch.simulated);
     pose = &scratch.simulated;
     moved |= articulation_->moved_joints();

@@ -31,6 +31,8 @@ class Overrides {
   struct Step {
     state::PoseState clips;
     RoomTime time;
+    RoomTime own_time;     // On the character's clock,
+    float time_scale = 1;  // which ran at this pace since the last tick.
     Placement root;
     bool teleported = false;
     bool jumped = false;

@@ -29,8 +29,12 @@ Status authorize_owner(const Sender& sender, std::string_view name, const Charac
                     quote(sender.name), quote(name));
 }
 
-// The fastest that a change makes its track go, or any track that follows it.
-double top_speed_of(const state::Timeline& timeline, RoomTime now, const state::Track& change) {
+// The fastest that a change makes its track go, or any track that follows it. The time scale is
+// the game's doing, so it is left out.
+double top_speed_of(const state::Timeline& timeline, RoomTime now, state::Track change) {
+  const float scale = change.time_scale();
+  change.playhead.speed =
+      change.leader != 0 && scale > 0 ? change.playhead.speed / scale : change.own_speed;
   double fastest = std::max(std::abs(change.own_speed), std::abs(change.playhead.speed));
   const auto is_changed = [&](const state::Track& link) { return link.id == change.id; };
   timeline.for_each_at(now, [&](const state::Track& track) {
@@ -88,6 +92,14 @@ Status authorize_clip(const Sender& sender, const Character& character, std::str
                     quote(clip), quote(character.name()));
 }
 
+Status authorize_parameter(const Sender& sender, std::string_view name, const Catalog& catalog) {
+  const std::span<const std::string_view> known = catalog.parameters();
+  if (std::ranges::binary_search(known, name)) return {};
+  const bool misspelt = std::ranges::any_of(
+      known, [name](std::string_view other) { return is_near_miss(name, other); });
+  return sender.is_controller() && !misspelt ? Status() : unknown_name("parameter", name, known);
+}
+
 Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,
                          state::Changes& changes, const RoomOptions& options) {
   if (sender.is_controller()) return {};
@@ -97,6 +109,7 @@ Status authorize_changes(const Sender& sender, const Character& character, RoomT
            !character.info().allows_clip(change.clip.info->name);
   });
   for (const state::Track& change : changes) {
+    if (change.machine != 0) continue;  // A machine that is allowed may play all its states.
     Status allowed = authorize_clip(sender, character, change.clip.info->name);
     if (allowed) allowed = check_owner_limits(character.timeline(), now, change, options);
     if (!allowed) return allowed;

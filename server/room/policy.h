@@ -19,6 +19,10 @@ Status authorize(const Sender& sender, const Command& command, const Character* 
 
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
 
+// A controller may use any name that does not look like a misspelling. An owner may use only those
+// that a blend or a machine reads, so that it cannot fill the character's list.
+Status authorize_parameter(const Sender& sender, std::string_view name, const Catalog& catalog);
+
 // An owner may not start, stop or change, even through a group, a track whose clip is not allowed.
 // One of those that is fading out already is dropped from `changes`, and left to its own fade.
 Status authorize_changes(const Sender& sender, const Character& character, RoomTime now,

@@ -73,6 +73,8 @@ Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)
 void Room::finish_tick(const ParallelFor& parallel_for) {
   const physics::Environment environment{to_glm(options_.gravity), options_.ground};
   state_.tick = tick_;
+  // So each character keeps its own place, and no worker lets go of another's timeline.
+  std::erase_if(state_.characters, [](const CharacterState& gone) { return gone.despawned; });
   state_.characters.resize(characters_.size());
   const std::span<Sample> samples = state_.history.extend(characters_.size());
   scratch_.resize(parallel_for.workers);

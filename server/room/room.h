@@ -61,7 +61,7 @@ class Room {
   void finish_tick(const ParallelFor& parallel_for = {});
   void open_next_tick();
 
-  // The latest finished tick. Copy it to keep it past the next finish_tick().
+  // The latest finished tick. Copy it to keep it past the next command or tick.
   const TickState& state() const { return state_; }
   // A character's part in that. Null if it has not been through a tick, or has since despawned.
   const CharacterState* state_of(std::string_view name) const;
@@ -70,6 +70,7 @@ class Room {
   std::span<const std::unique_ptr<Character>> characters() const { return characters_; }
   const Character* find(std::string_view name) const;
   Result<const Character*> require(std::string_view name) const;
+  float time_scale() const { return time_scale_; }
   const Library& library() const { return library_; }
   const Catalog& catalog() const { return *library_.catalog(); }
   const std::map<std::string, ViewerFocus, std::less<>>& foci() const { return foci_; }
@@ -90,11 +91,14 @@ class Room {
   void despawn(Character& character);
   Status focus(const Focus& focus, const Sender& sender);
 
+  Status scale_time(const TimeScale& command, Character* named);
   Status act(Character& character, const Despawn& despawn, const Sender& sender);
   Status act(Character& character, const Play& play, const Sender& sender);
   Status act(Character& character, const Stop& stop, const Sender& sender);
   Status act(Character& character, StopAll stop, const Sender& sender);
   Status act(Character& character, const Adjust& adjust, const Sender& sender);
+  Status act(Character& character, const SetParameters& set, const Sender& sender) const;
+  Status act(Character& character, const Trigger& trigger, const Sender& sender) const;
   Status act(Character& character, const SetPose& pose, const Sender& sender) const;
   Status act(Character& character, const Hide& hide, const Sender& sender) const;
   Status record(Character& character, Result<state::Changes> changes, const Sender& sender) const;
@@ -102,6 +106,7 @@ class Room {
   RoomOptions options_;
   Tick tick_;
   Tick first_tick_;
+  float time_scale_ = 1;
   Library library_;
   std::vector<std::unique_ptr<Character>> characters_;
   std::unordered_map<std::string_view, Character*> by_name_;

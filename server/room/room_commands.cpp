@@ -6,39 +6,11 @@
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "server/room/reload.h"
 #include "server/room/room.h"
 
 namespace posewire::room {
 namespace {
-
-// The version in a new pack of a clip that is playing, or the same one if the pack has no other.
-Result<state::Playable> successor(const state::Playable& clip, const LoadedPack& loaded,
-                                  const RigVersion& rig, bool in_place) {
-  if (!clip) return clip;
-  const auto found = std::ranges::find(loaded.clips, clip.info->name,
-                                       [](const auto& version) { return version->info.name; });
-  if (found == loaded.clips.end() || (*found)->info.id == clip.info->id) return clip;
-  return make_playable(*found, rig, in_place);
-}
-
-Result<state::Changes> plan_replacements(const Character& character, const LoadedPack& loaded,
-                                         RoomTime now) {
-  state::Changes changes;
-  for (const state::PlayHistory& play : character.timeline().plays()) {
-    const state::Track& track = play.back();
-    if (!track.is_playing_at(now)) continue;
-    const RigVersion& rig = *character.info().rig_version;
-    Result<state::Playable> clip = successor(track.clip, loaded, rig, track.root_motion);
-    Result<state::Playable> base = successor(track.additive_base, loaded, rig, track.root_motion);
-    if (!clip || !base) {
-      return located("character " + quote(character.name()), (clip ? base : clip).error());
-    }
-    if (clip->info != track.clip.info || base->info != track.additive_base.info) {
-      changes.push_back(with_clips_replaced(track, now, *std::move(clip), *std::move(base)));
-    }
-  }
-  return changes;
-}
 
 // Otherwise the game's own play of that clip would find its track playing, and do nothing.
 Status check_track_name(const Play& play, const ClipVersion& clip, const Catalog& catalog,
@@ -81,6 +53,7 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
   return std::visit(Overloaded{
                         [&](const Spawn& specific) { return spawn(specific); },
                         [&](const Focus& specific) { return focus(specific, sender); },
+                        [&](const TimeScale& specific) { return scale_time(specific, named); },
                         [](const Load&) -> Status { return invalid("it has not been imported"); },
                         [](const Raycast&) { return Status(); },
                         on_character,
@@ -115,6 +88,7 @@ Status Room::spawn(const Spawn& spawn) {
   Character& character =
       *characters_.emplace_back(std::make_unique<Character>(std::move(info), state_));
   by_name_.emplace(character.name(), &character);
+  character.set_time_scale(1, time_scale_);
   return {};
 }
 
@@ -170,6 +144,40 @@ Status Room::act(Character& character, const Adjust& adjust, const Sender& sende
   return record(character, plan(character.timeline(), time(), adjust), sender);
 }
 
+Status Room::act(Character& character, const SetParameters& set, const Sender& sender) const {
+  const state::Parameters& present = character.timeline().parameters();
+  std::size_t count = present.all().size();
+  for (const auto& [name, value] : set.parameters) {
+    if (present.find(name) != nullptr) continue;
+    if (Status known = authorize_parameter(sender, name, catalog()); !known) return known;
+    if (++count > limits::kParameters) {
+      return make_error(ErrorCode::kLimit, "the character is at its limit of {} parameters",
+                        limits::kParameters);
+    }
+  }
+  character.set(set, sender.origin);
+  return {};
+}
+
+Status Room::act(Character& character, const Trigger& trigger, const Sender& sender) const {
+  if (!std::ranges::binary_search(catalog().triggers(), std::string_view(trigger.name)))
+    return unknown_name("trigger", trigger.name, catalog().triggers());
+  character.trigger(trigger.name, sender.origin);
+  return {};
+}
+
+Status Room::scale_time(const TimeScale& command, Character* named) {
+  if (command.character.empty()) {
+    time_scale_ = command.scale;
+    for (const auto& character : characters_)
+      character->set_time_scale(character->own_time_scale(), time_scale_);
+    return {};
+  }
+  if (named == nullptr) return require(command.character).error();
+  named->set_time_scale(command.scale, time_scale_);
+  return {};
+}
+
 Status Room::act(Character& character, const SetPose& pose, const Sender& sender) const {
   SetPose permitted = pose;
   for (const JointPose& entry : pose.joints) {
@@ -222,7 +230,9 @@ Status Room::focus(const Focus& focus, const Sender& sender) {
 }
 
 Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
-  LoadedPack loaded = library_.stage(std::move(pack));
+  Result<LoadedPack> staged = library_.stage(std::move(pack));
+  if (!staged) return staged.error();
+  LoadedPack& loaded = *staged;
   loaded.saved = saved;
   std::vector<std::pair<Character*, state::Changes>> replacements;
   for (const auto& character : characters_) {

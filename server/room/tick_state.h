@@ -45,6 +45,7 @@ struct CharacterState {
 
   // What happened in this tick.
   bool tracks_changed = false;
+  bool controls_changed = false;   // A parameter or its time scale may have.
   bool relevancy_changed = false;  // It spawned, teleported, or was hidden or shown.
   bool despawned = false;
 

@@ -9,7 +9,7 @@
 
 #include "common/anim/data/rig.h"
 #include "common/base/bytes.h"
-#include "common/codec/v1/bits.h"
+#include "common/codec/bits.h"
 
 namespace posewire::test {
 

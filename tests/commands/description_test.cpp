@@ -101,11 +101,11 @@ TEST(RandomCommands, IncludeAllThatAnOwnerMaySend) {
   std::mt19937 random(3);
   std::set<std::string_view> drawn;
   for (int round = 0; round < 2000; ++round)
-    drawn.insert(name_of(random_command(random, "c", true)));
+    drawn.insert(name_of(random_graph_command(random, "c")));
   for (std::size_t kind = 0; kind < kCommandKinds; ++kind) {
     const Command command = arbitrary_command(random, kind, true);
     EXPECT_TRUE(sender_of(command) != Role::kOwner || drawn.contains(name_of(command)))
-        << "add " << name_of(command) << " to random_command()";
+        << "add " << name_of(command) << " to random_graph_command()";
   }
 }
 

@@ -5,6 +5,7 @@
 #include "common/assets/assets.h"
 #include "server/room/rewind.h"
 #include "tests/commands/fields.h"
+#include "tests/support/sets.h"
 #include "tests/support/stage.h"
 
 namespace posewire::test {
@@ -13,7 +14,11 @@ std::vector<Command> example_scene() {
   return {Spawn{.character = "c", .rig = "t", .owner = "ann"},
           Spawn{.character = "other", .rig = "t", .position = {0, 0, 20}},
           Play{.character = "c", .clip = "t/long", .fade = 0, .speed = 0.5},
-          Play{.character = "c", .clip = "t/swing", .fade = 0}, Hide{"eve", "other"}};
+          Play{.character = "c", .clip = "t/swing", .fade = 0},
+          Play{.character = "other", .clip = "t/long", .fade = 0},
+          Hide{"eve", "other"},
+          Load{.name = "g", .data = wire::encode(graph_bundle())},
+          Play{.character = "c", .clip = "g/Body", .fade = 0, .weight = 0.1F, .mask = {"hand"}}};
 }
 
 std::vector<Example> examples() {
@@ -49,6 +54,19 @@ std::vector<Example> examples() {
       {Play{.character = "c", .clip = "t/ramp", .additive = true, .additive_base = "t/ten"}},
       {Play{.character = "c", .clip = "t/ramp", .looped = true, .sync_to = "t/long"}},
       {Play{.character = "c", .clip = "t/long", .fade = 0.6, .time = 1, .restart = true}},
+      {Play{.character = "c",
+            .clip = "t/marked",
+            .weight = 0.5F,
+            .looped = true,
+            .marker_weight = 0.6F}},
+      {Play{.character = "c", .clip = "t/ten", .mask = {"hand"}, .model_space = true}},
+      {Play{.character = "other", .clip = "g/Body", .time = 0.2, .state = "Air"}},
+      {Play{.character = "other", .clip = "g/Steps", .time = 0.2}},
+      {SetParameters{"c", {{"speed", 2}}}},
+      {SetParameters{"c", {{"speed", 2}}, 0.9}},
+      {Trigger{"c", "jump"}},
+      {TimeScale{"c", 0.5F}},
+      {TimeScale{.scale = 2}},
       {Stop{"c", "t/long", 0.9}},
       {StopAll{"c", {"t/swing"}, 0.9}},
       {Adjust{"c", "t/long", 0.4F, 0.9, 1.5, 1.2, false}},
@@ -144,7 +162,12 @@ class Observer {
 
   void watch() {
     for (int sample = 0; sample < 4; ++sample) {
-      run_for(room_, 0.3);
+      for (int tick = 0; tick < 6; ++tick) {
+        run_for(room_, 0.05);
+        room_.state().for_each_event([this](const Event& event) {
+          if (event.kind == EventKind::kMarker) note(std::string(event.name));
+        });
+      }
       for (const std::string& name : names()) look_at(name);
       const auto hit = room_.raycast({.origin = {0, 2, -9}, .direction = {0, 0, 1}});
       if (hit) note("hit " + hit->character + " " + hit->joint + rounded({hit->distance}));

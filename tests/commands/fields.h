@@ -52,6 +52,10 @@ std::string to_text(const Value& value) {
   }
 }
 
+template <typename Field>
+concept ListOfStructs =
+    Described<typename Field::value_type> && requires(Field list) { list.front(); };
+
 // Calls visit(path, field, rule) for each field, and for those of the first struct in each list.
 // A path is such as "pose.joints.rotation".
 template <typename Struct, typename Visit>
@@ -59,7 +63,7 @@ void for_each_field(Struct& value, const std::string& path, const Visit& visit) 
   Description<Struct>::for_each_field(value, [&](std::string_view name, auto& field, auto rule) {
     const std::string place = fmt::format("{}.{}", path, name);
     visit(place, field, rule);
-    if constexpr (requires { requires Described<std::decay_t<decltype(field.front())>>; }) {
+    if constexpr (ListOfStructs<std::decay_t<decltype(field)>>) {
       if (!field.empty()) for_each_field(field.front(), place, visit);
     }
   });

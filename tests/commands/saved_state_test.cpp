@@ -67,7 +67,7 @@ void leave_out_each(Struct& value, const std::string& path, const Visit& visit) 
         field = std::move(given);
       }
     });
-    if constexpr (requires { requires Described<std::decay_t<decltype(field.front())>>; }) {
+    if constexpr (ListOfStructs<std::decay_t<decltype(field)>>) {
       if (!field.empty()) leave_out_each(field.front(), place, visit);
     }
   });

@@ -13,7 +13,7 @@ namespace {
 struct Visit : Session {
   explicit Visit(Role role) : ann(join({.name = "ann", .role = role})) {
     for (const Command& command : example_scene()) apply(command);
-    run_to(0.6);
+    run_to(1);
   }
 
   // The refusal, if there is one.

@@ -4,7 +4,7 @@ posewire_fuzzer(recording SOURCES recording_fuzz.cpp LINK posewire_recording)
 posewire_fuzzer(secure_packet SOURCES secure_packet_fuzz.cpp LINK posewire_net)
 posewire_fuzzer(token SOURCES token_fuzz.cpp LINK posewire_net)
 
-foreach(format bvh gltf meshcraft roblox_binary roblox_module roblox_xml)
+foreach(format bundle bvh gltf meshcraft roblox_binary roblox_module roblox_xml)
   posewire_fuzzer(${format} SOURCES importer_fuzz.cpp LINK posewire_formats)
 endforeach()
 

@@ -1,7 +1,8 @@
 posewire_library(test_support SOURCES files.cpp random_anim.cpp simd_targets.cpp stand_ins.cpp
   LINK posewire_anim)
 
-posewire_library(test_stage SOURCES bare_room.cpp corpus_crowds.cpp random_commands.cpp session.cpp stage.cpp
+posewire_library(test_stage
+  SOURCES analog_crowd.cpp bare_room.cpp corpus_crowds.cpp random_commands.cpp session.cpp sets.cpp stage.cpp
   LINK GTest::gtest posewire_sim posewire_test_support)
 target_compile_options(posewire_test_stage PRIVATE -O0)
 

@@ -8,7 +8,7 @@ namespace posewire::test {
 
 std::filesystem::path corpus_folder() {
   const char* configured = std::getenv("POSEWIRE_CORPUS");
-  return std::filesystem::absolute(configured != nullptr ? configured : "../shared/corpus");
+  return configured != nullptr ? configured : "";
 }
 
 ScratchFolder::ScratchFolder() {

@@ -6,7 +6,7 @@
 
 namespace posewire::test {
 
-// The folder of third-party sample files: $POSEWIRE_CORPUS, else ../shared/corpus.
+// The folder of third-party sample files: $POSEWIRE_CORPUS, or empty without it.
 std::filesystem::path corpus_folder();
 
 // A new folder that is removed with all it holds.

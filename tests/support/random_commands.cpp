@@ -8,6 +8,8 @@
 
 #include "common/commands/description.h"
 #include "tests/support/random_anim.h"
+#include "tests/support/require.h"
+#include "tests/support/sets.h"
 
 namespace posewire::test {
 namespace {
@@ -157,6 +159,36 @@ anim::Bundle random_bundle(std::mt19937& random, bool jumps) {
         {"clip" + std::to_string(index), std::make_shared<const anim::Clip>(std::move(clip))});
   }
   return bundle;
+}
+
+anim::Bundle with_graphs(const anim::Bundle& bundle) {
+  return require(import_set("r", bundle, R"(
+    "blends": {
+      "graph0": {"parameters": ["u"], "sync_markers": ["early"],
+                 "samples": [{"clip": "clip0", "at": 0}, {"clip": "clip2", "at": 0.5}, {"clip": "clip4", "at": 1}]},
+      "graph1": {"parameters": ["u", "v"],
+                 "samples": [{"clip": "clip0", "at": [0, 0]}, {"clip": "clip1", "at": [1, 0]},
+                             {"clip": "clip2", "at": [0, 1], "speed": -1}, {"clip": "clip3", "at": [1, 1.2]}]}},
+    "machines": {
+      "graph2": {"states": {"a": {"play": "graph0"}, "b": {"play": "clip1"}, "c": {"play": "graph1", "speed": 2}},
+                 "transitions": [{"to": "b", "on": "go", "fade": 0.3}, {"from": "b", "to": "c", "after": 0.8},
+                                 {"from": "c", "to": "a", "after": 0.5, "when": [{"parameter": "v", "below": 0.5}]}]}})"));
+}
+
+Command random_graph_command(std::mt19937& random, const std::string& character) {
+  Dice dice(random, true);
+  if (dice.one_in(5)) return Trigger{character, "go"};
+  if (dice.one_in(4))
+    return SetParameters{character,
+                         {{dice.one_in(2) ? "u" : "v", random_between(random, -0.2F, 1.2F)}},
+                         dice.fade()};
+  Command command = random_command(random, character, true);
+  if (auto* play = std::get_if<Play>(&command); play != nullptr && !dice.one_in(3)) {
+    play->clip = dice.numbered("r/graph", 3);
+    play->marker_weight = dice.one_in(3) ? 0.5F : 0;
+    play->model_space = !play->mask.empty() && dice.one_in(2);
+  }
+  return command;
 }
 
 Command random_command(std::mt19937& random, const std::string& character, bool jumps) {

@@ -18,7 +18,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/files/files.h"
-#include "server/content/json/strict_json.h"
+#include "server/content/formats/strict_json.h"
 
 namespace posewire::bots {
 namespace {
@@ -108,7 +108,7 @@ Status OwnDaemon::await_addresses() {
   while ((count = read(output_, &letter, 1)) == 1 && letter != '\n') line += letter;
   if (count < 0) return system_failure("wait for posewired");
   if (int status = 0; count == 0 && waitpid(process_, &status, 0) == process_) return reap(status);
-  if (const Result<nlohmann::json> addresses = json::parse_object(line)) {
+  if (const Result<nlohmann::json> addresses = formats::parse_object(line)) {
     listen_ = addresses->value("listen", "");
     admin_ = addresses->value("admin", "");
   }

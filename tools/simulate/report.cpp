@@ -47,6 +47,7 @@ void Report::pose(std::string_view who, RoomTime time, const PoseLine& pose) con
   for (const TrackState& track : pose.tracks) {
     tracks.push_back(
         {{"track", track.track}, {"time", rounded(track.time)}, {"weight", rounded(track.weight)}});
+    if (!track.state.empty()) tracks.back()["state"] = track.state;
   }
   output_(json::dump({{"type", "pose"},
                       {"who", who},
@@ -68,7 +69,13 @@ void Report::event(std::string_view who, const Event& event) const {
             {"character", event.character},
             {"event", name_of(event.kind)}};
   if (of_track) line["track"] = event.track;
-  if (event.kind == EventKind::kMarker) line.update({{"name", event.name}, {"value", event.value}});
+  if (event.kind == EventKind::kState) line["name"] = event.name;
+  if (event.kind == EventKind::kMarker) {
+    line.update({{"name", event.name},
+                 {"value", event.value},
+                 {"weight", rounded(event.weight)},
+                 {"stopping", event.stopping}});
+  }
   output_(json::dump(std::move(line)));
 }
 

@@ -75,10 +75,18 @@ std::vector<Driver> share_joint(std::span<Claim> claims, Ties ties) {
 std::vector<Influence> influences_at(const state::Timeline& timeline, RoomTime time) {
   std::vector<Influence> influences;
   timeline.for_each_at(time, [&](const state::Track& track) {
-    if (!track.clip.binding->bound) return;
-    influences.push_back({track.name, &track.clip.binding->bound->clip(),
-                          static_cast<float>(track.time_at(time)), track.weight_at(time),
-                          track.priority, track.mask.get(),
+    const auto& [info, binding] = track.clip;
+    if (info->machine() != nullptr || !track.clip.has_curves()) return;
+    double clip_time = timeline.motion_of(track, time).time;
+    const anim::BoundClip* bound = binding->bound.get();
+    // A blend is shown as driving the joints that its heaviest sample keys.
+    if (info->space) {
+      const std::size_t sample = anim::heaviest(timeline.mix_of(*info, time));
+      bound = binding->parts[sample]->bound.get();
+      clip_time = info->space->time_of(sample, clip_time);
+    }
+    influences.push_back({track.name, &bound->clip(), static_cast<float>(clip_time),
+                          timeline.weight_of(track, time), track.priority, track.mask.get(),
                           static_cast<bool>(track.additive_base)});
   });
   return influences;

@@ -6,6 +6,7 @@
 
 #include "common/assets/assets.h"
 #include "common/base/error.h"
+#include "common/base/text.h"
 
 namespace posewire::sdk {
 namespace {
@@ -43,13 +44,31 @@ Status AssetStore::offer(wire::ClipOffer offer) {
     return invalid("asset {} was offered twice", id);
   if (offer.blob.size > limits::kFileBytes) return invalid("clip {} is over the size limit", id);
   if (clips_.size() == kMostAssets) return too_many_assets();
-  Clip& clip = clips_[id];
-  if (!clip.info) {
-    clip.info = std::make_shared<const state::ClipInfo>(std::move(offer.info));
-    clip.blob = offer.blob;
+  const bool fetches = offer.fetch || fetch_all_;
+  if (!clips_.contains(id)) {
+    const wire::Blob blob = offer.blob;
+    Result<state::ClipInfo> info =
+        offer.graph.empty() ? std::move(offer.info) : describe_graph(std::move(offer));
+    if (!info) return located(fmt::format("asset {}", id), info.error());
+    Clip& clip = clips_[id];
+    clip.info = std::make_shared<const state::ClipInfo>(*std::move(info));
+    clip.blob = blob;
   }
-  if (offer.fetch || fetch_all_) fetch(clip);
+  if (fetches) fetch(clips_[id]);
   return {};
+}
+
+Result<state::ClipInfo> AssetStore::describe_graph(wire::ClipOffer offer) const {
+  Result<anim::Graph> graph = wire::decode_graph(offer.graph);
+  if (!graph) return graph.error();
+  std::vector<std::shared_ptr<const state::ClipInfo>> parts;
+  for (const state::AssetId id : offer.parts) {
+    const auto part = clips_.find(id);
+    if (part == clips_.end()) return invalid("its part {} was not offered", id);
+    parts.push_back(part->second.info);
+  }
+  return state::describe_graph(offer.info.id, std::move(offer.info.name), *std::move(graph),
+                               std::move(parts));
 }
 
 void AssetStore::forget(state::AssetId id) {
@@ -64,7 +83,7 @@ void AssetStore::fetch_all(bool all) {
 }
 
 void AssetStore::fetch(Clip& clip) {
-  if (std::exchange(clip.requested, true)) return;
+  if (clip.info->graph || std::exchange(clip.requested, true)) return;
   if (storage_ != nullptr) {
     const std::optional<Bytes> cached = storage_->read_clip(clip.blob);
     if (cached && install_clip(clip, *cached)) return;
@@ -88,7 +107,9 @@ const wire::Blob* AssetStore::blob_of(state::AssetId id) const {
     return rig->second->arrived() ? nullptr : &rig->second->offer().blob;
   }
   const auto clip = clips_.find(id);
-  return clip == clips_.end() || clip->second.bindings.curves() ? nullptr : &clip->second.blob;
+  return clip == clips_.end() || clip->second.info->graph || clip->second.bindings.curves()
+             ? nullptr
+             : &clip->second.blob;
 }
 
 Status AssetStore::finish_if_whole(state::AssetId id) {
@@ -165,6 +186,17 @@ state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<Re
   const auto found = clips_.find(id);
   if (found == clips_.end()) return {};
   Clip& clip = found->second;
+  if (clip.info->graph) {
+    std::vector<state::Playable> parts;
+    for (const auto& part : clip.info->parts) {
+      // A server that forgot a part could offer something else under its number.
+      const auto known = clips_.find(part->id);
+      if (known == clips_.end() || known->second.info != part) return {};
+      parts.push_back(playable(part->id, rig, in_place));
+      if (!parts.back()) return {};
+    }
+    return state::Playable::of_graph(clip.info, parts);
+  }
   auto binding = clip.bindings.reserve(rig->bind_target(), in_place);
   bake(clip);
   return {clip.info, std::move(binding)};

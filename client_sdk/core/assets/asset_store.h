@@ -52,6 +52,7 @@ class AssetStore {
     state::BindCache bindings;
   };
 
+  Result<state::ClipInfo> describe_graph(wire::ClipOffer offer) const;
   const wire::Blob* blob_of(state::AssetId id) const;
   Status finish_if_whole(state::AssetId id);
   Status install(state::AssetId id, ByteView bytes);

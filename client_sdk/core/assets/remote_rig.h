@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/anim/data/rig.h"
-#include "common/codec/v1/lattice.h"
+#include "common/codec/pose_codec.h"
 #include "common/protocol/records.h"
 #include "common/state/bind_cache.h"
 

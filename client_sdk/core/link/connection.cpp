@@ -46,8 +46,7 @@ Status Connection::take_welcome(wire::Welcome welcome) {
 }
 
 // One track that cannot be shown is no reason to lose all the others.
-Status Connection::take_track(const wire::TrackChange& change) {
-  Status taken = replica_->change_track(change);
+Status Connection::forgive_unknown(Status taken) {
   if (taken || taken.error().code != ErrorCode::kNotFound) return taken;
   ++packets_rejected_;
   return {};
@@ -68,12 +67,18 @@ Status Connection::take(wire::ServerRecord record) {
                         },
                         [&](wire::Enter& enter) { return replica_->enter(std::move(enter)); },
                         [&](const wire::Leave& leave) { return replica_->leave(leave); },
-                        [&](const wire::TrackChange& change) { return take_track(change); },
+                        [&](const wire::TrackChange& change) {
+                          return forgive_unknown(replica_->change_track(change));
+                        },
+                        [&](const wire::Changes& changes) {
+                          return forgive_unknown(replica_->take_changes(changes));
+                        },
                         [&](wire::Reply& reply) -> Status {
+                          const Tick tick = reply.tick;
                           const Result<CommandId> last =
                               commands_.take_reply(std::move(reply), inbox_->replies);
                           if (!last) return last.error();
-                          replica_->answered(*last);
+                          replica_->answered(*last, tick);
                           return {};
                         },
                     },
@@ -114,7 +119,8 @@ void Connection::receive(ByteView payload, Instant now) {
     newest_tick_ = std::max(newest_tick_, *packet->tick);
     clock_->observe(rate.time_of(*packet->tick));
   }
-  if (!plausible || !replica_->add_poses(*packet->tick, packet->poses)) ++packets_rejected_;
+  const wire::EntryReader entries(packet->poses, (welcome_->capabilities & wire::kControls) != 0);
+  if (!plausible || !replica_->add_poses(*packet->tick, entries)) ++packets_rejected_;
 }
 
 void Connection::advance(Instant now) {

@@ -74,7 +74,7 @@ class Connection {
  private:
   Status read_streams();
   Status take(wire::ServerRecord record);
-  Status take_track(const wire::TrackChange& change);
+  Status forgive_unknown(Status taken);
   Status take_welcome(wire::Welcome welcome);
 
   Setup setup_;

@@ -28,19 +28,40 @@ Status prepare(Command& command, Storage* storage) {
   return status ? status : located(name_of(command), status.error());
 }
 
+template <typename... Args>
+Result<state::Changes> plan_on(const RemoteCharacter& character, const Args&... args) {
+  const state::Timeline& shown = character.shown_timeline();
+  const std::optional<state::Timeline> resolved = shown.resolved_at(character.time());
+  return state::plan(resolved ? *resolved : shown, character.time(), args...);
+}
+
 std::optional<state::Changes> plan_other(const RemoteCharacter& character, const Command& command) {
   return std::visit(
       [&](const auto& specific) -> std::optional<state::Changes> {
-        if constexpr (requires {
-                        state::plan(character.shown_timeline(), character.time(), specific);
-                      }) {
-          Result<state::Changes> changes =
-              state::plan(character.shown_timeline(), character.time(), specific);
+        if constexpr (requires { state::plan(state::Timeline(), RoomTime(), specific); }) {
+          Result<state::Changes> changes = plan_on(character, specific);
           if (changes && !changes->empty()) return *std::move(changes);
         }
         return std::nullopt;
       },
       command);
+}
+
+// An owner's inputs show at once. Anyone's trigger may be meant for a local machine.
+void predict_input(RemoteCharacter& character, const Command& command, CommandId id) {
+  const bool owned = character.entry().owned;
+  if (const auto* set = std::get_if<SetParameters>(&command); set != nullptr && owned)
+    character.predict(*set, id);
+  const auto* trigger = std::get_if<Trigger>(&command);
+  if (trigger != nullptr && (owned || character.predictor() != nullptr))
+    character.predict(*trigger);
+}
+
+bool has_all_curves(const state::Playable& clip) {
+  for (std::size_t part = 0; part < clip.info->parts.size(); ++part) {
+    if (!clip.part(part).has_curves()) return false;
+  }
+  return clip.has_curves();
 }
 
 bool is_local_only(const RemoteCharacter& character, const state::Track& track) {
@@ -60,15 +81,14 @@ Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
     const state::ClipInfo* info = assets.find_clip(name);
     state::Playable clip =
         info != nullptr ? assets.playable(info->id, character.rig(), in_place) : state::Playable();
-    if (clip && clip.binding->bound) return clip;
+    if (clip && has_all_curves(clip)) return clip;
     return make_error(ErrorCode::kNotFound,
                       "clip {} has not reached this client, or does not fit the rig", quote(name));
   };
   const Predictor* predictor = character.predictor();
   const state::PlayId id =
       predictor != nullptr ? predictor->next_play_id() : state::kFirstLocalPlay + 1;
-  return state::plan(character.shown_timeline(), character.time(), play,
-                     {character.rig()->rig(), id, find});
+  return plan_on(character, play, state::PlayContext{character.rig()->rig(), id, find});
 }
 
 bool Commander::will_be_playing(std::string_view character, std::string_view track) const {
@@ -107,6 +127,7 @@ Result<CommandId> Commander::send_other(Command command) const {
   }
   const auto* stop = std::get_if<Stop>(&command);
   const std::string track = stop != nullptr ? full_name(stop->track) : "";
+  if (character != nullptr) predict_input(*character, command, queue.last_id() + 1);
   const CommandId id = queue.add(std::move(command), track);
   if (changes && !character->entry().owned) std::erase_if(*changes, std::not_fn(local));
   if (changes && !changes->empty()) character->predict(*std::move(changes), id);
@@ -140,7 +161,8 @@ Status Commander::play_local(const Play& play) const {
   Result<state::Changes> changes = plan_play(*character, play);
   if (!changes) return changes.error();
   for (const state::Track& change : *changes) {
-    if (&change != &changes->back() && !is_local_only(*character, change)) {
+    if (character->shown_timeline().find(change.id) != nullptr &&
+        !is_local_only(*character, change)) {
       return make_error(ErrorCode::kConflict, "a local track may not stop the server's track {}",
                         quote(change.name));
     }

@@ -12,8 +12,9 @@ namespace posewire::sdk {
 
 using state::Track;
 
-Predictor::Predictor(const state::Timeline& server, RoomTime now)
-    : time_(now), reported_until_(now) {
+Predictor::Predictor(const state::Timeline& server, RoomTime now, bool owned)
+    : owned_(owned), time_scale_(server.time_scale_at(now)), time_(now), reported_until_(now) {
+  shown_.read_controls_from(server.controls());
   std::multimap<RoomTime, const Track*> later;
   for (const state::PlayHistory& play : server.plays()) {
     for (const Track& track : play) {
@@ -37,31 +38,48 @@ bool Predictor::leads(std::string_view track) const {
       plays_, [track](const Play& play) { return !play.local_only && play.name == track; });
 }
 
+Predictor::Play& Predictor::take_over(const Track& change, bool local_only, RoomTime now) {
+  last_local_play_ = std::max(last_local_play_, change.id);
+  const auto known = std::ranges::find(plays_, change.id, &Play::shown_id);
+  if (known != plays_.end()) return *known;
+  const state::PlayHistory* before = shown_.find(change.id);
+  Play& play = plays_.emplace_back(Play{change.id, change.name, now});
+  play.local_only = before == nullptr && local_only;
+  if (before != nullptr) play.on_server = before->back();
+  return play;
+}
+
 void Predictor::predict(state::Changes changes, CommandId command, RoomTime now) {
   for (Track& change : changes) {
     const state::PlayHistory* before = shown_.find(change.id);
-    auto play = std::ranges::find(plays_, change.id, &Play::shown_id);
-    if (play == plays_.end()) {
-      play = plays_.insert(play, {change.id, change.name, now});
-      play->local_only = before == nullptr && command == 0;
-      if (before != nullptr) play->on_server = before->back();
+    Play& play = take_over(change, command == 0, now);
+    if (!play.local_only) {
+      const bool moved = before != nullptr && !before->back().streamed.time &&
+                         before->back().playhead != change.playhead;
+      play.awaited.push_back({command, moved});
     }
-    if (!play->local_only) {
-      play->awaited.push_back(
-          {command, before != nullptr && before->back().playhead != change.playhead});
-    }
-    last_local_play_ = std::max(last_local_play_, change.id);
     shown_.record(std::move(change));
   }
-  state::resync(shown_, now);
+  state::propagate(shown_, now);
+  pace_blends(now);
 }
 
 void Predictor::server_changed(Track change, CommandId cause) {
   pending_.emplace_back(Change{std::move(change), cause});
 }
 
-void Predictor::server_answered(CommandId last) {
+void Predictor::server_answered(CommandId last, RoomTime applied_at) {
   pending_.emplace_back(last);
+  for (SetParameter& parameter : parameters_) {
+    if (parameter.command <= last && parameter.shown_until == kNever)
+      parameter.shown_until = applied_at + parameter.fade;
+  }
+}
+
+Predictor::Play* Predictor::find_play(state::PlayId on_server) {
+  const auto found = std::ranges::find_if(
+      plays_, [&](const Play& play) { return play.on_server && play.on_server->id == on_server; });
+  return found == plays_.end() ? nullptr : &*found;
 }
 
 Predictor::Play* Predictor::find_counterpart(const Change& change) {
@@ -69,7 +87,8 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
     if (play.on_server) return play.on_server->id == change.track.id;
     const bool is_new = change.track.since == change.track.played_at;
     return is_new && play.name == change.track.name &&
-           std::ranges::find(play.awaited, change.cause, &Awaited::command) != play.awaited.end();
+           (play.expected_until ||
+            std::ranges::count(play.awaited, change.cause, &Awaited::command) > 0);
   });
   return found == plays_.end() ? nullptr : &*found;
 }
@@ -77,30 +96,36 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
 bool Predictor::show_as_sent(Track change, bool follows_prediction, RoomTime now) {
   const bool late = change.since <= time_;
   const bool is_new = shown_.find(change.id) == nullptr;
+  const bool is_state = change.machine != 0;
+  // The server's machine has gone another way than was predicted.
+  if (is_new && is_state) expect_until(change.machine, now);
   const Track* leader = follows_prediction ? state::leader_of(shown_, change, now) : nullptr;
   if (leader != nullptr) {
     change.since = now;
     change.playhead = state::following(change, *leader, now);
+    change.streamed.time = false;
   }
   shown_.record(std::move(change));
   // Plays that the server has yet to start will come after this one there.
   for (const Play& play : plays_) {
-    if (is_new && !play.on_server && !play.awaited.empty()) shown_.move_to_end(play.shown_id);
+    if (is_new && !is_state && !play.on_server && !play.awaited.empty())
+      shown_.move_to_end(play.shown_id);
   }
   return late;
 }
 
 bool Predictor::take_change(Change change, RoomTime now) {
-  const auto leader = std::ranges::find_if(plays_, [&](const Play& play) {
-    return play.on_server && play.on_server->id == change.track.leader;
-  });
-  if (leader != plays_.end()) change.track.leader = leader->shown_id;
+  const Play* leader = find_play(change.track.leader);
+  if (leader != nullptr) change.track.leader = leader->shown_id;
+  if (const Play* machine = find_play(change.track.machine))
+    change.track.machine = machine->shown_id;
+
   Play* play = find_counterpart(change);
-  if (play == nullptr) return show_as_sent(std::move(change.track), leader != plays_.end(), now);
+  if (play == nullptr) return show_as_sent(std::move(change.track), leader != nullptr, now);
   if (std::ranges::find(play->awaited, change.cause, &Awaited::command) != play->awaited.end()) {
     std::erase_if(play->awaited,
                   [&](const Awaited& awaited) { return awaited.command <= change.cause; });
-  } else {
+  } else if (play->on_server) {
     carry_across(*play, change.track, now);
   }
   play->on_server = std::move(change.track);
@@ -117,21 +142,30 @@ void Predictor::carry_across(const Play& play, const Track& change, RoomTime now
   if (change.clip.info != before.clip.info ||
       change.additive_base.info != before.additive_base.info) {
     next = with_clips_replaced(next, now, change.clip, change.additive_base);
-  } else if (change.playhead != before.playhead && next.leader == 0 &&
-             next.clip.info == change.clip.info) {
-    next.playhead = {now, change.sought ? change.playhead.time : next.time_at(now),
-                     change.playhead.speed, change.playhead.looped};
-    next.own_speed = change.playhead.speed;
+  } else if (next.leader == 0 && next.clip.info == change.clip.info &&
+             (change.sought || change.own_speed != before.own_speed ||
+              change.playhead.looped != before.playhead.looped)) {
+    next.playhead = {now, change.sought ? change.playhead.time : next.time_at(now), 0,
+                     change.playhead.looped};
+    next.set_own_speed(change.own_speed);
   }
-  if (change.weight != before.weight) {
-    const Duration fade = std::max(change.weight.end() - change.since, Duration(0));
+
+  // Its time scale comes with the controls, and a transition that was expected has been shown.
+  const bool is_rescaled = change.time_scale() != before.time_scale() &&
+                           change.weight.to == before.weight.to &&
+                           change.stopped_at == before.stopped_at;
+  const bool is_shown = play.expected_until && next.stopped_at != kNever;
+  // A state that stops with its machine does so here when the shown machine does.
+  const bool is_frozen = change.machine != 0 && change.weight.from == change.weight.to;
+  if (change.weight != before.weight && !is_rescaled && !is_shown && !is_frozen) {
+    const Duration fade = change.weight.left_at(change.since);
     if (change.stopped_at != kNever) {
       next = next.faded_out(now, fade);
     } else if (next.is_playing_at(now)) {
       next.weight = next.weight.toward(change.weight.to, now, fade);
     }
   }
-  shown_.record(std::move(next));
+  if (next != history->back().changed_at(now)) shown_.record(std::move(next));
 }
 
 bool Predictor::take_answer(CommandId last, RoomTime now) {
@@ -143,7 +177,7 @@ bool Predictor::take_answer(CommandId last, RoomTime now) {
       play.playhead_is_wrong = play.playhead_is_wrong || awaited.moved_playhead;
       return true;
     });
-    if (!play.local_only && play.awaited.empty()) revised = reconcile(play, now) || revised;
+    if (!play.local_only && play.is_settled()) revised = reconcile(play, now) || revised;
   }
   return revised;
 }
@@ -159,20 +193,26 @@ bool Predictor::reconcile(Play& play, RoomTime now) {
   }
   const Track& server = *play.on_server;
   const bool other_clip = shown.clip.info != server.clip.info;
-  const bool wrong_playhead =
-      std::exchange(play.playhead_is_wrong, false) || other_clip ||
-      (shown.leader == 0 && shown.playhead.speed != server.playhead.speed) ||
-      shown.playhead.looped != server.playhead.looped;
+  // What the server streams it does not confirm, so the prediction stands until that settles.
+  const bool wrong_pace = std::exchange(play.playhead_is_wrong, false) ||
+                          (shown.leader == 0 && shown.own_speed != server.own_speed);
+  const bool wrong_playhead = other_clip || (wrong_pace && !server.streamed.time) ||
+                              shown.playhead.looped != server.playhead.looped;
   const bool stopped_early = shown.stopped_at < shown.playhead.runs_out_at(shown.duration());
   const bool wrong_weight =
-      stopped_early || (shown.stopped_at == kNever && shown.weight.to != server.weight.to);
+      stopped_early || (shown.stopped_at == kNever && !server.streamed.weight &&
+                        shown.weight.to != server.weight.to);
   if ((!wrong_playhead && !wrong_weight) || !server.is_playing_at(now)) return false;
 
   Track next = server.changed_at(now);
   next.id = shown.id;
+  next.streamed = {};
   next.played_at = stopped_early ? now : shown.played_at;  // The game was told that it stopped.
-  next.weight = {now, Correction::kLength, shown.weight_at(now), server.weight.to};
-  if (!wrong_playhead) next.playhead = shown.playhead;
+  next.weight = {now, Correction::kLength, shown.weight_at(now), server.weight.to, time_scale_};
+  if (!wrong_playhead) {
+    next.playhead = shown.playhead;
+    next.own_speed = shown.own_speed;
+  }
   shown_.record(std::move(next));
   return wrong_playhead;
 }
@@ -181,14 +221,12 @@ bool Predictor::advance(RoomTime now, const state::Timeline& server,
                         std::vector<state::TrackEvent>& events) {
   const auto is_over = [&](const Play& play) {
     const state::PlayHistory* shown = shown_.find(play.shown_id);
-    return play.awaited.empty() &&
-           (shown == nullptr || shown->back().ends_at() < reported_until_) &&
+    return play.is_settled() && (shown == nullptr || shown->back().ends_at() < reported_until_) &&
            (!play.on_server || server.find(play.on_server->id) == nullptr);
   };
   std::erase_if(plays_, is_over);
   // A refusal may yet bring back a play that was stopped here.
-  const bool settled =
-      std::ranges::all_of(plays_, [](const Play& play) { return play.awaited.empty(); });
+  const bool settled = std::ranges::all_of(plays_, &Play::is_settled);
   constexpr Duration kLongestAnswer = std::chrono::seconds(10);  // By then the link is lost.
   shown_.forget_before(reported_until_ - (settled ? kOnScreenFor : kLongestAnswer));
 
@@ -199,8 +237,9 @@ bool Predictor::advance(RoomTime now, const state::Timeline& server,
     if (change != nullptr && change->track.since > now) break;
     revised |= change != nullptr ? take_change(std::move(*change), now)
                                  : take_answer(std::get<CommandId>(pending_.front()), now);
-    state::resync(shown_, now);
+    state::propagate(shown_, now);
   }
+  revised |= run_graphs(now);
 
   // After a leap in time, a loop's events could fill any memory, so the rest wait for later
   // updates.

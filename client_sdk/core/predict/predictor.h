@@ -24,10 +24,15 @@ namespace posewire::sdk {
 // - Once no command is awaited, the two must be heading the same way. If not, the command was
 //   refused or met a different state there, and the shown play blends to the server's.
 // Such a play's events come from here and not from the server's copy, so none is reported twice.
+//
+// A parameter that the owner sets keeps that value until the server's has caught up. Its machines
+// run here too. No one command need be behind a transition, so the server's is matched to it by the
+// name of the state, and it is undone if none comes in time.
 class Predictor {
  public:
   // Starts from the server's tracks, of which those later than `now` are held back until then.
-  Predictor(const state::Timeline& server, RoomTime now);
+  // Unless the character is `owned`, only local plays are run.
+  Predictor(const state::Timeline& server, RoomTime now, bool owned = true);
 
   const state::Timeline& shown() const { return shown_; }
   state::PlayId next_play_id() const { return last_local_play_ + 1; }
@@ -37,10 +42,12 @@ class Predictor {
 
   // Applies what a command does. With `command` 0 the server is never told.
   void predict(state::Changes changes, CommandId command, RoomTime now);
+  void predict(const SetParameters& set, CommandId command, RoomTime now);
+  void predict(const Trigger& trigger, RoomTime now);
 
   // What the server says, in the order that it does. `cause` is this client's command, or 0.
   void server_changed(state::Track change, CommandId cause);
-  void server_answered(CommandId last);
+  void server_answered(CommandId last, RoomTime applied_at);
 
   // Takes in what the server said that is due, and replaces `events` with those of its own plays
   // since the last call. Returns whether that changed what has been shown.
@@ -49,7 +56,7 @@ class Predictor {
   // Whether it reports this event of the server's timeline itself.
   bool replaces(const state::TrackEvent& event) const;
   // Whether it has nothing to add to the server's tracks any more.
-  bool is_idle() const { return plays_.empty(); }
+  bool is_idle() const { return plays_.empty() && parameters_.empty(); }
 
  private:
   struct Awaited {
@@ -64,6 +71,17 @@ class Predictor {
     std::vector<Awaited> awaited;           // Commands that should change it there too.
     bool local_only = false;
     bool playhead_is_wrong = false;
+    std::optional<RoomTime>
+        expected_until;  // A transition touched it, which the server should take too.
+
+    bool is_settled() const { return awaited.empty() && !expected_until; }
+  };
+
+  struct SetParameter {
+    std::string name;
+    CommandId command = 0;  // The last that set it, until that is answered.
+    Duration fade{0};
+    RoomTime shown_until = kNever;
   };
   struct Change {
     state::Track track;
@@ -71,6 +89,8 @@ class Predictor {
   };
   using Message = std::variant<Change, CommandId>;  // A change, or the last command answered.
 
+  Play& take_over(const state::Track& change, bool local_only, RoomTime now);
+  Play* find_play(state::PlayId on_server);
   Play* find_counterpart(const Change& change);
   bool show_as_sent(state::Track change, bool follows_prediction, RoomTime now);
   bool take_change(Change change, RoomTime now);
@@ -78,8 +98,19 @@ class Predictor {
   bool take_answer(CommandId last, RoomTime now);
   bool reconcile(Play& play, RoomTime now);
 
+  // In predictor_graphs.cpp.
+  bool run_graphs(RoomTime now);
+  void run_machines(RoomTime now, std::span<const std::string> triggers, bool has_input);
+  void expect_until(state::PlayId machine, RoomTime time);
+  void pace_blends(RoomTime now);
+  void follow_time_scale(RoomTime now);
+  bool release_parameters();
+
   state::Timeline shown_;
+  bool owned_;
+  float time_scale_;
   std::vector<Play> plays_;
+  std::vector<SetParameter> parameters_;
   std::deque<Message> pending_;  // Held until the display reaches their time.
   state::PlayId last_local_play_ = state::kFirstLocalPlay;
   RoomTime time_;

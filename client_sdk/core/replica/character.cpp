@@ -52,6 +52,14 @@ std::span<const float> Character::property_values() const {
 std::span<const TrackState> Character::tracks() const {
   return state_->track_states();
 }
+float Character::parameter(std::string_view name) const {
+  return state_->shown_timeline().parameter(name, state_->time());
+}
+
+float Character::time_scale() const {
+  return state_->server_timeline().time_scale_at(state_->time());
+}
+
 Vec3 Character::root_motion() const {
   return to_plain(state_->root_motion());
 }

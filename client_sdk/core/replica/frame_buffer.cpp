@@ -10,6 +10,29 @@ namespace {
 // Well past the baseline window, and the longest playout delay at the highest tick rate.
 constexpr std::size_t kMostFrames = 256;
 
+// The tick from which a frame starts moving toward the next.
+Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
+  return next == nullptr ? stored.held_until : std::min(stored.held_until, next->tick - 1);
+}
+
+bool decode(const wire::PoseEntry& entry, const FrameBuffer::Decoder& decoder,
+            const StoredFrame* baseline, StoredFrame& stored) {
+  ByteView bytes = entry.bytes;
+  if (entry.controls && entry.part == 0) {
+    const auto known = baseline != nullptr ? baseline->controls : std::span<const wire::Control>();
+    const std::optional<ByteView> rest = wire::decode_controls(bytes, known, decoder.controls);
+    if (!rest) return false;
+    stored.controls = decoder.controls;
+    if (entry.parts > 1) return rest->empty();
+    bytes = *rest;
+  }
+  const codec::Frame* base = baseline != nullptr ? &baseline->frame : nullptr;
+  const bool is_whole = entry.parts <= (entry.controls ? 2 : 1);
+  return is_whole ? decoder.codec.decode(*stored.lattice, bytes, base, stored.frame)
+                  : decoder.codec.decode_part(*stored.lattice, bytes, base, decoder.scratch,
+                                              stored.frame);
+}
+
 }  // namespace
 
 StoredFrame* FrameBuffer::last_whole_by(Tick tick) const {
@@ -30,12 +53,8 @@ FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const Dec
                                          const StoredFrame* baseline, StoredFrame& stored) {
   if (!stored.missing_parts[entry.part]) return Added::kSuperseded;
   if (baseline != nullptr && baseline->lattice != stored.lattice) return Added::kMalformed;
-  const codec::Frame* base = baseline != nullptr ? &baseline->frame : nullptr;
-  const bool decoded = entry.parts == 1
-                           ? decoder.codec.decode(*stored.lattice, entry.bytes, base, stored.frame)
-                           : decoder.codec.decode_part(*stored.lattice, entry.bytes, base,
-                                                       decoder.scratch, stored.frame);
-  if (!decoded) return Added::kMalformed;
+  if (!decode(entry, decoder, baseline, stored)) return Added::kMalformed;
+
   stored.missing_parts.reset(entry.part);
   stored.serial = ++last_serial_;
   if (stored.missing_parts.none()) {
@@ -62,6 +81,8 @@ FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, Rem
   stored->tick = tick;
   stored->held_until = tick;
   stored->still = entry.still;
+  stored->showable = true;
+  stored->controls.clear();
   stored->missing_parts = ~decltype(stored->missing_parts)() >> (codec::kMaxParts - entry.parts);
   if (entry.parts > 1) {
     // The frame before stands in for the parts that have not come.
@@ -69,6 +90,7 @@ FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, Rem
     stored->showable =
         previous != nullptr && previous->showable && previous->lattice == stored->lattice;
     stored->frame = stored->showable ? previous->frame : codec::Frame();
+    if (stored->showable && entry.controls) stored->controls = previous->controls;
   }
   const Added added = add_part(entry, decoder, baseline, *stored);
   if (added != Added::kYes) return added;
@@ -129,13 +151,43 @@ FrameBuffer::Bracket FrameBuffer::around(Tick tick) const {
   return bracket;
 }
 
+// Motion starts and stops abruptly at a rest, so no tangent is taken from the far side of one.
+FrameBuffer::TimedFrames FrameBuffer::timed_around(TickRate rate, RoomTime time) const {
+  const auto [before, from, to, after] = around(rate.at_or_before(time));
+  TimedFrames frames;
+  const RoomTime leaves = rate.time_of(leaves_at(*from, to));
+  if (time < leaves) {
+    frames[1] = {from, rate.time_of(from->tick)};
+    return frames;
+  }
+  frames[1] = {from, leaves};
+  if (before != nullptr && !from->is_at_rest())
+    frames[0] = {before, rate.time_of(leaves_at(*before, from))};
+  if (to == nullptr) return frames;
+  frames[2] = {to, rate.time_of(to->tick)};
+  if (after != nullptr && !to->is_at_rest() && !after->still)
+    frames[3] = {after, rate.time_of(after->tick)};
+  if (to->still) frames[0] = {};
+  return frames;
+}
+
+bool FrameBuffer::is_starved(TickRate rate, RoomTime time) const {
+  const auto [before, from, to, after] = around(rate.at_or_before(time));
+  if (to == nullptr) return !from->is_at_rest() && time > rate.time_of(from->tick);
+  // A quarter of a second is half a stride, so a line between such frames is no longer the motion.
+  constexpr Duration kLongestWait = std::chrono::milliseconds(250);
+  const Tick overdue = to->tick - leaves_at(*from, to) - interval_;
+  return time > rate.time_of(leaves_at(*from, to)) && overdue > interval_ &&
+         overdue * rate.interval() > kLongestWait;
+}
+
 bool FrameBuffer::is_streaming() const {
   const auto [before, last, to, after] = around(newest()->tick);
   const codec::Frame& frame = last->frame;
   if (codec::Lattice::is_complete(frame)) return true;
   if (last->still || before == nullptr) return false;
   return frame.position != before->frame.position || frame.rotation != before->frame.rotation ||
-         frame.cells != before->frame.cells;
+         frame.cells != before->frame.cells || last->controls != before->controls;
 }
 
 Tick FrameBuffer::usual_gap() const {

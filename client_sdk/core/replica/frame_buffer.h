@@ -8,12 +8,14 @@
 
 #include "client_sdk/core/assets/remote_rig.h"
 #include "common/codec/pose_codec.h"
+#include "common/protocol/control_codec.h"
 #include "common/protocol/pose_entries.h"
 
 namespace posewire::sdk {
 
 struct StoredFrame {
   codec::Frame frame;
+  wire::Controls controls;
   const codec::Lattice* lattice = nullptr;
   Tick tick = 0;
   Tick held_until = 0;       // The character is known not to have changed before this tick.
@@ -38,7 +40,15 @@ class FrameBuffer {
   struct Decoder {
     const codec::PoseCodec& codec;
     codec::Frame& scratch;
+    wire::Controls& controls;  // Scratch too.
   };
+
+  // As a Bracket, with the time that each stands for: a frame at rest counts from when it leaves.
+  struct TimedFrame {
+    const StoredFrame* stored = nullptr;
+    RoomTime time;
+  };
+  using TimedFrames = std::array<TimedFrame, 4>;
   enum class Added : std::uint8_t { kYes, kSuperseded, kMalformed };
 
   Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const Decoder& decoder);
@@ -48,6 +58,10 @@ class FrameBuffer {
   const StoredFrame* newest() const;
   // The frames around a tick, or the first ones if it is earlier. There must be something to show.
   Bracket around(Tick tick) const;
+  TimedFrames timed_around(TickRate rate, RoomTime time) const;
+  // Whether it is moving with no frame to move toward, or only one that was long overdue.
+  bool is_starved(TickRate rate, RoomTime time) const;
+
   // Whether it is drawn from frames that change, and not only from its clips.
   bool is_streaming() const;
   // The ticks that lately pass between frames at best, which loss does not change but rate does.

@@ -18,11 +18,6 @@ Placement root_of(const StoredFrame& stored) {
   return stored.lattice->root(stored.frame);
 }
 
-// The tick from which a frame starts moving toward the next.
-Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
-  return next == nullptr ? stored.held_until : std::min(stored.held_until, next->tick - 1);
-}
-
 void evaluate(const PoseBuilder::Sources& sources, RoomTime time,
               const std::optional<state::OverrideCurve>& streamed, anim::Pose& out) {
   state::PoseState state{sources.rig, sources.timeline, sources.ties};
@@ -32,41 +27,17 @@ void evaluate(const PoseBuilder::Sources& sources, RoomTime time,
 
 }  // namespace
 
-// Motion starts and stops abruptly at a rest, so no tangent is taken from the far side of one.
-PoseBuilder::TimedFrames PoseBuilder::frames_at(const Sources& sources, RoomTime time) {
-  const TickRate rate = sources.rate;
-  const auto [before, from, to, after] = sources.frames.around(rate.at_or_before(time));
-  TimedFrames frames;
-  const RoomTime leaves = rate.time_of(leaves_at(*from, to));
-  if (time < leaves) {
-    frames[1] = {from, rate.time_of(from->tick)};
-    return frames;
-  }
-  frames[1] = {from, leaves};
-  if (before != nullptr && !from->is_at_rest())
-    frames[0] = {before, rate.time_of(leaves_at(*before, from))};
-  if (to == nullptr) return frames;
-  frames[2] = {to, rate.time_of(to->tick)};
-  if (after != nullptr && !to->is_at_rest() && !after->still)
-    frames[3] = {after, rate.time_of(after->tick)};
-  if (to->still) frames[0] = {};
-  return frames;
-}
-
 bool PoseBuilder::can_build(const Sources& sources, RoomTime time) {
-  return is_complete(sources.frames.around(sources.rate.at_or_before(time)).from) ||
-         sources.timeline.has_curves_at(time);
+  return !needs_tracks(sources, time) || sources.timeline.has_curves_at(time);
 }
 
-bool PoseBuilder::is_starved(const Sources& sources, RoomTime time) {
-  if (!can_build(sources, time)) return true;
-  const StoredFrame& newest = *sources.frames.newest();
-  return !newest.is_at_rest() && time > sources.rate.time_of(newest.tick);
+bool PoseBuilder::needs_tracks(const Sources& sources, RoomTime time) {
+  return !is_complete(sources.frames.around(sources.rate.at_or_before(time)).from);
 }
 
 // The server moves a root in straight lines between ticks, so a curve would only add error.
 Placement PoseBuilder::root_at(const Sources& sources, RoomTime time) {
-  const auto [before, from, to, after] = frames_at(sources, time);
+  const auto [before, from, to, after] = sources.frames.timed_around(sources.rate, time);
   const auto continues = [&](const TimedFrame& other) {
     return other.stored != nullptr && other.stored->frame.teleports == from.stored->frame.teleports;
   };
@@ -106,7 +77,7 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
 }
 
 void PoseBuilder::build(const Sources& sources, RoomTime time, DrawnPose& out) {
-  TimedFrames frames = frames_at(sources, time);
+  TimedFrames frames = sources.frames.timed_around(sources.rate, time);
   const StoredFrame* from = frames[1].stored;
   for (TimedFrame& frame : frames) {
     if (frame.stored == nullptr || frame.stored == from) continue;

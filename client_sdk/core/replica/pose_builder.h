@@ -27,19 +27,16 @@ class PoseBuilder {
   static Placement root_at(const Sources& sources, RoomTime time);
   // False while a track's clip is still on its way, and so are the joints that stand in for it.
   static bool can_build(const Sources& sources, RoomTime time);
-  static bool is_starved(const Sources& sources, RoomTime time);
+  static bool needs_tracks(const Sources& sources, RoomTime time);
 
   void build(const Sources& sources, RoomTime time, DrawnPose& out);
   // Call when tracks change in the past, since frames are completed from them.
   void forget_knots();
 
  private:
-  struct TimedFrame {
-    const StoredFrame* stored = nullptr;
-    RoomTime time;
-  };
-  // As playout::Knots: before, from, to and after.
-  using TimedFrames = std::array<TimedFrame, 4>;
+  using TimedFrame = FrameBuffer::TimedFrame;
+  using TimedFrames = FrameBuffer::TimedFrames;
+
   struct DecodedKnot {
     std::uint64_t serial = 0;
     RoomTime time;
@@ -47,7 +44,6 @@ class PoseBuilder {
     anim::Pose pose;
   };
 
-  static TimedFrames frames_at(const Sources& sources, RoomTime time);
   playout::Knot decode(const Sources& sources, const TimedFrames& wanted, std::size_t index);
 
   std::array<DecodedKnot, 4> knots_;

@@ -39,7 +39,10 @@ std::string_view Readout::lend(std::string_view name) {
 std::span<const TrackState> Readout::tracks(const state::Timeline& timeline, RoomTime time) {
   timeline.states_at(time, tracks_);
   // A game may stop tracks as it goes through them, and predicting that moves the timeline's names.
-  for (TrackState& state : tracks_) state.track = lend(state.track);
+  for (TrackState& state : tracks_) {
+    state.track = lend(state.track);
+    state.state = lend(state.state);
+  }
   return tracks_;
 }
 

@@ -21,7 +21,10 @@ RemoteCharacter::RemoteCharacter(std::uint64_t id, wire::Enter enter,
       rig_(std::move(rig)),
       rate_(rate),
       scratch_(&scratch),
-      released_(enter_.tick - 1) {}
+      controls_(frames_, rate),
+      released_(enter_.tick - 1) {
+  timeline_.read_controls_from(&controls_);
+}
 
 PoseBuilder::Sources RemoteCharacter::sources() const {
   return {rig_->rig(), frames_, shown_timeline(), enter_.ties, rate_, *scratch_};
@@ -40,22 +43,68 @@ Status RemoteCharacter::change_track(state::Track change, CommandId cause) {
   return {};
 }
 
+Status RemoteCharacter::take_entry(const wire::CharacterChanges::Entry& entry, RoomTime now,
+                                   const wire::ClipFinder& find_clip) {
+  if (entry.plays.empty()) {
+    Result<state::Track> track = wire::decode_track(entry.track, find_clip, now);
+    return track ? change_track(*std::move(track), entry.request) : track.error();
+  }
+  Status found;
+  for (const state::PlayId id : entry.plays) {
+    const state::PlayHistory* play = timeline_.find(id);
+    if (play == nullptr) {
+      found = make_error(ErrorCode::kNotFound, "an edit is of the unknown play {}", id);
+      continue;
+    }
+    if (play->back().since > now) return invalid("an edit is older than its track");
+    state::Track track = entry.edit.applied_to(play->back(), now);
+    Status taken = wire::check(track);
+    if (taken) taken = change_track(std::move(track), entry.request);
+    if (!taken) return taken;
+  }
+  return found;
+}
+
+Status RemoteCharacter::take_changes(wire::CharacterChanges changes, Tick tick,
+                                     const wire::ClipFinder& find_clip) {
+  if (Status added = told_events_.add(tick, std::move(changes.events)); !added) return added;
+  for (std::string& name : changes.parameters) {
+    if (Status added = controls_.add_parameter(std::move(name)); !added) return added;
+    if (is_shown() && rate_.time_of(tick) <= time()) presenter_.past_revised();
+  }
+  Status found;
+  for (const wire::CharacterChanges::Entry& entry : changes.entries) {
+    Status taken = take_entry(entry, rate_.time_of(tick), find_clip);
+    if (!taken && taken.error().code != ErrorCode::kNotFound) return taken;
+    if (!taken) found = taken;
+  }
+  return found;
+}
+
 FrameBuffer::Added RemoteCharacter::add_frame(const wire::PoseEntry& entry, Tick tick,
                                               const codec::PoseCodec& codec) {
   if (!rig_->arrived() || tick < enter_.tick || (left_ && tick >= *left_))
     return FrameBuffer::Added::kSuperseded;
   presenter_.frame_arrived();
-  return frames_.add(entry, tick, *rig_, {codec, scratch_->part});
+  return frames_.add(entry, tick, *rig_, {codec, scratch_->part, scratch_->controls});
 }
 
-void RemoteCharacter::answered(CommandId last) {
-  if (predictor_) predictor_->server_answered(last);
+void RemoteCharacter::answered(CommandId last, Tick tick) {
+  if (predictor_) predictor_->server_answered(last, rate_.time_of(tick));
 }
 
 void RemoteCharacter::clips_arrived() {
   if (!is_shown()) return;
   const StoredFrame& shown = *frames_.around(rate_.at_or_before(time())).from;
   if (!codec::Lattice::is_complete(shown.frame)) presenter_.past_revised();
+}
+
+bool RemoteCharacter::is_starved() const {
+  // Longer than it takes to send a lost record again, so that ordinary loss does not count.
+  constexpr Duration kStale = std::chrono::milliseconds(400);
+  const PoseBuilder::Sources from = sources();
+  return frames_.is_starved(rate_, time()) || !PoseBuilder::can_build(from, time()) ||
+         (time() > known_until_ + kStale && PoseBuilder::needs_tracks(from, time()));
 }
 
 void RemoteCharacter::forget_drawing() {
@@ -76,7 +125,8 @@ void RemoteCharacter::advance_predictor(state::EventBuffer& events) {
   if (predictor_->is_idle()) predictor_.reset();
 }
 
-void RemoteCharacter::advance(RoomTime display, state::EventBuffer& events) {
+void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::EventBuffer& events) {
+  known_until_ = std::max(known_until, rate_.time_of(enter_.tick));
   const StoredFrame* first = frames_.oldest();
   const bool show = !is_gone_at(display) && first != nullptr &&
                     (is_shown() || display >= rate_.time_of(first->tick));
@@ -102,18 +152,30 @@ void RemoteCharacter::advance(RoomTime display, state::EventBuffer& events) {
 void RemoteCharacter::release_events(Tick tick, state::EventBuffer& events) {
   if (tick <= released_ || tick > left_.value_or(tick)) return;
   released_ = tick;
-  state::find_events(timeline_, state::window_of(rate_, tick), scratch_->events);
+  told_events_.find(timeline_, rate_, tick, scratch_->events);
   for (const state::TrackEvent& event : scratch_->events) {
     if (!predictor_ || !predictor_->replaces(event))
       events.add(event.to_event(enter_.character, rate_.time_of(tick)));
   }
 }
 
-void RemoteCharacter::predict(state::Changes changes, CommandId command) {
-  if (!predictor_) predictor_ = std::make_unique<Predictor>(timeline_, time());
-  predictor_->predict(std::move(changes), command, time());
+Predictor& RemoteCharacter::begin_prediction() {
+  if (!predictor_) predictor_ = std::make_unique<Predictor>(timeline_, time(), enter_.owned);
   presenter_.tracks_changed();
   forget_drawing();
+  return *predictor_;
+}
+
+void RemoteCharacter::predict(state::Changes changes, CommandId command) {
+  begin_prediction().predict(std::move(changes), command, time());
+}
+
+void RemoteCharacter::predict(const SetParameters& set, CommandId command) {
+  begin_prediction().predict(set, command, time());
+}
+
+void RemoteCharacter::predict(const Trigger& trigger) {
+  begin_prediction().predict(trigger, time());
 }
 
 }  // namespace posewire::sdk

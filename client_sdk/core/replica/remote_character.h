@@ -10,8 +10,10 @@
 #include "client_sdk/core/predict/predictor.h"
 #include "client_sdk/core/replica/display_clock.h"
 #include "client_sdk/core/replica/frame_buffer.h"
+#include "client_sdk/core/replica/frame_controls.h"
 #include "client_sdk/core/replica/presenter.h"
 #include "client_sdk/core/replica/readout.h"
+#include "client_sdk/core/replica/told_events.h"
 #include "common/state/event_buffer.h"
 
 namespace posewire::sdk {
@@ -24,6 +26,9 @@ class RemoteCharacter {
   RemoteCharacter(std::uint64_t id, wire::Enter enter, std::shared_ptr<RemoteRig> rig,
                   TickRate rate, Scratch& scratch);
 
+  RemoteCharacter(const RemoteCharacter&) = delete;
+  RemoteCharacter& operator=(const RemoteCharacter&) = delete;
+
   std::uint64_t id() const { return id_; }
   const wire::Enter& entry() const { return enter_; }
   const std::shared_ptr<RemoteRig>& rig() const { return rig_; }
@@ -32,14 +37,17 @@ class RemoteCharacter {
 
   // From the server.
   Status change_track(state::Track change, CommandId cause);
+  // It takes all that it can. kNotFound means that some track's clip or play was not known.
+  Status take_changes(wire::CharacterChanges changes, Tick tick, const wire::ClipFinder& find_clip);
   FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
                                const codec::PoseCodec& codec);
   void leave(Tick tick) { left_ = tick; }
-  void answered(CommandId last);
+  void answered(CommandId last, Tick tick);
   void clips_arrived();
 
   // Moves on to a new display time, and reports its coming and going and predicted events.
-  void advance(RoomTime display, state::EventBuffer& events);
+  // `known_until` is how far the records are complete.
+  void advance(RoomTime display, RoomTime known_until, state::EventBuffer& events);
   // Reports a tick's events. Every record up to that tick must have arrived.
   void release_events(Tick tick, state::EventBuffer& events);
   // Whether it has left, and has nothing more to show or report.
@@ -49,7 +57,7 @@ class RemoteCharacter {
   bool is_shown() const { return clock_.is_shown(); }
   RoomTime time() const { return clock_.time(); }
   // These need it to be shown.
-  bool is_starved() const { return PoseBuilder::is_starved(sources(), time()); }
+  bool is_starved() const;
   Placement root() { return presenter_.root(sources(), clock_); }
   const DrawnPose& draw() { return presenter_.draw(sources(), clock_); }
   std::span<const Transform> local_pose() { return readout_.local_pose(rig_->rig(), draw()); }
@@ -66,10 +74,15 @@ class RemoteCharacter {
   }
   const Predictor* predictor() const { return predictor_.get(); }
   void predict(state::Changes changes, CommandId command);
+  void predict(const SetParameters& set, CommandId command);
+  void predict(const Trigger& trigger);
 
  private:
   PoseBuilder::Sources sources() const;
   Duration wanted_lag() const;
+  Status take_entry(const wire::CharacterChanges::Entry& entry, RoomTime now,
+                    const wire::ClipFinder& find_clip);
+  Predictor& begin_prediction();
   void advance_predictor(state::EventBuffer& events);
   void forget_drawing();
 
@@ -82,8 +95,11 @@ class RemoteCharacter {
 
   state::Timeline timeline_;
   FrameBuffer frames_;
+  FrameControls controls_;
+  ToldEvents told_events_;
   std::unique_ptr<Predictor> predictor_;
   Tick released_;
+  RoomTime known_until_;
 
   DisplayClock clock_;
   Presenter presenter_;

@@ -46,34 +46,53 @@ Status Replica::leave(const wire::Leave& leave) {
   return {};
 }
 
+wire::ClipFinder Replica::clips_for(const RemoteCharacter& character) const {
+  return [this, &character](state::AssetId id, bool in_place) {
+    return assets_->playable(id, character.rig(), in_place);
+  };
+}
+
 Status Replica::change_track(const wire::TrackChange& change) {
   RemoteCharacter* character = at_slot(change.slot);
   if (character == nullptr) return invalid("a track changed on a character that is not there");
-  Result<state::Track> track =
-      wire::decode_track(change.track, [&](state::AssetId id, bool in_place) {
-        return assets_->playable(id, character->rig(), in_place);
-      });
+  Result<state::Track> track = wire::decode_track(change.track, clips_for(*character));
   if (!track) return track.error();
   return character->change_track(*std::move(track), change.request);
 }
 
-void Replica::answered(CommandId last) {
-  for (const auto& character : characters_) character->answered(last);
+Status Replica::take_changes(const wire::Changes& changes) {
+  if (!wire::is_plausible(changes.tick, rate_)) return invalid("changes have an impossible tick");
+  Status found;
+  for (std::size_t index = 0; index < changes.slots.size(); ++index) {
+    RemoteCharacter* character = at_slot(changes.slots[index]);
+    if (character == nullptr) return invalid("a track changed on a character that is not there");
+    auto decoded = wire::decode_character_changes(bytes_of(changes.characters[index]));
+    if (!decoded) return decoded.error();
+    Status taken =
+        character->take_changes(*std::move(decoded), changes.tick, clips_for(*character));
+    if (!taken && taken.error().code != ErrorCode::kNotFound) return taken;
+    if (!taken) found = taken;
+  }
+  return found;
 }
 
-bool Replica::add_poses(Tick tick, ByteView entries) {
+void Replica::answered(CommandId last, Tick tick) {
+  if (!wire::is_plausible(tick, rate_)) tick = 0;
+  for (const auto& character : characters_) character->answered(last, tick);
+}
+
+bool Replica::add_poses(Tick tick, wire::EntryReader entries) {
   const codec::PoseCodec* codec = assets_->codec();
   if (codec == nullptr) return true;
   bool well_formed = true;
-  wire::EntryReader reader(entries);
-  while (const std::optional<wire::PoseEntry> entry = reader.next()) {
+  while (const std::optional<wire::PoseEntry> entry = entries.next()) {
     RemoteCharacter* character = at_slot(entry->slot);
     if (character == nullptr) continue;  // It overtook its Enter.
     const FrameBuffer::Added added = character->add_frame(*entry, tick - entry->delay, *codec);
     if (added == FrameBuffer::Added::kYes && entry->part == 0) ++poses_received_;
     if (added == FrameBuffer::Added::kMalformed) well_formed = false;
   }
-  return well_formed && !reader.malformed();
+  return well_formed && !entries.malformed();
 }
 
 void Replica::release_events(Tick through, state::EventBuffer& events) {
@@ -105,6 +124,7 @@ void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
   shown_.clear();
   starved_ = 0;
   const Tick due = complete_through ? std::min(*complete_through, rate_.at_or_before(display)) : -1;
+  const RoomTime known_until = rate_.time_of(std::max<Tick>(due, 0));
   for (const auto& character : characters_) {
     // A game that knows characters by name must hear of the old one's going before the new one.
     const bool replaced = character->is_shown() && character->is_gone_at(display) &&
@@ -113,14 +133,14 @@ void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
     const Tick left = *character->left_at();
     release_events(std::min(due, left - 1), events);
     if (released_ == left - 1) character->release_events(left, events);
-    character->advance(display, events);
+    character->advance(display, known_until, events);
   }
   // Comings are reported before a character's track events, and goings after them.
   const auto advance_those = [&](bool leaving) {
     for (const auto& character : characters_) {
       if (character->is_gone_at(display) != leaving) continue;
       if (clips_arrived) character->clips_arrived();
-      character->advance(display, events);
+      character->advance(display, known_until, events);
       if (!character->is_shown()) continue;
       shown_.emplace_back(*character);
       starved_ += character->is_starved() ? 1 : 0;

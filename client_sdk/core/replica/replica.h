@@ -27,9 +27,10 @@ class Replica {
   Status enter(wire::Enter enter);
   Status leave(const wire::Leave& leave);
   Status change_track(const wire::TrackChange& change);
-  void answered(CommandId last);
+  Status take_changes(const wire::Changes& changes);
+  void answered(CommandId last, Tick tick);
   // False if any of it was malformed, which is then dropped.
-  bool add_poses(Tick tick, ByteView entries);
+  bool add_poses(Tick tick, wire::EntryReader entries);
 
   // Moves the display on. Events are released only up to `complete_through`: until the records of a
   // tick are all here, one of them could still undo an event that the others imply.
@@ -50,6 +51,7 @@ class Replica {
   RemoteCharacter* at_slot(wire::Slot slot) const {
     return slot < slots_.size() ? slots_[slot] : nullptr;
   }
+  wire::ClipFinder clips_for(const RemoteCharacter& character) const;
   void release_events(Tick through, state::EventBuffer& events);
   void drop_finished();
 

@@ -4,7 +4,8 @@
 
 #include "client_sdk/core/replica/drawn_pose.h"
 #include "common/anim/eval/model_pose.h"
-#include "common/codec/v1/frame.h"
+#include "common/codec/pose_codec.h"
+#include "common/protocol/control_codec.h"
 #include "common/state/evaluate.h"
 #include "common/state/track_events.h"
 
@@ -17,6 +18,7 @@ struct Scratch {
   DrawnPose revised;
   std::vector<anim::ModelJoint> model;
   codec::Frame part;
+  wire::Controls controls;
   std::vector<state::TrackEvent> events;
 };
 

@@ -72,10 +72,13 @@ namespace Posewire
                 (c, _, b, n, k) => Native.pw_client_get_events(c, b, n, k), sizeof(Native.Event), out count);
             for (into.Clear(); into.Count < count; ++item)
             {
+                Native.EventDetail detail;
+                Check(Native.pw_client_get_event_detail(Handle, into.Count, &detail, sizeof(Native.EventDetail)));
                 into.Add(new RoomEvent
                 {
                     Kind = item->Kind, Time = item->Time, Character = strings.Get(item->Character),
-                    Track = strings.Get(item->Track), Name = strings.Get(item->Name), Value = strings.Get(item->Value)
+                    Track = strings.Get(item->Track), Name = strings.Get(item->Name), Value = strings.Get(item->Value),
+                    Weight = detail.Weight, Stopping = detail.Stopping != 0
                 });
             }
         }
@@ -163,6 +166,30 @@ namespace Posewire
                     Looped = item->Looped != 0, Additive = item->Additive != 0, Playing = item->Playing != 0
                 });
             }
+        }
+
+        // The state that the machine on a track is in, or null if no machine has that track.
+        public string GetMachineState(Character character, string track)
+        {
+            byte* state;
+            Status status = Native.pw_character_get_state(Handle, character, scratch.Reset().Text(track), &state);
+            if (status == Status.NotFound) return null;
+            Check(status);
+            return strings.Get(state);
+        }
+
+        public float GetParameter(Character character, string name)
+        {
+            float value;
+            Check(Native.pw_character_get_parameter(Handle, character, scratch.Reset().Text(name), &value));
+            return value;
+        }
+
+        public float GetTimeScale(Character character)
+        {
+            float scale;
+            Check(Native.pw_character_get_time_scale(Handle, character, &scale));
+            return scale;
         }
 
         // Callers pass lambdas, which the compiler makes once; a method group would be made each time.

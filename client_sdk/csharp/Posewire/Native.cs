@@ -59,6 +59,12 @@ namespace Posewire
             public byte* Character, Track, Name, Value;
         }
 
+        public struct EventDetail
+        {
+            public float Weight;
+            public byte Stopping;
+        }
+
         public struct CharacterInfo
         {
             public byte* Name, Rig;
@@ -147,6 +153,8 @@ namespace Posewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_get_events(IntPtr client, void* buffer, int capacity, int* count);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_client_get_event_detail(IntPtr client, int index, EventDetail* detail, int size);
+        [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_get_replies(IntPtr client, void* buffer, int capacity, int* count);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_get_characters(IntPtr client, void* buffer, int capacity, int* count);
@@ -164,6 +172,12 @@ namespace Posewire
         public static extern Status pw_character_get_properties(IntPtr client, Character character, void* buffer, int capacity, int* count);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_character_get_tracks(IntPtr client, Character character, void* buffer, int capacity, int* count);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_character_get_state(IntPtr client, Character character, byte* track, byte** state);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_character_get_parameter(IntPtr client, Character character, byte* name, float* value);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_character_get_time_scale(IntPtr client, Character character, float* scale);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_batch_init(Batch* batch, int size);
         [DllImport(Library, CallingConvention = C)]

@@ -16,7 +16,7 @@ namespace Posewire
     public enum ConnectionState { Connecting = 1, Connected, Closed }
     public enum Priority { Core, Idle, Movement, Action, Action2, Action3, Action4 }
     public enum Ties { Latest, Mix }
-    public enum EventKind { Played = 1, Stopped, Ended, Looped, Marker, Entered, Left }
+    public enum EventKind { Played = 1, Stopped, Ended, Looped, Marker, Entered, Left, State }
     public enum Interpolation { Linear, Step }
 
     public sealed class PosewireException : Exception
@@ -133,6 +133,8 @@ namespace Posewire
         public EventKind Kind;
         public double Time;
         public string Character, Track, Name, Value;
+        public float Weight;
+        public bool Stopping;
     }
 
     public struct Reply

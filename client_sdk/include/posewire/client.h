@@ -69,7 +69,8 @@ class Character {
 
   // The room time that it shows: Client::time(), or earlier if it is sent at a lower rate.
   double time() const;
-  // Whether it is moving with nothing to interpolate toward.
+  // Whether what it shows is stale: it is moving with no timely frame to move toward, or the news
+  // of its tracks is late.
   bool starved() const;
 
   WorldTransform root() const;
@@ -79,6 +80,9 @@ class Character {
   std::span<const float> property_values() const;
 
   std::span<const TrackState> tracks() const;  // In play order.
+  // 0 until it is set. In joints mode the server sends only those of this viewer's own characters.
+  float parameter(std::string_view name) const;
+  float time_scale() const;  // Its own times the room's.
   // How far its root-motion tracks travelled in the last update, in its own space.
   Vec3 root_motion() const;
 
@@ -159,8 +163,9 @@ class Client {
   std::span<const Reply> replies() const;
 
   // Queues a command for the next update(); on a character that this viewer owns, Play, Stop,
-  // StopAll and Adjust show at once. It fails only for what can be told here; otherwise a Reply
-  // follows. A Play of a track that is playing is not sent, and gives 0. A Load may name a file.
+  // StopAll, Adjust, SetParameters and Trigger show at once. It fails only for what can be told
+  // here; otherwise a Reply follows. A Play of a track that is playing is not sent, and gives 0. A
+  // Load may name a file.
   Result<CommandId> send(Command command);
   // For a controller. Gives the id of the first command; the others count on from it.
   Result<CommandId> send(Batch batch);

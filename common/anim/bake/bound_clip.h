@@ -19,6 +19,13 @@ class BoundClip {
   static Result<std::shared_ptr<const BoundClip>> bind(const Rig& rig,
                                                        std::shared_ptr<const Clip> clip);
 
+  // Frames with no curves behind them, which only blend() can use.
+  static BoundClip of_frames(std::shared_ptr<const BakedClip> baked) {
+    BoundClip bound;
+    bound.baked_ = std::move(baked);
+    return bound;
+  }
+
   const Clip& clip() const { return *clip_; }
 
   // Whether the last pose is far enough from the first that a loop visibly jumps.

@@ -21,6 +21,12 @@ struct Layer {
   Priority priority = Priority::kAction;
   const JointSet* mask = nullptr;  // Subtrees included. Properties follow their target joint.
   const BoundClip* additive_base = nullptr;  // Set for an additive layer.
+
+  // These are for a Composer, and blend() ignores them. The samples of a blend are a run of layers.
+  // The first says how many there are, and each has its share of the mix.
+  float share = 1;
+  std::uint16_t samples = 1;
+  bool model_space = false;  // The mask's top joints keep the clip's model-space rotation.
   bool operator==(const Layer&) const = default;
 };
 

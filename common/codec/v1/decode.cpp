@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <span>
 
-#include "common/codec/v1/bits.h"
+#include "common/codec/bits.h"
 #include "common/codec/v1/codec.h"
 #include "common/codec/v1/syntax.h"
 

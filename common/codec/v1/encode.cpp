@@ -1,6 +1,6 @@
 #include <array>
 
-#include "common/codec/v1/bits.h"
+#include "common/codec/bits.h"
 #include "common/codec/v1/codec.h"
 #include "common/codec/v1/frame_writer.h"
 

@@ -8,8 +8,8 @@
 //
 // The passes fill in a Plan, four joints at a time where they can:
 //   survey, measure   each joint's scale, and how far it reaches in this pose
-//   plan_...          which channels move; round the rest, and note the error that each is left
-//   with gather_needs      from the leaves up, how much room those errors leave to the joints above
+//   plan_...          which channels move; round the rest, and note each one's error
+//   gather_needs      from the leaves up, how much room those errors leave to the joints above
 //   steer             from the root down, round the moving ones within that room
 #pragma once
 

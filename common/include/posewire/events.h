@@ -15,6 +15,7 @@ enum class EventKind : std::uint8_t {
   kMarker = 5,
   kEntered = 6,  // A character came into a viewer's sight.
   kLeft = 7,     // It went out of sight, or was despawned.
+  kState = 8,    // A machine entered a state.
 };
 
 // The word for it in JSON, such as "played".
@@ -27,6 +28,7 @@ constexpr std::string_view name_of(EventKind kind) {
     case EventKind::kMarker: return "marker";
     case EventKind::kEntered: return "entered";
     case EventKind::kLeft: return "left";
+    case EventKind::kState: return "state";
   }
   return "unknown";
 }
@@ -38,22 +40,25 @@ struct Event {
   double time = 0;  // Of the tick that reports it, on the room's clock.
   std::string_view character;
   std::string_view track;
-  std::string_view name;   // Of a marker.
+  std::string_view name;   // Of a marker or a state.
   std::string_view value;  // Of a marker.
+  float weight = 0;        // The track's, at that moment.
+  bool stopping = false;   // The track had been stopped, and was fading out.
 };
 
 // A track at one moment. Its text is borrowed until the next update or tick.
 struct TrackState {
   std::string_view track;
   std::string_view clip;
-  double time = 0;
+  double time = 0;  // Of a blend, its phase; its duration is 1.
   double duration = 0;
   double speed = 1;
   float weight = 0;
   Priority priority = Priority::kAction;
   bool looped = false;
   bool additive = false;
-  bool playing = true;  // False while it fades out.
+  bool playing = true;     // False while it fades out.
+  std::string_view state;  // Of a machine: the one that it is in.
 };
 
 }  // namespace posewire

@@ -20,11 +20,11 @@ posewire_library(formats
     gltf/accessors.cpp
     gltf/animations.cpp
     gltf/gltf.cpp
-    gltf/json.cpp
     gltf/materials.cpp
     gltf/nodes.cpp
     gltf/sampler.cpp
     import.cpp
+    json_reader.cpp
     key_budget.cpp
     match.cpp
     meshcraft/actions.cpp
@@ -49,6 +49,12 @@ posewire_library(formats
     roblox/standard_rigs.cpp
     roblox/strays.cpp
     roblox/xml_reader.cpp
+    set/blends.cpp
+    set/clips.cpp
+    set/machines.cpp
+    set/set.cpp
+    set/set_draft.cpp
+    strict_json.cpp
     text.cpp
     unique_names.cpp
     xml.cpp

@@ -9,6 +9,7 @@
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/import.h"
 #include "server/content/formats/roblox/roblox.h"
+#include "server/content/formats/set/set.h"
 #include "server/content/formats/text.h"
 
 namespace posewire::formats {
@@ -43,7 +44,7 @@ bool starts_like_an_asset(const fs::path& file) {
                                [text](std::string_view mark) { return holds_word(text, mark); });
   };
   if (text.starts_with('<')) return holds_any({"<mc3", "<actions", "<action ", "<roblox"});
-  if (text.starts_with('{')) return holds_any({"\"asset\"", "\"accessors\""});
+  if (text.starts_with('{')) return holds_any({"\"asset\"", "\"accessors\"", "\"posewire\""});
   return is_bvh(text) || (is_roblox_module(text) && holds_any({"Keyframes"}));
 }
 
@@ -57,6 +58,13 @@ bool is_asset(const fs::path& file) {
 
 }  // namespace
 
+std::vector<fs::path> files_named_by(const fs::path& file) {
+  if (has_asset_extension(file.filename().string())) return {};
+  const Result<Bytes> bytes = read_ordinary_file(file, set::kLargestSet);
+  if (!bytes || wire::is_bundle(*bytes)) return {};
+  return set::files_in(decode_text(*bytes), file.parent_path());
+}
+
 Result<std::vector<fs::path>> list_asset_files(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error) && !error) return std::vector{path};
@@ -69,6 +77,14 @@ Result<std::vector<fs::path>> list_asset_files(const fs::path& path) {
     const std::string cause =
         error ? "cannot open it: " + error.message() : "it holds no animation files";
     return Error{ErrorCode::kNotFound, describe(path.string(), {}, cause)};
+  }
+  for (const fs::path& file : std::vector(files)) {
+    for (const fs::path& part : files_named_by(file)) {
+      const bool is_namesake = part.stem() == file.stem() || part.stem().stem() == file.stem();
+      if (!is_namesake || part.filename() == file.filename()) continue;
+      std::erase_if(files,
+                    [&](const fs::path& other) { return fs::equivalent(other, part, error); });
+    }
   }
   std::ranges::sort(files);
   return files;

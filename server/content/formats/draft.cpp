@@ -28,6 +28,15 @@ void scale_lengths(anim::JointCurves& curves, float scale) {
   }
 }
 
+// Parameters that are velocities are lengths too.
+void scale_lengths(anim::Blend& blend, float scale) {
+  if (blend.by_velocity) {
+    for (anim::Blend::Sample& sample : blend.samples) sample.at *= scale;
+  } else {
+    for (float& metres : blend.sensitivity) metres *= scale;
+  }
+}
+
 Place place_of(std::string_view kind, const std::string& name) {
   if (name.empty()) return {};
   Place place{fmt::format("{} {}", kind, quote(name))};
@@ -36,6 +45,17 @@ Place place_of(std::string_view kind, const std::string& name) {
 }
 
 }  // namespace
+
+Draft draft_of(const anim::Bundle& bundle) {
+  Draft draft{.graphs = bundle.graphs};
+  for (const auto& [name, rig] : bundle.rigs) {
+    draft.rigs.push_back({name,
+                          {rig->joints().begin(), rig->joints().end()},
+                          {rig->properties().begin(), rig->properties().end()}});
+  }
+  for (const auto& [name, clip] : bundle.clips) draft.clips.push_back({name, *clip});
+  return draft;
+}
 
 anim::Bundle finish(Draft draft, const ImportOptions& options) {
   if (draft.rigs.empty() && draft.clips.empty()) fail({}, "it holds no rig and no animation");
@@ -52,6 +72,11 @@ anim::Bundle finish(Draft draft, const ImportOptions& options) {
     require(anim::validate(clip), place_of("clip", name));
     bundle.clips.push_back({name, std::make_shared<const anim::Clip>(std::move(clip))});
   }
+  for (anim::Bundle::NamedGraph& named : draft.graphs) {
+    if (auto* blend = std::get_if<anim::Blend>(&named.graph)) scale_lengths(*blend, scale);
+    require(anim::validate(named.graph), place_of("graph", named.name));
+  }
+  bundle.graphs = std::move(draft.graphs);
   return bundle;
 }
 

@@ -17,6 +17,7 @@ struct ImportContext {
   ImportOptions options;
   std::optional<std::filesystem::path> folder;  // The file's. Absent for bytes from a network.
   Warnings warnings;
+  bool is_part_of_set = false;
 };
 
 // A file's rigs and clips, in the file's own lengths and not yet checked. Names are their own
@@ -34,7 +35,10 @@ struct Draft {
 
   std::vector<Rig> rigs;
   std::vector<Clip> clips;
+  std::vector<anim::Bundle::NamedGraph> graphs;
 };
+
+Draft draft_of(const anim::Bundle& bundle);
 
 // Applies `options.scale` to every length (densities stay as they are) and validates everything.
 anim::Bundle finish(Draft draft, const ImportOptions& options);

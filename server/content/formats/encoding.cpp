@@ -63,12 +63,13 @@ std::optional<std::string> legacy_encoding(const std::string& label) {
 std::string to_utf8(ByteView bytes, const std::string& encoding) {
   if (bytes.empty()) return {};
   std::string text(bytes.size(), '\0');
+  const std::string_view source = text_of(bytes);
   UErrorCode status = U_ZERO_ERROR;
   do {  // A second time, if the first finds that the text needs more room.
     status = U_ZERO_ERROR;
     text.resize(static_cast<std::size_t>(
         ucnv_convert("UTF-8", encoding.c_str(), text.data(), static_cast<std::int32_t>(text.size()),
-                     text_of(bytes).data(), static_cast<std::int32_t>(bytes.size()), &status)));
+                     source.data(), static_cast<std::int32_t>(source.size()), &status)));
   } while (status == U_BUFFER_OVERFLOW_ERROR);
   if (U_FAILURE(status) != 0) throw std::runtime_error(u_errorName(status));
   return text;

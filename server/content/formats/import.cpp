@@ -12,6 +12,7 @@
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/meshcraft/meshcraft.h"
 #include "server/content/formats/roblox/roblox.h"
+#include "server/content/formats/set/set.h"
 #include "server/content/formats/text.h"
 #include "server/content/formats/xml.h"
 
@@ -19,6 +20,13 @@ namespace posewire::formats {
 namespace {
 
 namespace fs = std::filesystem;
+
+Result<Imported> import_path(const fs::path& file, const ImportOptions& options,
+                             bool is_part_of_set);
+
+Result<Imported> import_part(const fs::path& file, const ImportOptions& options) {
+  return import_path(file, options, true);
+}
 
 Draft read_xml(const XmlDocument& xml, ImportContext& context) {
   if (meshcraft::is_meshcraft(xml)) return meshcraft::read_meshcraft(xml, context);
@@ -31,6 +39,7 @@ Draft read_text(std::string text, ImportContext& context) {
   const std::string_view content = trim(text);
   if (content.empty()) fail({}, "the file is empty");
   if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
+  if (set::is_set(text)) return set::read_set(text, context, import_part);
   if (content.starts_with('{')) return gltf::read_gltf(text, context);
   if (is_bvh(content)) return read_bvh(text, context);
   if (is_roblox_module(content)) return read_roblox_module(text, context);
@@ -38,21 +47,9 @@ Draft read_text(std::string text, ImportContext& context) {
        quote(content.substr(0, std::min<std::size_t>(content.find('\n'), 24))));
 }
 
-Draft read_bundle(ByteView bytes) {
-  const anim::Bundle bundle = require(wire::decode_bundle(bytes), {});
-  Draft draft;
-  for (const auto& [name, rig] : bundle.rigs) {
-    draft.rigs.push_back({name,
-                          {rig->joints().begin(), rig->joints().end()},
-                          {rig->properties().begin(), rig->properties().end()}});
-  }
-  for (const auto& [name, clip] : bundle.clips) draft.clips.push_back({name, *clip});
-  return draft;
-}
-
 Draft read_any(ByteView bytes, ImportContext& context) {
   if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
-  if (wire::is_bundle(bytes)) return read_bundle(bytes);
+  if (wire::is_bundle(bytes)) return draft_of(require(wire::decode_bundle(bytes), {}));
   if (gltf::is_glb(bytes)) return gltf::read_glb(bytes, context);
   return read_text(decode_text(bytes, context.warnings, declared_encoding(bytes)), context);
 }
@@ -89,14 +86,20 @@ std::string stem_of(const fs::path& file) {
   return decode_text(bytes_of(stem.string()));
 }
 
+Result<Imported> import_path(const fs::path& file, const ImportOptions& options,
+                             bool is_part_of_set) {
+  const Result<Bytes> bytes = read_file(file);
+  if (!bytes) return about_file(file.string(), {}, bytes.error());
+  ImportContext context{
+      options, file.has_parent_path() ? file.parent_path() : ".", {}, is_part_of_set};
+  if (options.name.empty()) context.options.name = stem_of(file);
+  return import_as(file.string(), *bytes, std::move(context));
+}
+
 }  // namespace
 
 Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
-  const Result<Bytes> bytes = read_file(file);
-  if (!bytes) return about_file(file.string(), {}, bytes.error());
-  ImportContext context{options, file.has_parent_path() ? file.parent_path() : "."};
-  if (options.name.empty()) context.options.name = stem_of(file);
-  return import_as(file.string(), *bytes, std::move(context));
+  return import_path(file, options, false);
 }
 
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {

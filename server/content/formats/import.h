@@ -33,7 +33,11 @@ Result<Imported> import_file(const std::filesystem::path& file, const ImportOpti
 // refused. `options.name` is required, and stands for the file in messages.
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options);
 
-// A file by itself, or the animation files directly inside a folder, in sorted order.
+// The files that a set names, as far as that can be told; none for any other file.
+std::vector<std::filesystem::path> files_named_by(const std::filesystem::path& file);
+
+// A file by itself, or the animation files directly inside a folder, in sorted order. A file that
+// has the name of a set that uses it is left out.
 Result<std::vector<std::filesystem::path>> list_asset_files(const std::filesystem::path& path);
 
 }  // namespace posewire::formats

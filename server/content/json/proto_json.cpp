@@ -7,12 +7,14 @@
 #include <google/protobuf/util/type_resolver_util.h>
 
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/commands.h"
+#include "server/content/formats/strict_json.h"
 #include "server/content/formats/text.h"
-#include "server/content/json/strict_json.h"
+#include "server/content/json/schema_faults.h"
 
 namespace posewire::embedded {
 std::string_view schema();
@@ -38,12 +40,18 @@ class Schema {
     }
   }
 
-  static pb::util::TypeResolver* resolver() {
-    static const Schema schema;
-    return schema.resolver_.get();
+  static pb::util::TypeResolver* resolver() { return instance().resolver_.get(); }
+
+  static const pb::Descriptor& describe(std::string_view message) {
+    return *instance().pool_.FindMessageTypeByName(fmt::format("posewire.v1.{}", message));
   }
 
  private:
+  static const Schema& instance() {
+    static const Schema schema;
+    return schema;
+  }
+
   // A step has Command's fields beside its own, and a schema has no way to say so.
   void complete_step(pb::DescriptorProto& scenario) const {
     pb::DescriptorProto command;
@@ -71,13 +79,14 @@ Error to_error(const pb::util::Status& status) {
 }  // namespace
 
 Result<std::string> to_binary(std::string_view message, ByteView json) {
-  const Result<std::string_view> text = check_strictly(text_of(json));
+  const Result<std::string_view> text = formats::check_strictly(text_of(json));
   if (!text) return text.error();
   std::string binary;
   const auto status = pb::util::JsonToBinaryString(Schema::resolver(), url_of(message),
                                                    {text->data(), text->size()}, &binary);
-  if (!status.ok()) return to_error(status);
-  return binary;
+  if (status.ok()) return binary;
+  const Status explained = find_fault(nlohmann::json::parse(*text), Schema::describe(message));
+  return explained ? to_error(status) : explained.error();
 }
 
 Result<std::string> from_binary(std::string_view message, const std::string& binary) {

@@ -31,16 +31,16 @@ Bytes preamble() {
   return bytes;
 }
 
-Status check_preamble(ByteView bytes) {
+Result<std::uint32_t> read_preamble(ByteView bytes) {
   net::ByteReader in(bytes);
   if (text_of(in.bytes(kSignature.size())) != kSignature) return invalid("it is not a recording");
   const auto version = in.integer<std::uint32_t>();
   if (!in.ok()) return invalid("it is cut off within its version");
-  if (version != kFormatVersion) {
-    return invalid("the recording is in version {} of the format, and this build reads version {}",
+  if (version == 0 || version > kFormatVersion) {
+    return invalid("the recording is in version {} of the format, and this build reads up to version {}",
                    version, kFormatVersion);
   }
-  return {};
+  return version;
 }
 
 Result<Bytes> seal(const Block& block) {

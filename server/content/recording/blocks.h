@@ -14,7 +14,7 @@
 namespace posewire::recording {
 
 inline constexpr std::string_view kSignature = "\x89PWR\r\n\x1a\n";
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 inline constexpr std::size_t kPreambleBytes = kSignature.size() + 4;
 inline constexpr std::size_t kBlockHeaderBytes = 28;
 
@@ -25,6 +25,7 @@ enum class BlockKind : std::uint32_t {  // NOLINT(performance-enum-size): as wid
   kClip = 3,
   kSegment = 4,
   kEnd = 5,
+  kGraph = 6,
 };
 
 // A block before it is sealed.
@@ -49,8 +50,8 @@ struct BlockHeader {
 };
 
 Bytes preamble();
-// Refuses what is not a recording, or is of a version that this build cannot read.
-Status check_preamble(ByteView bytes);
+// Gives the version. It refuses what is not a recording, or is newer than this build.
+Result<std::uint32_t> read_preamble(ByteView bytes);
 
 // The bytes for the file. This is the slow part of recording, and any thread may do it.
 Result<Bytes> seal(const Block& block);

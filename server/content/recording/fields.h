@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
@@ -15,6 +16,10 @@ namespace posewire::recording {
 inline void put_number(Bytes& out, std::uint64_t number) {
   for (; number >= 0x80; number >>= 7) out.push_back(static_cast<std::uint8_t>(number | 0x80));
   out.push_back(static_cast<std::uint8_t>(number));
+}
+
+inline void put_float(Bytes& out, float number) {
+  put_number(out, std::bit_cast<std::uint32_t>(number));
 }
 
 inline void put_bytes(Bytes& out, ByteView bytes) {
@@ -41,6 +46,13 @@ class FieldReader {
       if (value <= most) return value;
       break;
     }
+    fail();
+    return 0;
+  }
+
+  float real(float least, float most) {
+    const auto value = std::bit_cast<float>(static_cast<std::uint32_t>(number(UINT32_MAX)));
+    if (value >= least && value <= most) return value;
     fail();
     return 0;
   }

@@ -45,6 +45,7 @@ void RecordedAssets::make_room() {
   if (memory_ <= kMostAssetMemory / 2) return;
   rigs_.clear();
   clips_.clear();
+  graphs_.clear();
   memory_ = 0;
 }
 
@@ -79,12 +80,52 @@ Result<std::shared_ptr<RecordedAssets::RecordedClip>> RecordedAssets::clip(state
   return clips_[id] = std::make_shared<RecordedClip>(std::move(info), decoded->asset, memory);
 }
 
+Result<std::shared_ptr<RecordedAssets::RecordedClip>> RecordedAssets::clip_or_graph(
+    state::AssetId id, int depth) {
+  constexpr int kDeepest = 2;  // A machine's blend's clips.
+  if (clips_.contains(id) || depth == kDeepest) return clip(id);
+  const Result<Bytes> content = fetch_(BlockKind::kGraph, id);
+  if (!content) return content.error().code == ErrorCode::kNotFound ? clip(id) : content.error();
+
+  FieldReader in(*content);
+  const std::string_view name = in.text();
+  if (const Status named = check_name("clip", name); !named) return named.error();
+  std::vector<std::shared_ptr<const state::ClipInfo>> parts;
+  for (std::uint64_t left = in.number(limits::kStates); left > 0; --left) {
+    const auto part = clip_or_graph(static_cast<state::AssetId>(in.number(UINT32_MAX)), depth + 1);
+    if (!part) return part.error();
+    parts.emplace_back(*part, &(*part)->info);
+  }
+  Result<anim::Graph> graph = wire::decode_graph(in.rest());
+  Result<state::ClipInfo> info =
+      graph ? state::describe_graph(id, std::string(name), *std::move(graph), std::move(parts))
+            : graph.error();
+  if (!info) return located("graph " + quote(name), info.error());
+  // A byte on disk can stand for about this many, once it is a transition or a triangle.
+  constexpr std::size_t kGrowth = 64;
+  const std::size_t memory = kGrowth * content->size() + 2 * std::span(info->markers).size_bytes();
+  if (const Status fits = spend(memory); !fits) return fits.error();
+  return clips_[id] = std::make_shared<RecordedClip>(*std::move(info), nullptr, memory);
+}
+
 Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id,
                                                  const std::shared_ptr<const RecordedRig>& rig,
                                                  bool in_place) {
-  const auto found = clip(clip_id);
+  const auto found = clip_or_graph(clip_id, 0);
   if (!found) return found.error();
   RecordedClip& source = **found;
+  if (source.info.graph) {
+    state::Playable& known = graphs_[{clip_id, rig->id, in_place}];
+    if (known) return known;
+    std::vector<state::Playable> parts;
+    for (const auto& part : source.info.parts) {
+      Result<state::Playable> bound = playable(part->id, rig, in_place);
+      if (!bound) return bound;
+      parts.push_back(*std::move(bound));
+    }
+    if (const Status fits = spend(std::span(parts).size_bytes()); !fits) return fits.error();
+    return known = state::Playable::of_graph({*found, &source.info}, parts);
+  }
   const bool is_new = !source.bindings.contains(rig, in_place);
   auto binding = source.bindings.bind(rig, in_place);
   if (!binding) {

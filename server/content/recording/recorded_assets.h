@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 
 #include "common/state/bind_cache.h"
 #include "server/content/recording/blocks.h"
@@ -20,7 +21,7 @@ struct RecordedRig : state::BindTarget {
 // A recording's rigs and clips, decoded and baked when they are first needed, in bounded memory.
 class RecordedAssets {
  public:
-  // Gives the content of an asset's block.
+  // Gives the content of an asset's block, or kNotFound if there is none of that kind.
   using Fetch = std::function<Result<Bytes>(BlockKind kind, state::AssetId id)>;
 
   explicit RecordedAssets(Fetch fetch) : fetch_(std::move(fetch)) {}
@@ -44,11 +45,14 @@ class RecordedAssets {
   };
 
   Result<std::shared_ptr<RecordedClip>> clip(state::AssetId id);
+  Result<std::shared_ptr<RecordedClip>> clip_or_graph(state::AssetId id, int depth);
   Status spend(std::size_t bytes);
 
   Fetch fetch_;
   std::map<state::AssetId, std::shared_ptr<const RecordedRig>> rigs_;
   std::map<state::AssetId, std::shared_ptr<RecordedClip>> clips_;
+  // By graph, rig and whether in place, since a blend has a version in every tick.
+  std::map<std::tuple<state::AssetId, state::AssetId, bool>, state::Playable> graphs_;
   std::size_t memory_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "server/content/recording/recorder.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -11,6 +12,19 @@ namespace {
 std::uint8_t cuts_between(const room::Sample& before, const room::Sample& now) {
   return (now.teleports != before.teleports ? kTeleported : 0) |
          (now.jumps != before.jumps ? kJumped : 0);
+}
+
+// A ramp may start at the tick before the one that made it.
+void add_parameters(const room::TickState& state, const state::Timeline& timeline, bool all,
+                    PerformanceWriter& out) {
+  for (const state::Parameter& parameter : timeline.parameters().all()) {
+    if (!all && parameter.changed_at != state.time()) continue;
+    const auto& ramps = parameter.ramps;
+    const auto recent =
+        std::ranges::lower_bound(ramps, state.previous_time(), {}, &state::Ramp::start);
+    for (auto ramp = std::min(recent, ramps.end() - 1); ramp != ramps.end(); ++ramp)
+      out.add_ramp(parameter.name, *ramp);
+  }
 }
 
 }  // namespace
@@ -68,8 +82,11 @@ void Recorder::add_characters(const room::TickState& state, SegmentWriter& segme
       add_asset(BlockKind::kRig, rig.id, rig.name, rig.asset);
       out = &segment.add({info.id, info.name(), rig.id, info.spawn.ties});
       character.timeline->for_each_at(state.time(), add);
-    } else if (character.tracks_changed) {
-      state::for_each_change_after(*character.timeline, state.previous_time(), add);
+      add_parameters(state, *character.timeline, true, *out);
+    } else {
+      if (character.tracks_changed)
+        state::for_each_change_after(*character.timeline, state.previous_time(), add);
+      if (character.controls_changed) add_parameters(state, *character.timeline, false, *out);
     }
     const room::Sample& sample = state.sample_at(character, state.tick);
     out->add_frame(sample.root, cuts_between(state.sample_at(character, state.tick - 1), sample),
@@ -80,10 +97,19 @@ void Recorder::add_characters(const room::TickState& state, SegmentWriter& segme
 void Recorder::add_track(const room::TickState& state, const state::Track& track,
                          PerformanceWriter& out) {
   state::for_each_clip(track, [&](const state::Playable& clip) {
-    add_asset(BlockKind::kClip, clip.info->id, clip.info->name,
-              state.catalog->find_clip(clip.info->id)->asset);
+    add_clip(*state.catalog->find_clip(clip.info->id));
   });
   out.add_track(track);
+}
+
+void Recorder::add_clip(const room::ClipVersion& clip) {
+  if (assets_written_.contains(clip.info.id)) return;
+  for (const auto& part : clip.parts) add_clip(*part);
+  add_asset(clip.info.graph ? BlockKind::kGraph : BlockKind::kClip, clip.info.id, clip.info.name,
+            clip.asset);
+  if (!clip.info.graph) return;
+  put_number(blocks_.back().content, clip.parts.size());
+  for (const auto& part : clip.parts) put_number(blocks_.back().content, part->info.id);
 }
 
 void Recorder::add_asset(BlockKind kind, state::AssetId id, std::string_view name,

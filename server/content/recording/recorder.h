@@ -13,6 +13,7 @@
 
 namespace posewire::room {
 class EncodedAsset;
+struct ClipVersion;
 struct TickState;
 }  // namespace posewire::room
 
@@ -32,6 +33,7 @@ class Recorder {
  private:
   void add_characters(const room::TickState& state, SegmentWriter& segment);
   void add_track(const room::TickState& state, const state::Track& track, PerformanceWriter& out);
+  void add_clip(const room::ClipVersion& clip);
   void add_events(const room::TickState& state, SegmentWriter& segment);
   void add_asset(BlockKind kind, state::AssetId id, std::string_view name,
                  std::shared_ptr<const room::EncodedAsset> asset);

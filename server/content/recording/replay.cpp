@@ -34,12 +34,15 @@ class Index {
   Index(ReadAt read_at, std::uint64_t size) : read_at_(std::move(read_at)), size_(size) {}
 
   Status scan() {
-    if (Status known = check_preamble(read_at_(0, kPreambleBytes)); !known) return known;
+    const Result<std::uint32_t> version = read_preamble(read_at_(0, kPreambleBytes));
+    if (!version) return version.error();
+    version_ = *version;
     for (std::uint64_t offset = kPreambleBytes; !ended_ && !cut_short_;) offset += take(offset);
     if (!segments_.empty()) return {};
     return invalid("the recording holds no tick{}", cut_short_ ? ": " + *cut_short_ : "");
   }
 
+  std::uint32_t version() const { return version_; }
   TickRate rate() const { return TickRate(tick_rate_); }
   std::span<const SeekPoint> segments() const { return segments_; }
   const std::optional<std::string>& cut_short() const { return cut_short_; }
@@ -53,6 +56,7 @@ class Index {
   Result<Bytes> asset(BlockKind kind, state::AssetId id) const {
     const auto found = assets_.find({kind, id});
     if (found != assets_.end()) return content_of(found->second);
+    if (kind == BlockKind::kGraph) return Error{ErrorCode::kNotFound};
     return invalid("{} {} is not in the recording", kind == BlockKind::kRig ? "rig" : "clip", id);
   }
 
@@ -86,6 +90,7 @@ class Index {
       case BlockKind::kRoom: return note_room(block);
       case BlockKind::kSegment: return note_segment(header, block);
       case BlockKind::kRig:
+      case BlockKind::kGraph:
       case BlockKind::kClip: assets_.try_emplace({header.kind, header.first}, block); break;
       case BlockKind::kEnd: ended_ = true; break;
     }
@@ -116,6 +121,7 @@ class Index {
 
   ReadAt read_at_;
   std::uint64_t size_;
+  std::uint32_t version_ = 0;
   int tick_rate_ = 0;
   std::vector<SeekPoint> segments_;
   std::map<std::pair<BlockKind, std::uint64_t>, Extent> assets_;
@@ -157,7 +163,7 @@ struct Replay::State {
     performances.clear();
     assets.make_room();
     if (Status ready = unpack(segment); !ready) return ready;
-    auto read = read_performances(content, segment.ticks, assets);
+    auto read = read_performances(content, index.version(), segment.ticks, assets);
     if (!read) return about(segment, read.error());
     performances = *std::move(read);
     staged = &segment;
@@ -272,11 +278,12 @@ Result<std::vector<RecordedEvent>> Replay::events(Tick first, Tick last, std::si
   for (; next != segments.end() && next->ticks.first <= last && found.size() < most; ++next) {
     if (const Status ready = state_->unpack(*next); !ready) return ready.error();
     const std::size_t known = found.size();
-    const Status read = read_events(state_->content, next->ticks, {first, last}, most, found);
+    const Status read = read_events(state_->content, state_->index.version(), next->ticks,
+                                    {first, last}, most, found);
     if (!read) return state_->about(*next, read.error());
-    for (const auto& [kind, tick, id, character, track, name, value] :
-         std::span(found).subspan(known))
-      text_bytes += character.size() + track.size() + name.size() + value.size();
+    for (const RecordedEvent& event : std::span(found).subspan(known))
+      text_bytes +=
+          event.character.size() + event.track.size() + event.name.size() + event.value.size();
     if (text_bytes > kMostSegmentBytes) {
       return state_->about(*next, make_error(ErrorCode::kLimit,
                                              "the events asked for are over the limit of {} bytes",

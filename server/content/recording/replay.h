@@ -72,8 +72,10 @@ struct RecordedEvent {
   std::uint64_t character_id = 0;
   std::string character;
   std::string track;
-  std::string name;   // Of a marker.
+  std::string name;   // Of a marker or a state.
   std::string value;  // Of a marker.
+  float weight = 0;   // These two are not in version 1 of the format.
+  bool stopping = false;
   bool operator==(const RecordedEvent&) const = default;
 };
 

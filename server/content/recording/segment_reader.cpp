@@ -67,10 +67,26 @@ class FrameReader {
   std::vector<ListedJoint> joints_;
 };
 
+bool read_parameters(FieldReader in, state::Parameters& out) {
+  constexpr std::uint64_t kLatest = std::uint64_t{1} << 61;
+  const auto longest = static_cast<std::uint64_t>(from_seconds(limits::kSeconds).count());
+  while (!in.rest().empty()) {
+    const std::string_view name = in.text();
+    const state::Ramp ramp{RoomTime(Duration(in.number(kLatest))), Duration(in.number(longest)),
+                           in.real(-limits::kMagnitude, limits::kMagnitude),
+                           in.real(-limits::kMagnitude, limits::kMagnitude),
+                           in.real(0, limits::kTimeScale)};
+    if (!in.ok() || !check_name("parameter", name)) return false;
+    out.find_or_add(name).record(ramp);
+    if (out.all().size() > limits::kParameters) return false;
+  }
+  return true;
+}
+
 class SegmentReader {
  public:
-  SegmentReader(ByteView content, TickRange ticks, RecordedAssets& assets)
-      : in_(content), ticks_(ticks), assets_(assets) {}
+  SegmentReader(ByteView content, std::uint32_t version, TickRange ticks, RecordedAssets& assets)
+      : in_(content), version_(version), ticks_(ticks), assets_(assets) {}
 
   Result<std::vector<Performance>> read() {
     in_.bytes();  // The events.
@@ -98,7 +114,10 @@ class SegmentReader {
     out.first_tick = ticks_.first + static_cast<Tick>(in_.number(ticks_after_first(ticks_)));
     const ByteView tracks = in_.bytes();
     const ByteView frames = in_.bytes();
+    const ByteView parameters = version_ >= 2 ? in_.bytes() : ByteView();
     if (!in_.ok()) return invalid("it is malformed");
+    if (!read_parameters(FieldReader(parameters), out.timeline.parameters()))
+      return invalid("a parameter is malformed");
     const auto rig = assets_.rig(rig_id);
     if (!rig) return rig.error();
     out.rig = *rig;
@@ -130,6 +149,7 @@ class SegmentReader {
   }
 
   FieldReader in_;
+  std::uint32_t version_;
   TickRange ticks_;
   RecordedAssets& assets_;
   std::size_t track_count_ = 0;
@@ -137,13 +157,13 @@ class SegmentReader {
 
 }  // namespace
 
-Result<std::vector<Performance>> read_performances(ByteView content, TickRange ticks,
-                                                   RecordedAssets& assets) {
-  return SegmentReader(content, ticks, assets).read();
+Result<std::vector<Performance>> read_performances(ByteView content, std::uint32_t version,
+                                                   TickRange ticks, RecordedAssets& assets) {
+  return SegmentReader(content, version, ticks, assets).read();
 }
 
-Status read_events(ByteView content, TickRange ticks, TickRange wanted, std::size_t most,
-                   std::vector<RecordedEvent>& out) {
+Status read_events(ByteView content, std::uint32_t version, TickRange ticks, TickRange wanted,
+                   std::size_t most, std::vector<RecordedEvent>& out) {
   FieldReader segment(content);
   FieldReader in(segment.bytes());
   Tick previous = ticks.first;
@@ -152,12 +172,15 @@ Status read_events(ByteView content, TickRange ticks, TickRange wanted, std::siz
     const std::uint64_t kind = in.number();
     const std::uint64_t character = in.number();
     const std::array texts{in.text(), in.text(), in.text(), in.text()};
+    const float weight = version >= 2 ? in.real(0, limits::kMagnitude) : 0;
+    const bool stopping = version >= 2 && in.number(1) != 0;
     if (tick < std::exchange(previous, tick)) in.fail();
     // Other kinds are for a later version to know.
-    const bool known = kind >= 1 && kind <= static_cast<std::uint64_t>(EventKind::kLeft);
+    const bool known = kind >= 1 && kind <= static_cast<std::uint64_t>(EventKind::kState);
     if (!in.ok() || !known || tick < wanted.first || tick > wanted.last) continue;
     out.push_back({static_cast<EventKind>(kind), tick, character, std::string(texts[0]),
-                   std::string(texts[1]), std::string(texts[2]), std::string(texts[3])});
+                   std::string(texts[1]), std::string(texts[2]), std::string(texts[3]), weight,
+                   stopping});
   }
   if (!segment.ok() || !in.ok()) return invalid("an event is malformed");
   return {};

@@ -45,10 +45,10 @@ struct TickRange {
 };
 
 // These trust nothing in `content`, which is that of the segment of `ticks`.
-Result<std::vector<Performance>> read_performances(ByteView content, TickRange ticks,
-                                                   RecordedAssets& assets);
+Result<std::vector<Performance>> read_performances(ByteView content, std::uint32_t version,
+                                                   TickRange ticks, RecordedAssets& assets);
 // Adds the events that are `wanted` to `out`, until that holds `most`.
-Status read_events(ByteView content, TickRange ticks, TickRange wanted, std::size_t most,
-                   std::vector<RecordedEvent>& out);
+Status read_events(ByteView content, std::uint32_t version, TickRange ticks, TickRange wanted,
+                   std::size_t most, std::vector<RecordedEvent>& out);
 
 }  // namespace posewire::recording

@@ -14,7 +14,7 @@ double fullness(std::span<const PerformanceWriter> performances, std::size_t oth
   std::size_t tracks = 0;
   std::size_t busiest = 0;
   for (const PerformanceWriter& performance : performances) {
-    constexpr std::size_t kLengthBytes = 16;
+    constexpr std::size_t kLengthBytes = 24;
     bytes += performance.size() + kLengthBytes;
     tracks += performance.track_count();
     busiest = std::max(busiest, performance.track_count());
@@ -40,6 +40,13 @@ PerformanceWriter::PerformanceWriter(const Setup& setup, std::size_t ticks_befor
 void PerformanceWriter::add_track(const state::Track& track) {
   put_bytes(tracks_, wire::encode(track));
   ++track_count_;
+}
+
+void PerformanceWriter::add_ramp(std::string_view parameter, const state::Ramp& ramp) {
+  put_text(parameters_, parameter);
+  put_number(parameters_, static_cast<std::uint64_t>(ramp.start.time_since_epoch().count()));
+  put_number(parameters_, static_cast<std::uint64_t>(ramp.length.count()));
+  for (const float number : {ramp.from, ramp.to, ramp.time_scale}) put_float(parameters_, number);
 }
 
 void PerformanceWriter::list_joints(std::span<const state::Override> overrides) {
@@ -69,6 +76,7 @@ void PerformanceWriter::append_to(Bytes& out) const {
   out.insert(out.end(), heading_.begin(), heading_.end());
   put_bytes(out, tracks_);
   put_bytes(out, frames_);
+  put_bytes(out, parameters_);
 }
 
 void SegmentWriter::begin_next_tick() {
@@ -93,6 +101,8 @@ void SegmentWriter::add_event(std::uint64_t character, const Event& event) {
   for (const std::string_view text : {event.character, event.track, event.name, event.value}) {
     put_text(events_, text);
   }
+  put_float(events_, event.weight);
+  put_number(events_, event.stopping ? 1 : 0);
 }
 
 bool SegmentWriter::is_full() const {

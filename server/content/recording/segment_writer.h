@@ -27,10 +27,13 @@ class PerformanceWriter {
 
   std::uint64_t id() const { return id_; }
   std::size_t track_count() const { return track_count_; }
-  std::size_t size() const { return heading_.size() + tracks_.size() + frames_.size(); }
+  std::size_t size() const {
+    return heading_.size() + tracks_.size() + frames_.size() + parameters_.size();
+  }
 
   // Plays first appear in play order, and each one's versions come in time order.
   void add_track(const state::Track& track);
+  void add_ramp(std::string_view parameter, const state::Ramp& ramp);
   // `cuts` is of kTeleported and kJumped.
   void add_frame(const Placement& root, std::uint8_t cuts,
                  std::span<const state::Override> overrides);
@@ -50,6 +53,7 @@ class PerformanceWriter {
   std::size_t track_count_ = 0;
   Bytes tracks_;
   Bytes frames_;
+  Bytes parameters_;
   RootSeries root_;
   std::vector<OverriddenJoint> joints_;
 };

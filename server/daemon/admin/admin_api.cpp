@@ -5,9 +5,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "server/content/formats/strict_json.h"
 #include "server/content/json/batch_json.h"
 #include "server/content/json/dump.h"
-#include "server/content/json/strict_json.h"
 
 namespace posewire::daemon {
 namespace {
@@ -60,7 +60,7 @@ bool is_get(const HttpRequest& request) {
 Result<nlohmann::json> read_object(const HttpRequest& request) {
   const Result<std::string> body = request.read_body(kSmallBody);
   if (!body) return body.error();
-  return json::parse_object(body->empty() ? "{}" : *body);
+  return formats::parse_object(body->empty() ? "{}" : *body);
 }
 
 Status check_postable(std::string_view body, std::size_t most_bytes) {

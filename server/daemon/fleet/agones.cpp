@@ -5,7 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/json/strict_json.h"
+#include "server/content/formats/strict_json.h"
 #include "server/daemon/pause.h"
 
 namespace posewire::daemon {
@@ -112,7 +112,7 @@ Status Agones::advertise(const nlohmann::json& record) {
 bool Agones::announce() {
   const Result<std::string> text = call("GET", "/gameserver", "");
   if (!text) return false;
-  const Result<nlohmann::json> record = json::parse_object(*text);
+  const Result<nlohmann::json> record = formats::parse_object(*text);
   if (const Status known = record ? advertise(*record) : record.error(); !known) {
     log_->limited(LogLevel::kWarning, "cannot use the Agones record",
                   {{"reason", known.error().message}});
@@ -147,7 +147,8 @@ void Agones::note_idleness(const Levels& levels) {
 void Agones::watch(const std::stop_token& stop) {
   do {
     stream_.follow("/watch/gameserver", stop, [this](std::string_view line) {
-      if (const auto update = json::parse_object(line)) take_record(member_at(*update, {"result"}));
+      if (const auto update = formats::parse_object(line))
+        take_record(member_at(*update, {"result"}));
     });
   } while (pause(stop, kWatchRetry));
 }

@@ -38,6 +38,12 @@ std::string stamp_with_buffers(const fs::path& file) {
   return stamp;
 }
 
+std::string stamp_with_parts(const fs::path& file) {
+  std::string stamp = stamp_with_buffers(file);
+  for (const fs::path& part : formats::files_named_by(file)) stamp += stamp_with_buffers(part);
+  return stamp;
+}
+
 Result<std::vector<fs::path>> files_of(const Load& source) {
   Result<std::vector<fs::path>> files = formats::list_asset_files(source.path);
   if (files && files->size() > 1 && !source.name.empty()) {
@@ -83,7 +89,7 @@ AssetCatalog::Update AssetCatalog::read(bool all) {
   std::erase_if(files_, [&](const auto& entry) { return !loads.contains(entry.first); });
   for (const auto& [key, load] : loads) {
     File& file = files_[key];
-    const std::string stamp = stamp_with_buffers(load.path);
+    const std::string stamp = stamp_with_parts(load.path);
     const bool settled = stamp == std::exchange(file.seen_stamp, stamp);
     if (!all && (!settled || stamp == file.read_stamp)) continue;
     file.read_stamp = stamp;

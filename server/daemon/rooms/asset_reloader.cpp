@@ -58,7 +58,7 @@ void AssetReloader::report(const Error& failure) {
 void log_packs(const Packs& packs, Log& log) {
   for (const auto& pack : packs) {
     for (const std::string& warning : pack->warnings) {
-      log.warn("part of an asset was left out", {{"reason", warning}});
+      log.warn("an asset loaded with a warning", {{"reason", warning}});
     }
     log.info("asset loaded", {{"asset", pack->bundle.name},
                               {"rigs", static_cast<double>(pack->rigs.size())},

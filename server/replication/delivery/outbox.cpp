@@ -43,6 +43,27 @@ std::size_t well_used_part(std::size_t window, Duration round_trip) {
 }  // namespace
 
 void Outbox::send(const wire::ServerRecord& record) {
+  flush_changes();
+  queue(record);
+}
+
+void Outbox::send_changes(Tick tick, wire::Slot slot, ByteView changes) {
+  changes_.tick = tick;
+  changes_.slots.push_back(slot);
+  changes_.characters.emplace_back(text_of(changes));
+  change_bytes_ += changes.size();
+  // None of a record can be read until all of it has come.
+  constexpr std::size_t kLargestGathering = 4096;
+  if (change_bytes_ >= kLargestGathering) flush_changes();
+}
+
+void Outbox::flush_changes() {
+  if (changes_.slots.empty()) return;
+  queue(std::exchange(changes_, {}));
+  change_bytes_ = 0;
+}
+
+void Outbox::queue(const wire::ServerRecord& record) {
   if (!status_) return;
   if (const Status queued = channel_->send(Stream::kRecords, wire::encode(record)); !queued) {
     status_ = located("the viewer cannot keep up with its events", queued.error());
@@ -79,7 +100,16 @@ void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
   const auto [entry, is_new] = offered_.try_emplace(clip.info.id);
   if (!is_new && (entry->second.fetch || !fetch)) return;
   entry->second.fetch = fetch;
-  send(wire::ClipOffer{clip.info, clip.asset->blob(), fetch});
+  wire::ClipOffer record{clip.info, clip.asset->blob(), fetch && !clip.info.graph};
+  // To a released client a graph is a clip whose curves never come, so it is sent joints.
+  if (clip.info.graph && has_controls_) {
+    record.graph.assign(clip.asset->bytes().begin(), clip.asset->bytes().end());
+    for (const auto& part : clip.parts) {
+      offer(*part, fetch);
+      record.parts.push_back(part->info.id);
+    }
+  }
+  queue(std::move(record));
 }
 
 void Outbox::offer_clips_of(const state::Track& track, const room::Catalog& catalog, bool fetch) {
@@ -96,7 +126,8 @@ void Outbox::want(state::AssetId id, const room::Catalog& catalog) {
   const auto offered = offered_.find(id);
   if (offered == offered_.end() || offered->second.wanted) return;
   offered->second.wanted = true;
-  if (auto clip = catalog.find_clip(id)) waiting_.push_back({std::move(clip)});
+  if (auto clip = catalog.find_clip(id); clip && !clip->info.graph)
+    waiting_.push_back({std::move(clip)});
 }
 
 void Outbox::have(state::AssetId id) {
@@ -104,12 +135,19 @@ void Outbox::have(state::AssetId id) {
     offered->second.held = true;
 }
 
+bool Outbox::holds(const state::ClipInfo& clip) const {
+  if (clip.graph) {
+    const auto is_held = [this](const auto& part) { return holds(*part); };
+    // A machine's states are tracks of their own.
+    return has_controls_ && (clip.machine() != nullptr || std::ranges::all_of(clip.parts, is_held));
+  }
+  const auto offered = offered_.find(clip.id);
+  return offered != offered_.end() && offered->second.held;
+}
+
 bool Outbox::has_clips_of(const state::Track& track) const {
-  bool all = true;
-  for_each_clip(track, [&](const state::Playable& clip) {
-    const auto offered = offered_.find(clip.info->id);
-    all = all && offered != offered_.end() && offered->second.held;
-  });
+  bool all = has_controls_ || !track.model_space;
+  for_each_clip(track, [&](const state::Playable& clip) { all = all && holds(*clip.info); });
   return all;
 }
 

@@ -29,10 +29,20 @@ class Outbox {
  public:
   explicit Outbox(net::Channel& channel) : channel_(&channel) {}
 
+  // Call before anything is offered, if the viewer has agreed to them.
+  void allow_controls() { has_controls_ = true; }
+  bool has_controls() const { return has_controls_; }
+
   // Once a record does not fit the queue, status() says so and the viewer must be closed.
   void send(const wire::ServerRecord& record);
+  // Changes are gathered into one record, until another must follow them or they are flushed.
+  void send_changes(Tick tick, wire::Slot slot, ByteView changes);
+  void flush_changes();
   const Status& status() const { return status_; }
   std::size_t backlog() const { return channel_->queued_bytes(net::Stream::kRecords); }
+
+  std::size_t unsent() const { return queued().records - sent().records; }
+  bool is_unheard() const { return channel_->path().overdue > Duration(0); }
 
   // Tables and rigs are sent unasked and ahead of clips, since no pose can be shown without them.
   void send_tables(ByteView tables);
@@ -68,12 +78,17 @@ class Outbox {
     std::size_t queued = 0;
   };
 
+  void queue(const wire::ServerRecord& record);
+  bool holds(const state::ClipInfo& clip) const;
   void resize_clip_window();
   void send_piece(state::AssetId id, ByteView data);
   void send_whole(state::AssetId id, ByteView data);
 
   net::Channel* channel_;
   Status status_;
+  bool has_controls_ = false;
+  wire::Changes changes_;
+  std::size_t change_bytes_ = 0;
   std::map<state::AssetId, Offered> offered_;
   std::uint64_t rigs_end_ = 0;
   std::deque<Transfer> waiting_;

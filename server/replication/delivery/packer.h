@@ -38,9 +38,10 @@ class Packer {
          SendPayload send)
       : channel_(&channel),
         outbox_(&outbox),
-        budget_(budget),
+        budget_(std::move(budget)),
         flow_(channel, log, std::move(send)) {}
 
+  void allow_controls() { flow_.allow_controls(); }
   void set_budget(std::uint32_t bytes_per_second) { budget_.set_cap(bytes_per_second); }
 
   // A tick's three steps: the reliable streams' shares, and a list of the poses that might fit

@@ -21,6 +21,8 @@ class PacketFlow {
   PacketFlow(net::Channel& channel, PacketLog& log, SendPayload send)
       : channel_(&channel), log_(&log), send_(std::move(send)) {}
 
+  void allow_controls() { entries_.allow_controls(); }
+
   // Each tick goes from here to finish().
   void begin(Instant now, Tick tick, std::size_t allowance);
   Instant now() const { return now_; }

@@ -67,7 +67,7 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
   for (Turn& turn : turns_) {
     ++considered;
     DeltaSender& sender = turn.subscription->sender;
-    const std::size_t ready = sender.prepare(turn.request, tick);
+    const auto ready = static_cast<std::uint8_t>(sender.prepare(turn.request, tick));
     if (ready == 0) turn.subscription->schedule_next(tick);
     for (; turn.entries < ready; ++turn.entries) {
       const std::size_t size =

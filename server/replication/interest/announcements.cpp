@@ -2,36 +2,84 @@
 
 #include <algorithm>
 
-#include "common/protocol/track_codec.h"
+#include "server/replication/interest/released_tracks.h"
 
 namespace posewire::replication {
+namespace {
+
+void introduce_tracks(const Subscription& subscription, const room::TickState& state,
+                      Outbox& outbox) {
+  const ReplicatedCharacter& character = *subscription.character;
+  const state::Timeline& timeline = *character.state().timeline;
+  const bool is_exact = subscription.telling == Telling::kExact;
+  const RoomTime from = state::window_of(state.rate, state.tick).from;
+
+  wire::CharacterChanges all;
+  for (const state::PlayHistory& play : timeline.plays()) {
+    const auto* busy = is_exact ? nullptr : character.publisher().find_inexact(play.back().id);
+    for (const state::Track& track :
+         state::versions_after(busy != nullptr ? busy->told : play, from)) {
+      outbox.offer_clips_of(track, *state.catalog, subscription.owned);
+      all.add(nullptr, track, state.time());
+    }
+  }
+  if (!is_exact) {
+    for (const state::TrackEvent& event : character.publisher().told_events()) all.add(event);
+  }
+  all.add(timeline.parameters().all());
+  if (!all.empty()) outbox.send_changes(state.tick, subscription.slot, wire::encode(all));
+  outbox.flush_changes();
+}
+
+void announce_exactly(const Subscription& subscription, const room::TickState& state,
+                      std::uint32_t viewer, Outbox& outbox) {
+  const ReplicatedCharacter& character = *subscription.character;
+  const state::Timeline& timeline = *character.state().timeline;
+  wire::CharacterChanges changes;
+  for (const state::PlayHistory& play : timeline.plays()) {
+    const state::Track* known = state::version_at(play, state.previous_time());
+    for (const state::Track& track : state::changes_after(play, state.previous_time())) {
+      outbox.offer_clips_of(track, *state.catalog, true);
+      changes.add(std::exchange(known, &track), track, state.time(),
+                  track.origin.request_of(viewer));
+    }
+  }
+  changes.add(timeline.parameters().all().subspan(character.publisher().known_parameters()));
+  if (!changes.empty()) outbox.send_changes(state.tick, subscription.slot, wire::encode(changes));
+}
+
+}  // namespace
 
 void announce_entry(Subscription& subscription, const room::TickState& state, Outbox& outbox) {
   const room::CharacterInfo& info = subscription.character->info();
   outbox.offer(info.rig_version);
   outbox.send(wire::Enter{subscription.slot, state.tick, info.name(), info.rig_version->id,
                           info.spawn.ties, subscription.owned});
-  const RoomTime from = state::window_of(state.rate, state.tick).from;
-  for (const state::PlayHistory& play : subscription.character->state().timeline->plays()) {
-    if (play.back().ends_at() <= from) continue;
-    const state::Track* first = state::version_at(play, from);
-    for (const state::Track& track : play) {
-      if (first != nullptr && track.since < first->since) continue;
-      outbox.offer_clips_of(track, *state.catalog, subscription.owned);
-      outbox.send(wire::TrackChange{subscription.slot, wire::encode(track)});
-    }
+  if (outbox.has_controls()) {
+    introduce_tracks(subscription, state, outbox);
+  } else {
+    introduce_released_tracks(subscription, state, outbox);
   }
   subscription.introduced = {outbox.queued().records, outbox.rigs_end()};
   if (subscription.owned) offer_allowed_clips(info, *state.catalog, outbox);
 }
 
-void announce_changes(const Subscription& subscription, const room::Catalog& catalog,
+void announce_changes(Subscription& subscription, const room::TickState& state,
                       std::uint32_t viewer, Outbox& outbox) {
-  for (const auto& [track, encoded] : subscription.character->changes()) {
-    outbox.offer_clips_of(*track, catalog, subscription.owned);
-    const bool own = track->origin.viewer == viewer;
-    outbox.send(wire::TrackChange{subscription.slot, encoded, own ? track->origin.request : 0});
+  if (!outbox.has_controls()) return announce_released_tracks(subscription, state, viewer, outbox);
+  if (subscription.telling == Telling::kExact)
+    return announce_exactly(subscription, state, viewer, outbox);
+
+  const ReplicatedCharacter& character = *subscription.character;
+  if (character.news().empty()) return;
+  for (const auto& [known, track] : character.publisher().changes()) {
+    if (known == nullptr || known->replaced_at != track->replaced_at)
+      outbox.offer_clips_of(*track, *state.catalog, subscription.owned);
   }
+  if (!subscription.owned)
+    return outbox.send_changes(state.tick, subscription.slot, character.news());
+  outbox.send_changes(state.tick, subscription.slot,
+                      wire::encode(character.news_for(viewer, state.time())));
 }
 
 void offer_allowed_clips(const room::CharacterInfo& character, const room::Catalog& catalog,
@@ -41,7 +89,9 @@ void offer_allowed_clips(const room::CharacterInfo& character, const room::Catal
   };
   for (const auto& [name, loaded] : catalog.packs()) {
     for (const auto& clip : loaded.clips) {
-      const auto& joints = clip->asset->clip()->joints;
+      const room::ClipVersion* first = clip.get();
+      while (!first->parts.empty()) first = first->parts.front().get();
+      const auto& joints = first->asset->clip()->joints;
       const bool fits = joints.empty() || std::ranges::any_of(joints, in_rig);
       if (fits && character.allows_clip(clip->info.name)) outbox.offer(*clip, true);
     }

@@ -9,8 +9,9 @@ namespace posewire::replication {
 // tick's events can be worked out too.
 void announce_entry(Subscription& subscription, const room::TickState& state, Outbox& outbox);
 
-// This tick's track changes. Those that `viewer` caused name its request, to confirm a prediction.
-void announce_changes(const Subscription& subscription, const room::Catalog& catalog,
+// This tick's changes. On its own characters, those that `viewer` caused name its request, to
+// confirm a prediction.
+void announce_changes(Subscription& subscription, const room::TickState& state,
                       std::uint32_t viewer, Outbox& outbox);
 
 // An owner fetches every clip that it may play ahead of time, so that it can predict any of them.

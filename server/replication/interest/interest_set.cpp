@@ -14,6 +14,11 @@ constexpr Tick kReviewEvery = 4;
 // lost; but not so far as to overflow the queue.
 constexpr std::size_t kBacklogForSpawns = std::size_t{1} << 20;
 
+// One with ten tracks that are adjusted in every tick takes a third of this to tell exactly. A
+// player has few characters, and a process that owns many is not one that draws them.
+constexpr std::size_t kBudgetPerExactCharacter = 16'000;
+constexpr std::size_t kMostExactCharacters = 4;
+
 }  // namespace
 
 double InterestSet::Update::distance_to(const ReplicatedCharacter& character, bool owned) const {
@@ -46,6 +51,11 @@ void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
     subscription.sender.prefetch();
     follow(subscription, update);
   }
+  outbox_->flush_changes();
+  if ((state.tick + viewer_->origin.viewer) % state.rate.per_second() == 0) {
+    headcount_.review(*outbox_, subscriptions_.size());
+    shed(headcount_.most(), 0, update);
+  }
   find_candidates(update);
   admit_candidates(update);
   subscriptions_.reclaim(outbox_->acknowledged().records);
@@ -68,11 +78,14 @@ void InterestSet::follow(Subscription& subscription, const Update& update) {
   const ReplicatedCharacter& character = *subscription.character;
   const room::Catalog& catalog = *update.state.catalog;
   bool restream = terms_changed_ || subscription.awaits_clips || character.has_changed();
-  if (character.has_changed()) {
+  if (character.has_changed() ||
+      (subscription.telling != Telling::kShared && character.state().tracks_changed)) {
     // Nothing more is told of a hidden character, not even what it did in its last tick.
     if (character.state().hidden_from->contains(viewer_->name))
       return leave(subscription, update.state.tick);
-    announce_changes(subscription, catalog, viewer_->origin.viewer, *outbox_);
+    const Telling told = subscription.telling;
+    announce_changes(subscription, update.state, viewer_->origin.viewer, *outbox_);
+    restream = restream || subscription.telling != told;
     if (character.state().despawned) return leave(subscription, update.state.tick);
   }
   if (subscription.owned && catalog_revision_ != catalog.revision())
@@ -93,6 +106,23 @@ void InterestSet::review_stream(Subscription& subscription, const Update& update
   const InterestTier* tier = in_full ? nullptr : &tiers_[subscription.tier];
   if (choose_stream(subscription, tier, terms_, update.state, *outbox_))
     restarted_.push_back(subscription.slot);
+}
+
+// Lets go of the furthest that are `beyond` some metres, until `most` are left. Its own stay.
+void InterestSet::shed(std::size_t most, double beyond, const Update& update) {
+  if (subscriptions_.size() <= most) return;
+  std::vector<std::pair<double, wire::Slot>> furthest;
+  for (const Subscription& subscription : subscriptions_.all()) {
+    const double distance = update.distance_to(*subscription.character, false);
+    if (!subscription.owned && distance >= beyond)
+      furthest.emplace_back(distance, subscription.slot);
+  }
+  std::ranges::sort(furthest, std::greater());
+  for (const auto& [distance, slot] : furthest) {
+    if (subscriptions_.size() <= most) break;
+    std::erase(restarted_, slot);
+    leave(*subscriptions_.at(slot), update.state.tick);
+  }
 }
 
 // Lists, nearest first, the relevant characters that the viewer does not have.
@@ -130,7 +160,12 @@ void InterestSet::admit_candidates(const Update& update) {
     const std::size_t most_backlog = character.first_tick == update.state.tick
                                          ? kBacklogForSpawns
                                          : terms_.preferences.budget / 4;
-    const bool fits = outbox_->backlog() < most_backlog || viewer_->owns(character);
+    const bool has_room = outbox_->backlog() < most_backlog;
+    // At its headcount, one that has come much nearer takes the place of the furthest.
+    if (has_room && !has_waiting_ && update.review && update.focus != nullptr)
+      shed(headcount_.most() - 1, 2 * candidate.distance + 1, update);
+    const bool fits =
+        (has_room && subscriptions_.size() < headcount_.most()) || viewer_->owns(character);
     if (fits && subscriptions_.has_free_slot()) {
       enter(candidate, update);
     } else {
@@ -144,11 +179,17 @@ void InterestSet::enter(const InterestScratch::Candidate& candidate, const Updat
   subscription.due = update.state.tick;
   subscription.tier = tier_at(candidate.distance, tiers_);
   subscription.owned = viewer_->owns(candidate.character->info());
+  const std::size_t most_exact = terms_.preferences.budget / kBudgetPerExactCharacter;
+  const bool is_exact = subscription.owned && outbox_->has_controls() &&
+                        told_exactly_ < std::min(most_exact, kMostExactCharacters);
+  subscription.telling = is_exact ? Telling::kExact : Telling::kShared;
+  told_exactly_ += is_exact ? 1 : 0;
   announce_entry(subscription, update.state, *outbox_);
   review_stream(subscription, update);
 }
 
 void InterestSet::leave(Subscription& subscription, Tick tick) {
+  told_exactly_ -= subscription.telling == Telling::kExact ? 1 : 0;
   outbox_->send(wire::Leave{subscription.slot, tick});
   subscriptions_.remove(subscription, outbox_->queued().records);
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "server/replication/interest/headcount.h"
 #include "server/replication/interest/quality.h"
 #include "server/replication/replicated_room.h"
 #include "server/room/sender.h"
@@ -59,6 +60,7 @@ class InterestSet {
 
   void follow(Subscription& subscription, const Update& update);
   void review_stream(Subscription& subscription, const Update& update);
+  void shed(std::size_t most, double beyond, const Update& update);
   void find_candidates(const Update& update) const;
   void admit_candidates(const Update& update);
   void enter(const InterestScratch::Candidate& candidate, const Update& update);
@@ -75,6 +77,8 @@ class InterestSet {
   glm::dvec3 place_{0};
 
   Subscriptions subscriptions_;
+  std::size_t told_exactly_ = 0;  // Of those.
+  Headcount headcount_;
   std::vector<wire::Slot> restarted_;  // In this tick.
 };
 

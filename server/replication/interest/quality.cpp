@@ -19,7 +19,7 @@ std::uint8_t next_tier(std::uint8_t current, double distance, std::span<const In
 bool choose_stream(Subscription& subscription, const InterestTier* tier, const ViewerTerms& terms,
                    const room::TickState& state, const Outbox& outbox) {
   const bool wants_clips = subscription.owned || terms.preferences.mode == Mode::kHybrid;
-  subscription.awaits_clips = false;
+  subscription.awaits_clips = wants_clips && subscription.telling == Telling::kReleasedThinned;
   if (wants_clips) {
     subscription.character->state().timeline->for_each_at(
         state.time(), [&](const state::Track& track) {
@@ -30,7 +30,8 @@ bool choose_stream(Subscription& subscription, const InterestTier* tier, const V
   const InterestTier quality = tier != nullptr ? *tier : InterestTier{.rate = TickRate::kMax};
   const StreamKey key{
       terms.codec, codec::level_for(terms.preferences.tolerance * quality.tolerance_scale),
-      wants_clips && !subscription.awaits_clips ? Content::kOverrides : Content::kEverything};
+      wants_clips && !subscription.awaits_clips ? Content::kOverrides : Content::kEverything,
+      outbox.has_controls()};
   const auto interval =
       static_cast<std::uint8_t>(std::ceil(state.rate.per_second() / quality.rate));
   if (subscription.sender.key() == key && subscription.sender.interval() == interval) return false;

@@ -13,12 +13,23 @@
 
 namespace posewire::replication {
 
+// How a viewer is told of a character's tracks.
+enum class Telling : std::uint8_t {
+  kShared,  // As its TrackPublisher decides.
+  kExact,   // Every version, so that an owner can predict from them.
+  // A released client has no controls. It is told every version too, as long as it keeps up; and
+  // if not, it is sent joints and only the versions that it needs for its events.
+  kReleased,
+  kReleasedThinned,
+};
+
 // One character as it is sent to one viewer, or with no character a free slot.
 struct Subscription {
   const ReplicatedCharacter* character = nullptr;
   Tick due = 0;  // When its next pose should go.
   wire::Slot slot = 0;
   std::uint8_t tier = 0;
+  Telling telling = Telling::kShared;
   bool owned = false;
   bool awaits_clips = false;  // It would be sent as `hybrid` if the viewer had its clips.
   StreamMark introduced;      // Past its Enter record and its rig.

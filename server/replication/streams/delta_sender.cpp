@@ -38,11 +38,13 @@ std::size_t DeltaSender::prepare(std::uint32_t request, Tick tick) {
   next_part_ = 0;
   ready_tick_ = tick;
   ready_still_ = frame->first_tick < tick;
+  ready_controls_ = !frame->controls.empty();
   return parts_->count();
 }
 
 wire::PoseEntry DeltaSender::entry(std::size_t index, Tick tick) const {
   return {.still = ready_still_,
+          .controls = ready_controls_,
           .baseline_age = baseline_age_,
           .level = key_.level,
           .interval = interval_,

@@ -73,6 +73,7 @@ class DeltaSender {
   std::uint32_t baseline_age_ = 0;
   std::uint8_t next_part_ = 0;
   bool ready_still_ = false;
+  bool ready_controls_ = false;
   const codec::Parts* parts_ = nullptr;
   std::unique_ptr<codec::Parts> kept_parts_;  // A frame of many parts may take many ticks to send.
 };

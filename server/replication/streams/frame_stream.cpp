@@ -5,6 +5,23 @@
 
 namespace posewire::replication {
 
+namespace {
+
+// They share the frame's only part if they fit, and otherwise are a part of their own.
+void put_controls_first(const SharedFrame& frame, const SharedFrame* baseline, Bytes& scratch,
+                        codec::Parts& parts) {
+  scratch.clear();
+  wire::encode_controls(frame.controls,
+                        baseline != nullptr ? baseline->controls : std::span<const wire::Control>(),
+                        scratch);
+  parts.bytes.insert(parts.bytes.begin(), scratch.begin(), scratch.end());
+  if (parts.count() == 1 && parts.bytes.size() <= codec::kMaxPartBytes) return;
+  parts.splits.insert(parts.splits.begin(), 0);
+  for (std::uint32_t& split : parts.splits) split += static_cast<std::uint32_t>(scratch.size());
+}
+
+}  // namespace
+
 std::uint32_t FrameStream::request(const SharedFrame* baseline, Tick tick) {
   if (std::exchange(requested_at_, tick) != tick) coding_count_ = 0;
   for (std::uint32_t index = 0; index < coding_count_; ++index) {
@@ -26,8 +43,8 @@ SharedFrame& FrameStream::unused_frame() {
                         std::make_unique<SharedFrame>());
 }
 
-void FrameStream::quantise(const Inputs& inputs, const anim::Pose& pose,
-                           std::span<const state::Override> overrides,
+void FrameStream::quantise(const Inputs& inputs, const wire::Controls& controls,
+                           const anim::Pose& pose, std::span<const state::Override> overrides,
                            codec::QuantiserScratch& scratch) {
   SharedFrame& next = unused_frame();
   if (key_.content == Content::kEverything) {
@@ -42,7 +59,10 @@ void FrameStream::quantise(const Inputs& inputs, const anim::Pose& pose,
   next.frame.teleports = inputs.teleports % 4;
   next.frame.jumps = inputs.jumps % 4;
 
-  const bool unchanged = current_ && next.frame == current_->frame;
+  next.controls = controls;
+
+  const bool unchanged =
+      current_ && next.frame == current_->frame && controls == current_->controls;
   settled_ = unchanged && inputs == inputs_;
   inputs_ = inputs;
   if (unchanged) return;
@@ -50,7 +70,7 @@ void FrameStream::quantise(const Inputs& inputs, const anim::Pose& pose,
   current_ = FrameRef(&next);
 }
 
-void FrameStream::encode() {
+void FrameStream::encode(Bytes& scratch) {
   current_->last_tick = requested_at_;
   for (auto& [baseline, parts] : std::span(codings_).first(coding_count_)) {
     if (baseline == current_.get()) {
@@ -61,6 +81,7 @@ void FrameStream::encode() {
       key_.codec->encode(*lattice_, current_->frame,
                          baseline != nullptr ? &baseline->frame : nullptr, parts);
     }
+    if (!current_->controls.empty()) put_controls_first(*current_.get(), baseline, scratch, parts);
   }
 }
 

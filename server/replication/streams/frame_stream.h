@@ -19,6 +19,7 @@ struct StreamKey {
   const codec::PoseCodec* codec = nullptr;
   codec::Level level = 0;
   Content content = Content::kEverything;
+  bool controls = false;  // Whether its viewers understand them.
   bool operator==(const StreamKey&) const = default;
 };
 
@@ -56,12 +57,14 @@ class alignas(64) FrameStream {
   void set_next_requested(FrameStream* next) { next_requested_ = next; }
 
   // Whether these inputs are sure to give the frame that it has. If not, quantise() must follow.
-  bool is_settled_at(const Inputs& inputs) const { return settled_ && inputs == inputs_; }
+  bool is_settled_at(const Inputs& inputs, const wire::Controls& controls) const {
+    return settled_ && inputs == inputs_ && controls == current_->controls;
+  }
   // `pose` and `overrides` are read only if the inputs have a pose.
-  void quantise(const Inputs& inputs, const anim::Pose& pose,
+  void quantise(const Inputs& inputs, const wire::Controls& controls, const anim::Pose& pose,
                 std::span<const state::Override> overrides, codec::QuantiserScratch& scratch);
   // Codes the frame for each baseline that was asked for.
-  void encode();
+  void encode(Bytes& scratch);
 
   SharedFrame* frame() const { return current_.get(); }
   const codec::Parts& coded(std::uint32_t request) const { return codings_[request].parts; }

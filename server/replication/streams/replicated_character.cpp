@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/codec/level.h"
 #include "common/protocol/track_codec.h"
+#include "server/replication/streams/control_sampler.h"
 
 namespace posewire::replication {
 
@@ -11,12 +13,27 @@ void ReplicatedCharacter::refresh(const room::TickState& state, std::uint32_t in
   index_ = index;
   state_ = &state.characters[index];
   position_ = state.history.at(state.tick)[index].root.position;
-  if (has_changed_) changes_.clear();
-  has_changed_ = state_->tracks_changed || state_->relevancy_changed || state_->despawned;
-  if (!state_->tracks_changed || !is_watched()) return;
-  state::for_each_change_after(
-      *state_->timeline, state.previous_time(),
-      [this](const state::Track& track) { changes_.push_back({&track, wire::encode(track)}); });
+  has_changed_ = state_->relevancy_changed || state_->despawned;
+  if (publisher_is_idle_ && !state_->tracks_changed && !state_->controls_changed) return;
+
+  publisher_.update(state, *state_);
+  publisher_is_idle_ = publisher_.is_idle();
+  const state::Timeline& timeline = *state_->timeline;
+  has_controls_ = !timeline.parameters().all().empty() || timeline.time_scale() != 1 ||
+                  !publisher_.busy_plays().empty();
+  news_.clear();
+  if (!publisher_.has_news()) return;
+  has_changed_ = true;
+  if (is_watched()) news_ = wire::encode(news_for(0, state.time()));
+}
+
+wire::CharacterChanges ReplicatedCharacter::news_for(std::uint32_t viewer, RoomTime now) const {
+  wire::CharacterChanges news;
+  for (const auto& [known, track] : publisher_.changes())
+    news.add(known, *track, now, track->origin.request_of(viewer));
+  for (const state::TrackEvent& event : publisher_.told_events()) news.add(event);
+  news.add(state_->timeline->parameters().all().subspan(publisher_.known_parameters()));
+  return news;
 }
 
 bool ReplicatedCharacter::is_watched() {
@@ -69,14 +86,21 @@ void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requ
     } else {
       inputs.reach = state_->reach;
     }
-    if (!stream->is_settled_at(inputs)) {
+    scratch.controls.clear();
+    if (const StreamKey& key = stream->key(); has_controls_ && key.controls) {
+      sample_controls(*state_->timeline, publisher_, state.time(),
+                      {codec::tolerance_of(key.level), key.content == Content::kOverrides},
+                      scratch.controls);
+    }
+
+    if (!stream->is_settled_at(inputs, scratch.controls)) {
       if (has_joints && !std::exchange(evaluated, true)) {
         state::evaluate(state_->pose_state(sample.overrides), state.time(), scratch.evaluation,
                         scratch.pose);
       }
-      stream->quantise(inputs, scratch.pose, sample.overrides, scratch.quantiser);
+      stream->quantise(inputs, scratch.controls, scratch.pose, sample.overrides, scratch.quantiser);
     }
-    stream->encode();
+    stream->encode(scratch.coded_controls);
   }
 }
 

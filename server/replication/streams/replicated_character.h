@@ -8,6 +8,7 @@
 
 #include "server/replication/streams/frame_stream.h"
 #include "server/replication/streams/lattice_cache.h"
+#include "server/replication/streams/track_publisher.h"
 #include "server/room/tick_state.h"
 
 namespace posewire::replication {
@@ -17,31 +18,31 @@ struct EncodeScratch {
   state::PoseScratch evaluation;
   anim::Pose pose;
   codec::QuantiserScratch quantiser;
+  wire::Controls controls;
+  Bytes coded_controls;
 };
 
 // What is worked out once for a character, and shared by all its viewers.
 class alignas(64) ReplicatedCharacter {
  public:
-  struct Change {
-    const state::Track* track = nullptr;
-    Bytes encoded;
-  };
-
   explicit ReplicatedCharacter(std::shared_ptr<const room::CharacterInfo> info)
       : id_(info->id), info_(std::move(info)) {}
 
   room::CharacterId id() const { return id_; }
   const room::CharacterInfo& info() const { return *info_; }
 
-  // Takes in a tick, in which it is at `index`. The next five are of that tick.
+  // Takes in a tick, in which it is at `index`. The next seven are of that tick.
   void refresh(const room::TickState& state, std::uint32_t index);
   std::uint32_t index() const { return index_; }
   const room::CharacterState& state() const { return *state_; }
   const glm::dvec3& position() const { return position_; }
   // Whether anything happened to it that viewers must be told of reliably.
   bool has_changed() const { return has_changed_; }
-  // The versions of tracks that the tick made. Empty if nobody was watching.
-  std::span<const Change> changes() const { return changes_; }
+  const TrackPublisher& publisher() const { return publisher_; }
+  // What its publisher has to tell, encoded once for all. Empty if nobody was watching.
+  ByteView news() const { return news_; }
+  // The same, with the requests of the changes that one viewer caused.
+  wire::CharacterChanges news_for(std::uint32_t viewer, RoomTime now) const;
 
   // It lives while a viewer holds it.
   std::shared_ptr<FrameStream> stream(const StreamKey& key, LatticeCache& lattices);
@@ -56,9 +57,11 @@ class alignas(64) ReplicatedCharacter {
   glm::dvec3 position_{0};
   std::uint32_t index_ = 0;
   bool has_changed_ = false;
+  bool has_controls_ = false;
+  bool publisher_is_idle_ = false;
   const room::CharacterState* state_ = nullptr;
   room::CharacterId id_;
-  std::vector<Change> changes_;
+  Bytes news_;
 
   // What the pose was last made from. A pose at rest is neither evaluated nor quantised.
   std::uint64_t pose_revision_ = 0;
@@ -67,6 +70,7 @@ class alignas(64) ReplicatedCharacter {
 
   std::shared_ptr<const room::CharacterInfo> info_;
   std::vector<std::weak_ptr<FrameStream>> streams_;
+  TrackPublisher publisher_;
 };
 
 }  // namespace posewire::replication

@@ -6,6 +6,7 @@
 
 #include "common/base/time.h"
 #include "common/codec/pose_codec.h"
+#include "common/protocol/control_codec.h"
 
 namespace posewire::replication {
 
@@ -16,6 +17,7 @@ struct SharedFrame {
   // Viewers on different workers change the count, but it is read only in a later phase, so the
   // changes need no order.
   std::atomic<std::uint32_t> users = 0;
+  wire::Controls controls;
   codec::Frame frame;
 };
 

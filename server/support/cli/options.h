@@ -45,7 +45,7 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Variable& variab
                         std::string help, Range range = {}) {
   using Number = typename Element<Variable>::Type;
   if constexpr (std::is_arithmetic_v<Variable>) help += fmt::format(" [default: {}]", variable);
-  CLI::Option* option = app.add_option(name, variable, help);
+  CLI::Option* option = app.add_option(name, variable, std::move(help));
   if constexpr (std::is_integral_v<Number>) {
     using Limits = std::numeric_limits<Number>;
     return option->type_name("N")->transform(
@@ -60,7 +60,7 @@ template <typename Variable>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, Variable& variable,
                         std::string help, const std::vector<std::string>& choices) {
   if constexpr (std::is_same_v<Variable, std::string>) help += " [default: " + variable + "]";
-  return app.add_option(name, variable, help)
+  return app.add_option(name, variable, std::move(help))
       ->type_name(fmt::format("{}", fmt::join(choices, "|")))
       ->check(one_of(choices));
 }

@@ -111,6 +111,20 @@ static class BindingTest
         Await(() => !client.TryGetState(gone, out state), "a stale handle");
     }
 
+    static void BlendsAndMachines()
+    {
+        Apply(new Spawn { Character = "p", Rig = "player", Owner = "guest" },
+              new Play { Character = "p", Clip = "player/Body", Weight = 0.5f },
+              new SetParameters { Character = "p", Parameters = new Dictionary<string, double> { { "speed", 2 }, { "stamina", 1 } } },
+              new TimeScale { Character = "p", Scale = 2 });
+        Await(() => events.Exists(e => e.Name == "right" && e.Weight == 0.5f && !e.Stopping), "a footstep");
+        Await(() => client.GetParameter(Read("p"), "speed") == 2 && client.GetTimeScale(Read("p")) == 2, "its controls");
+        Apply(new Trigger { Character = "p", Name = "jump" });
+        Await(() => client.GetMachineState(Read("p"), "player/Body") == "Air", "a state");
+        Expect(client.GetMachineState(Read("p"), "player/Move") == null, "no state for what is no machine");
+        Apply(new Despawn { Character = "p" });
+    }
+
     // Whatever commands there are, the library knows each one's struct. Some may be sent empty.
     static void EveryCommandReachesItsCheck()
     {
@@ -185,6 +199,7 @@ static class BindingTest
             Await(() => client.Info.State == ConnectionState.Connected, "a connection");
             CommandsAndQueries();
             SteadyFramesMakeNoGarbage();
+            BlendsAndMachines();
             EveryCommandReachesItsCheck();
         }
         Callbacks(token);

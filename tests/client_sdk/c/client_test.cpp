@@ -403,5 +403,41 @@ TEST_P(CSteadyState, AllocatesNothing) {
   EXPECT_GT(events_seen, 80U);
 }
 
+TEST_F(Match, DrivesASetAndReadsItsStateParametersAndMarkers) {
+  apply(Load{.path = "examples/sets/player.json"});
+  apply(Play{.character = "c", .clip = "player/Body", .weight = 0.5F});
+  apply(TimeScale{"c", 2});
+  join();
+  run(60);
+  const pw_named_number speed{"speed", 1.5};
+  auto set = fresh(pw_set_parameters_init);
+  set.character = "c";
+  set.parameters = &speed;
+  set.parameter_count = 1;
+  EXPECT_EQ(ask(set.command).status, PW_OK);
+
+  float number = 0;
+  ASSERT_OK(pw_character_get_parameter(client, find(), "speed", &number));
+  EXPECT_EQ(number, 1.5);
+  ASSERT_OK(pw_character_get_time_scale(client, find(), &number));
+  EXPECT_EQ(number, 2);
+  const char* state = nullptr;
+  ASSERT_OK(pw_character_get_state(client, find(), "player/Body", &state));
+  EXPECT_STREQ(state, "Ground");
+  EXPECT_EQ(pw_character_get_state(client, find(), "hero/Walk", &state), PW_NOT_FOUND);
+
+  pw_event_detail detail{};
+  for (int left = 60; left > 0 && detail.weight == 0; --left) {
+    run(1);
+    const auto events = all<pw_event>(pw_client_get_events, client);
+    const auto marker = std::ranges::find(events, PW_EVENT_MARKER, &pw_event::kind);
+    const auto index = static_cast<std::uint32_t>(marker - events.begin());
+    EXPECT_EQ(pw_client_get_event_detail(client, index, &detail, sizeof detail),
+              marker != events.end() ? PW_OK : PW_NOT_FOUND);
+  }
+  EXPECT_EQ(detail.weight, 0.5);
+  EXPECT_FALSE(detail.stopping);
+}
+
 }  // namespace
 }  // namespace posewire::test

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fa
   const bool controls = argc > 1 && std::string_view(argv[1]) == "controller";
   Server server = *Server::create({.listen = "127.0.0.1:0"});
   const bool ready = server.apply(Load{.path = "examples/assets/hero.mc3.xml"}) &&
+                     server.apply(Load{.path = "examples/sets/player.json"}) &&
                      server.apply(Spawn{.character = "hero", .rig = "hero", .owner = "guest"}) &&
                      server.apply(Play{.character = "hero", .clip = "hero/Walk"});
   if (!ready) return 1;

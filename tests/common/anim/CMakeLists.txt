@@ -4,4 +4,5 @@ posewire_test(anim
     blend_test.cpp
     curve_test.cpp
     root_motion_test.cpp
+    sample_map_test.cpp
   LINK posewire_anim posewire_formats)

@@ -76,7 +76,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
                   R"("idle_timeout":9,"record":true})");
   RoomSettings again;
   Status status;
-  read_room({*json::parse_object(text), status}, again);
+  read_room({*formats::parse_object(text), status}, again);
   EXPECT_TRUE(status);
   EXPECT_EQ(json::dump(to_json(again)), text);
 }
@@ -200,6 +200,18 @@ TEST(AssetCatalog, ReadsAChangeOnceItHasSettledAndReportsAFailureOnce) {
   std::filesystem::remove(folder.path() / "a.mc3.xml");
   std::filesystem::remove(folder.path() / "b.mc3.xml");
   EXPECT_THAT(outcome_of(catalog.read_changed()), ElementsAre(HasSubstr("no animation files")));
+  EXPECT_THAT(outcome_of(catalog.read_changed()), IsEmpty());
+}
+
+TEST(AssetCatalog, ReadsASetAgainWhenAFileThatItNamesChanges) {
+  const test::ScratchFolder folder;
+  const std::string set =
+      folder.write("set.json", R"({"posewire": 1, "source": {"path": "a.mc3.xml"}})");
+  AssetCatalog catalog;
+  EXPECT_THAT(outcome_of(catalog.read_all({{.path = set}})), ElementsAre(HasSubstr("a.mc3.xml")));
+  folder.write("a.mc3.xml", slider(1));
+  EXPECT_THAT(outcome_of(catalog.read_changed()), IsEmpty());
+  EXPECT_THAT(outcome_of(catalog.read_changed()), ElementsAre("set"));
   EXPECT_THAT(outcome_of(catalog.read_changed()), IsEmpty());
 }
 

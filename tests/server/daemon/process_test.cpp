@@ -105,7 +105,7 @@ TEST(Program, AFlagOutranksItsVariableAndBothOutrankTheFile) {
   daemon.signal(SIGTERM);
   EXPECT_EQ(daemon.wait(), 0);
   std::istringstream log(daemon.log());
-  for (std::string line; std::getline(log, line);) EXPECT_TRUE(json::parse_object(line)) << line;
+  for (std::string line; std::getline(log, line);) EXPECT_TRUE(formats::parse_object(line)) << line;
   EXPECT_THAT(daemon.log(), HasSubstr(R"("viewer":"two\nlines\"")"));
   for (const std::string& secret : {std::string(kSecret), text_in(site.path("key")).substr(0, 40),
                                     token_to_text(token).substr(100, 40)}) {

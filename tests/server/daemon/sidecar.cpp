@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "server/content/json/strict_json.h"
+#include "server/content/formats/strict_json.h"
 #include "server/support/http/beast.h"
 
 namespace posewire::daemon {
@@ -84,7 +84,7 @@ class Sidecar::Impl {
     } else if (route == "GET /gameserver") {
       response.body() = record_of(state_);
     } else {
-      const Result<nlohmann::json> body = json::parse_object(request.body());
+      const Result<nlohmann::json> body = formats::parse_object(request.body());
       const bool is_json = body && request[http::field::content_type] == "application/json";
       const int status = is_json ? apply(route, *body) : 400;
       if (status == 400) state_.faults.push_back(route + " " + request.body());

@@ -60,7 +60,7 @@ std::string text_in(const std::filesystem::path& file) {
 }
 
 nlohmann::json json_of(const HttpResponse& response) {
-  return must(json::parse_object(response.body));
+  return must(formats::parse_object(response.body));
 }
 
 Process::Process(std::vector<std::string> arguments, std::vector<std::string> variables) {
@@ -139,7 +139,7 @@ Process& Site::launch(std::vector<std::string> flags, std::vector<std::string> v
       process_->has_ended()) {
     throw std::runtime_error("posewired did not start: " + process_->log());
   }
-  nlohmann::json addresses = must(json::parse_object(process_->output()));
+  nlohmann::json addresses = must(formats::parse_object(process_->output()));
   listen_ = must(net::Address::parse(addresses["listen"].get<std::string>()));
   admin_ = must(net::Address::parse(addresses["admin"].get<std::string>()));
   return *process_;

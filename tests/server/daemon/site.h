@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "server/content/json/strict_json.h"
+#include "server/content/formats/strict_json.h"
 #include "server/daemon/daemon.h"
 #include "tests/support/files.h"
 

@@ -8,4 +8,7 @@ posewire_test(replication
     scenarios_test.cpp
     tolerance_test.cpp
   LINK posewire_plain_server posewire_test_load)
+posewire_test(controls
+  SOURCES analog_test.cpp control_codec_test.cpp convergence_test.cpp
+  LINK posewire_test_stage)
 posewire_test(tick_threads SOURCES threads_test.cpp LINK posewire_test_stage)

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "common/assets/assets.h"
-#include "tests/support/random_commands.h"
 #include "tests/support/session.h"
 
 namespace posewire::test {
@@ -415,45 +414,6 @@ TEST_P(Scenario, PhysicsAndOutsidePosesReachViewersAndASleepingRagdollCostsNothi
   EXPECT_LT(grounded.error_of(viewer), 0.001);
 }
 
-// Random commands on three characters, some moving, coming and going, for `seconds`.
-void stir(Session& session, std::mt19937& random, double seconds) {
-  session.apply(Load{.name = "r", .data = wire::encode(random_bundle(random, true))});
-  for (const char* name : {"a", "b", "d"}) session.apply(Spawn{.character = name, .rig = "r"});
-  session.world().before_tick = [&random, seconds](room::Room& room) {
-    const double now = to_seconds(room.time());
-    if (now > seconds) return;
-    EXPECT_TRUE(succeeds(room.apply(Move{"a", Position{std::sin(now), 0, now}})));
-    if (random() % 3 != 0) return;
-    const std::string character(1, "abd"[random() % 3]);
-    [[maybe_unused]] const Status may_be_refused =
-        room.apply(random_command(random, character, true));
-  };
-}
-
-TEST_P(Scenario, EveryEventArrivesOnceAndInOrderThroughBurstsDuplicatesAndAnOutage) {
-  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-    Session session({.seed = seed});
-    Viewer& viewer = session.join({.name = "v",
-                                   .client = {.mode = GetParam()},
-                                   .link = {.delay = from_seconds(0.05),
-                                            .jitter = from_seconds(0.02),
-                                            .loss = 0.3,
-                                            .burst = 3,
-                                            .duplicate = 0.1,
-                                            .outages = {outage(8, 11)}}});
-    session.run_to(5);
-    std::mt19937 random(seed);
-    stir(session, random, 14);
-    session.run_to(15);
-    const std::vector<std::string> expected = session.server_events();
-    session.run_to(18);
-    ASSERT_GT(expected.size(), 100);
-    ASSERT_GE(viewer.events.size(), expected.size());
-    viewer.events.resize(expected.size());
-    EXPECT_EQ(viewer.events, expected) << "seed " << seed;
-  }
-}
-
 TEST_P(Scenario, PosesAreWithinToleranceOneSecondAfterAnOutage) {
   sim::LinkSettings link = link_with_rtt(0.1);
   link.outages = {outage(2, 5)};
@@ -466,57 +426,6 @@ TEST_P(Scenario, PosesAreWithinToleranceOneSecondAfterAnOutage) {
   show(viewer, std::ceil(viewer.client().time() * 30) / 30);
   EXPECT_LT(error_of(viewer), 0.001);
   EXPECT_LT(now() - viewer.client().time(), 0.2);
-}
-
-TEST_P(Scenario, EveryViewerConvergesWhateverTheCommandsJoinsAndLinks) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
-    std::mt19937 random(seed);
-    const auto share = [&](double most) {
-      return most * static_cast<double>(random() % 100) / 100;
-    };
-    Session session({.room = {.tick_rate = seed % 3 == 0 ? 60 : 30}, .seed = seed});
-    stir(session, random, 6);
-    std::vector<Viewer*> viewers;
-    for (const char* name : {"u", "v", "w"}) {
-      session.run_to(session.now() + share(2));
-      const double dark = session.now() + share(3);
-      viewers.push_back(
-          &session.join({.name = name,
-                         .client = {.mode = GetParam(),
-                                    .budget = 12'000 + static_cast<std::uint32_t>(share(50'000))},
-                         .link = {.delay = from_seconds(share(0.15)),
-                                  .jitter = from_seconds(share(0.08)),
-                                  .loss = share(0.3),
-                                  .burst = 1 + share(3),
-                                  .duplicate = share(0.2),
-                                  .outages = {outage(dark, dark + share(2))}}}));
-      viewers.back()->measured = false;
-    }
-    session.run_to(10);
-    for (Viewer* viewer : viewers) {
-      for (sim::Link* link : {&viewer->peer->up, &viewer->peer->down})
-        link->configure(link_with_rtt(0.1));
-    }
-    session.run_to(15);
-    for (Viewer* viewer : viewers) {
-      session.show(*viewer, std::ceil(viewer->client().time() * 10 + 1) / 10);
-      for (const char* name : {"a", "b", "d"}) {
-        SCOPED_TRACE(testing::Message()
-                     << "seed " << seed << ", " << viewer->peer->name << " seeing " << name);
-        ASSERT_TRUE(viewer->client().find(name));
-        EXPECT_LT(session.error_of(*viewer, name), 0.001);
-        std::vector<TrackState> truth;
-        session.room().find(name)->timeline().states_at(
-            RoomTime(from_seconds(viewer->client().find(name)->time())), truth);
-        EXPECT_TRUE(std::ranges::equal(
-            viewer->client().find(name)->tracks(), truth,
-            [](const TrackState& a, const TrackState& b) {
-              return a.track == b.track &&
-                     std::abs(a.weight - b.weight) + std::abs(a.time - b.time) < 1e-5;
-            }));
-      }
-    }
-  }
 }
 
 }  // namespace

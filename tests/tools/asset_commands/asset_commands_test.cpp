@@ -143,6 +143,16 @@ TEST_F(AssetCommands, ConvertWritesAFileThatSamplesTheSameAndSparesItsInput) {
   EXPECT_EQ(read("arm.gltf"), before);
 }
 
+TEST_F(AssetCommands, ConvertPacksASetIntoABundleThatInspectsTheSame) {
+  const std::string set =
+      "'" + std::filesystem::absolute("examples/sets/player.json").string() + "'";
+  ASSERT_EQ(run("convert " + set + " -o player.pwb").code, 0);
+  const Ended packed = run("inspect player.pwb --json");
+  EXPECT_EQ(packed.out, run("inspect --json " + set).out);
+  EXPECT_THAT(packed.out, HasSubstr(R"({"name":"player/Body","start":"Ground")"));
+  EXPECT_THAT(run("inspect player.pwb").out, HasSubstr("Blend player/Aim, by yaw and pitch"));
+}
+
 TEST_F(AssetCommands, BadInputExitsWithOneAndAWrongCallWithTwo) {
   folder.write("cut.bvh", "HIERARCHY\nROOT a\n{");
   const Ended cut = run("inspect cut.bvh");

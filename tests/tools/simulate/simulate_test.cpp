@@ -155,7 +155,7 @@ TEST(Simulate, RefusesABadFileWithThePlaceAndTheCause) {
       {R"({"duration": 1, "tick_rate": 0})", "tick_rate is 0"},
       {R"({"duration": 1, "probes": [0, null]})", "probes[1]: an array holds a null"},
       {R"({"duration": 1, "gravity": [[0, 1], 2]})", "gravity[0]: an array holds an array"},
-      {R"({"duration": 1, "steps": [{"play": {"wieght": 1}}]})", "(steps[0].play) wieght"},
+      {R"({"duration": 1, "steps": [{"play": {"wieght": 1}}]})", "steps[0].play: unknown key 'wieght'; did you mean 'weight'?"},
       {R"({"duration": 1, "steps": [{"at": 1}]})", "steps[0]: it has no command"},
       {R"({"duration": 1, "steps": [{"by": "b", "stop": {}}]})", "steps[0].by: unknown viewer 'b'"},
       {R"({"duration": 1, "viewers": [{"name": "a"}, {"name": "a"}]})",

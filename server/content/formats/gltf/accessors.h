@@ -8,7 +8,7 @@
 
 #include "common/base/bytes.h"
 #include "server/content/formats/draft.h"
-#include "server/content/formats/gltf/json.h"
+#include "server/content/formats/json_reader.h"
 #include "server/content/formats/key_budget.h"
 
 namespace posewire::formats::gltf {

@@ -4,8 +4,8 @@
 
 #include "server/content/formats/draft.h"
 #include "server/content/formats/gltf/accessors.h"
-#include "server/content/formats/gltf/json.h"
 #include "server/content/formats/gltf/nodes.h"
+#include "server/content/formats/json_reader.h"
 #include "server/content/formats/key_budget.h"
 
 namespace posewire::formats::gltf {

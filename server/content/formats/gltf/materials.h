@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/content/formats/gltf/json.h"
+#include "server/content/formats/json_reader.h"
 #include "server/content/formats/property_names.h"
 
 namespace posewire::formats::gltf {

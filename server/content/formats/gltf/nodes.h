@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/anim/data/rig.h"
-#include "server/content/formats/gltf/json.h"
+#include "server/content/formats/json_reader.h"
 
 namespace posewire::formats::gltf {
 

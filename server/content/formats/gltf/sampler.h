@@ -5,7 +5,7 @@
 
 #include "common/anim/data/curve.h"
 #include "server/content/formats/gltf/accessors.h"
-#include "server/content/formats/gltf/json.h"
+#include "server/content/formats/json_reader.h"
 
 namespace posewire::formats::gltf {
 

@@ -6,4 +6,5 @@ posewire_test(formats
     gltf_test.cpp
     import_test.cpp
     meshcraft_test.cpp
+    set_test.cpp
   LINK posewire_formats)

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "common/anim/eval/model_pose.h"
+#include "server/content/recording/blocks.h"
 #include "server/content/recording/replay.h"
 #include "tests/support/stage.h"
 
@@ -37,8 +38,13 @@ void expect_property(const RecordedCharacter& recorded, const anim::Pose& pose,
   EXPECT_NEAR(pose.properties()[recorded.rig()->find_property(target, name).value()], value, 0.002);
 }
 
-TEST(Fixture, Version1PlaysAsItsRoomDid) {
-  const std::string stem = "tests/server/content/recording/fixtures/version1";
+class Fixture : public testing::TestWithParam<int> {};
+
+INSTANTIATE_TEST_SUITE_P(Version, Fixture, testing::Range(1, static_cast<int>(kFormatVersion) + 1));
+
+TEST_P(Fixture, PlaysAsItsRoomDid) {
+  const std::string stem =
+      "tests/server/content/recording/fixtures/version" + std::to_string(GetParam());
   Result<Replay> replay = Replay::open(stem + ".pwrec");
   ASSERT_TRUE(replay) << replay.error().message;
   EXPECT_FALSE(replay->cut_short());

@@ -59,7 +59,7 @@ Show::Show(unsigned seed, int tick_rate, Tick first_tick)
       bundle_(test::random_bundle(random_, true)),
       room_({.tick_rate = tick_rate, .ground = -1}, first_tick) {
   content::load_built_in_rigs(room_);
-  EXPECT_TRUE(test::succeeds(room_.load(*room::prepare(bundle_))));
+  EXPECT_TRUE(test::succeeds(room_.load(*room::prepare(test::with_graphs(bundle_)))));
 }
 
 void Show::attempt(const Command& command, const std::string& kind) {
@@ -67,9 +67,10 @@ void Show::attempt(const Command& command, const std::string& kind) {
 }
 
 void Show::replace_clips() {
-  const auto clip = test::random_clip(random_, *bundle_.rigs[0].rig, {.duration = 0.8});
+  anim::Clip clip = test::random_clip(random_, *bundle_.rigs[0].rig, {.duration = 0.8});
+  clip.markers = {{"early", 0.3}};
   bundle_.clips[random_() % bundle_.clips.size()].clip = std::make_shared<const anim::Clip>(clip);
-  if (room_.load(*room::prepare(bundle_))) ++applied_["load"];
+  if (room_.load(*room::prepare(test::with_graphs(bundle_)))) ++applied_["load"];
 }
 
 void Show::direct(const std::string& name) {
@@ -81,7 +82,9 @@ void Show::direct(const std::string& name) {
   }
   const room::Character* character = room_.find(name);
   if (character == nullptr) return;
-  while (one_in(4)) attempt(test::random_command(random_, name, true));
+  while (one_in(4)) attempt(test::random_graph_command(random_, name));
+  if (!one_in(8)) attempt(SetParameters{name, {{"u", random_between(random_, 0, 1)}}});
+  if (one_in(30)) attempt(TimeScale{name, one_in(3) ? 0 : random_between(random_, 0.2F, 2)});
   if (one_in(40)) {
     attempt(Play{.character = name, .clip = "r/clip1", .root_motion = true}, "root motion");
   }

@@ -1,4 +1,4 @@
-#include "server/content/formats/gltf/json.h"
+#include "server/content/formats/json_reader.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include "common/base/text.h"
 #include "server/content/formats/text.h"
 
-namespace posewire::formats::gltf {
+namespace posewire::formats {
 namespace {
 
 // Apart from parsing, because a parser callback would make that quadratic.
@@ -93,6 +93,26 @@ Json Json::operator[](std::string_view key) const {
   return {found == members.end() ? nullptr : &found->second, std::move(place)};
 }
 
+std::vector<std::pair<std::string_view, Json>> Json::members() const {
+  std::vector<std::pair<std::string_view, Json>> all;
+  if (value_ == nullptr) return all;
+  if (!value_->is_object()) expected("an object");
+  for (const auto& [key, value] : value_->get_ref<const nlohmann::json::object_t&>())
+    all.emplace_back(key, Json(&value, {fmt::format("{}.{}", place_.text, key)}));
+  return all;
+}
+
+void Json::allow_only(std::initializer_list<std::string_view> keys) const {
+  for (const auto& [key, value] : members()) {
+    if (std::ranges::count(keys, key) == 0)
+      fail(place_, "{}", unknown_name("key", key, keys).message);
+  }
+}
+
+bool Json::is_array() const {
+  return value_ != nullptr && value_->is_array();
+}
+
 std::size_t Json::size() const {
   if (value_ == nullptr) return 0;
   if (!value_->is_array()) expected("an array");
@@ -150,4 +170,4 @@ void Json::read_into(std::span<float> out) const {
   }
 }
 
-}  // namespace posewire::formats::gltf
+}  // namespace posewire::formats

@@ -64,8 +64,10 @@ class BitReader {
     return bits;
   }
 
+  std::size_t bytes_read() const { return (position_ + 7) / 8; }  // With the last one's padding.
+
   // Whether exactly the padding of the last byte is left.
-  bool at_end() const { return (position_ + 7) / 8 == bytes_.size() && peek() == 0; }
+  bool at_end() const { return bytes_read() == bytes_.size() && peek() == 0; }
 
  private:
   std::uint64_t word_at(std::size_t first) const {

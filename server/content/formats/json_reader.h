@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <span>
@@ -11,7 +12,7 @@
 
 #include "server/content/formats/diagnostics.h"
 
-namespace posewire::formats::gltf {
+namespace posewire::formats {
 
 // A value that may be absent; null counts as absent. Reading it as another type fails the import.
 class Json {
@@ -22,6 +23,12 @@ class Json {
   // The member of an object, in any letter case. Absent if it, or the object, is.
   Json operator[](std::string_view key) const;
 
+  // An object's members, by key. An absent object has none.
+  std::vector<std::pair<std::string_view, Json>> members() const;
+  // Fails if an object has any other key, and suggests the nearest.
+  void allow_only(std::initializer_list<std::string_view> keys) const;
+
+  bool is_array() const;
   // An absent array is empty.
   std::size_t size() const;
   Json item(std::size_t index) const;
@@ -35,6 +42,7 @@ class Json {
   std::size_t count() const;
 
   std::string_view text_or(std::string_view absent) const { return *this ? text() : absent; }
+  double number_or(double absent) const { return *this ? number() : absent; }
   bool boolean_or(bool absent) const { return *this ? boolean() : absent; }
   std::size_t count_or(std::size_t absent) const { return *this ? count() : absent; }
 
@@ -74,4 +82,4 @@ bool read_if_sound(Read&& read) {
   }
 }
 
-}  // namespace posewire::formats::gltf
+}  // namespace posewire::formats

@@ -1,4 +1,4 @@
-#include "server/content/json/strict_json.h"
+#include "server/content/formats/strict_json.h"
 
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -7,15 +7,16 @@
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/base/limits.h"
 #include "common/base/text.h"
 #include "server/content/formats/text.h"
 
-namespace posewire::json {
+namespace posewire::formats {
 namespace {
 
 class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  explicit StrictReader(std::string_view text) : text_(text) {}
+  StrictReader(std::string_view text, const OnKey& on_key) : text_(text), on_key_(on_key) {}
 
   const Status& status() const { return status_; }
 
@@ -36,13 +37,14 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
   bool end_array() override { return close(); }
 
   bool key(string_t& name) override {
+    if (on_key_) on_key_(place(), name);
     levels_.back().key = name;
     return levels_.back().keys.insert(name).second || fail("the key is given twice");
   }
 
   bool parse_error(std::size_t offset, const std::string& token,
                    const nlohmann::json::exception& error) override {
-    const std::size_t line = formats::LineIndex(text_).line_at(offset - 1);
+    const std::size_t line = LineIndex(text_).line_at(offset - 1);
     // A token may also end partway through a good character.
     if (!is_utf8(token) && !is_utf8(text_)) {
       return fail(fmt::format("the text on line {} is not UTF-8", line));
@@ -84,34 +86,41 @@ class StrictReader final : public nlohmann::json_sax<nlohmann::json> {
     return levels_.empty() || value();
   }
 
-  bool fail(std::string_view cause) {
-    std::string place;
+  std::string place() const {
+    std::string path;
     for (const Level& level : levels_) {
-      if (level.is_array) place += fmt::format("[{}]", level.index);
-      if (level.key) place += (place.empty() ? "" : ".") + printable(level.key->substr(0, 64));
+      if (level.is_array) path += fmt::format("[{}]", level.index);
+      if (level.key)
+        path += (path.empty() ? "" : ".") + printable(level.key->substr(0, limits::kNameBytes));
     }
-    status_ = place.empty() ? invalid("{}", cause) : invalid("{}: {}", place, cause);
+    return path;
+  }
+
+  bool fail(std::string_view cause) {
+    const std::string path = place();
+    status_ = path.empty() ? invalid("{}", cause) : invalid("{}: {}", path, cause);
     return false;
   }
 
   std::string_view text_;
+  const OnKey& on_key_;
   std::vector<Level> levels_;
   Status status_;
 };
 
 }  // namespace
 
-Result<std::string_view> check_strictly(std::string_view text) {
+Result<std::string_view> check_strictly(std::string_view text, const OnKey& on_key) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::string_view kPadding("\0\x1A", 2);  // A C string's end, or an old tool's Ctrl-Z.
   while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   text = text.substr(0, text.find_last_not_of(kPadding) + 1);
-  if (formats::trim(text).empty()) return invalid("it is empty");
+  if (trim(text).empty()) return invalid("it is empty");
   // The reader would take a zero for the end. UTF-16 is full of them.
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
     return invalid("byte {} is zero; JSON must be UTF-8 text", zero + 1);
   }
-  StrictReader reader(text);
+  StrictReader reader(text, on_key);
   if (!nlohmann::json::sax_parse(text, &reader)) return reader.status().error();
   return text;
 }
@@ -122,4 +131,4 @@ Result<nlohmann::json> parse_object(std::string_view text) {
   return nlohmann::json::parse(*checked);
 }
 
-}  // namespace posewire::json
+}  // namespace posewire::formats
