@@ -9,4 +9,6 @@ posewire_library(codec
     v1/quantiser.cpp
     v1/steering.cpp
     v1/tables.cpp
+    v2/codec.cpp
+    v2/frequencies.cpp
   LINK posewire_anim)

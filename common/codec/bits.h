@@ -8,6 +8,13 @@
 
 namespace posewire::codec {
 
+// Compilers make one load of this.
+inline std::uint64_t big_endian_word(const std::uint8_t* at) {
+  using Word = std::uint64_t;
+  return Word{at[0]} << 56 | Word{at[1]} << 48 | Word{at[2]} << 40 | Word{at[3]} << 32 |
+         Word{at[4]} << 24 | Word{at[5]} << 16 | Word{at[6]} << 8 | Word{at[7]};
+}
+
 // The caller sees to it that there is room for what is written, and 8 bytes more.
 class BitWriter {
  public:
@@ -70,13 +77,7 @@ class BitReader {
   bool at_end() const { return bytes_read() == bytes_.size() && peek() == 0; }
 
  private:
-  std::uint64_t word_at(std::size_t first) const {
-    // Compilers make one load of these.
-    const std::uint8_t* const at = bytes_.data() + first;
-    using Word = std::uint64_t;
-    return Word{at[0]} << 56 | Word{at[1]} << 48 | Word{at[2]} << 40 | Word{at[3]} << 32 |
-           Word{at[4]} << 24 | Word{at[5]} << 16 | Word{at[6]} << 8 | Word{at[7]};
-  }
+  std::uint64_t word_at(std::size_t first) const { return big_endian_word(bytes_.data() + first); }
 
   std::uint64_t tail_at(std::size_t first) const {
     if (first >= bytes_.size()) return 0;

@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include <algorithm>
+#include <array>
 #include "common/base/bytes.h"
 #include "common/codec/v1/frame.h"
 #include "common/codec/v1/lattice.h"
@@ -32,35 +34,48 @@ struct Parts {
   }
 };
 
-// A bitstream with its entropy tables. Immutable, so threads may share it.
-//
-// A frame is coded against a baseline: an earlier frame of the same Lattice, of any coverage, that
-// the receiver has. Null stands for Frame{}. Coding allocates only to grow its outputs.
+// Earlier frames of the same Lattice, of any coverage, that the receiver has. The first is the
+// baseline, where null stands for Frame{}. In a chain, the frames before that one follow it.
+struct Baselines {
+  static constexpr std::size_t kMost = 4;
+
+  Baselines(const Frame* baseline = nullptr) : frames{baseline} {}  // NOLINT(*-explicit-*)
+  std::size_t size() const {
+    return static_cast<std::size_t>(std::ranges::find(frames, nullptr) - frames.begin());
+  }
+
+  std::array<const Frame*, kMost> frames;
+};
+
+// A bitstream with its entropy tables. Immutable, so threads may share it. Coding allocates only to
+// grow its outputs.
 class PoseCodec {
  public:
   virtual ~PoseCodec() = default;
 
   // Names the bitstream. Other tables do not change it.
   virtual std::uint32_t id() const = 0;
+  // Whether frames may be sent in a chain. If not, it reads only the first of its baselines.
+  virtual bool has_chains() const = 0;
   // The tables as they travel, and the same bitstream with the tables that a server sent.
   virtual ByteView tables() const = 0;
   virtual Result<std::unique_ptr<const PoseCodec>> with_tables(ByteView tables) const = 0;
 
   // Replaces `out`. A frame that equals its baseline is one part of no bytes.
-  virtual void encode(const Lattice& lattice, const Frame& frame, const Frame* baseline,
+  virtual void encode(const Lattice& lattice, const Frame& frame, const Baselines& baselines,
                       Parts& out) const = 0;
 
   // Reads a frame that came as one part. False if the bytes are malformed. Whatever they are, `out`
-  // is left safe to use. It must not be the baseline.
-  [[nodiscard]] virtual bool decode(const Lattice& lattice, ByteView bytes, const Frame* baseline,
-                                    Frame& out) const = 0;
+  // is left safe to use. It must not be a baseline.
+  [[nodiscard]] virtual bool decode(const Lattice& lattice, ByteView bytes,
+                                    const Baselines& baselines, Frame& out) const = 0;
 
   // Reads one of several parts, and replaces its channels in `frame`; a malformed part changes
   // nothing. Parts may come in any order or twice. Once each has been read, `frame` is whole,
   // whichever frame of this Lattice it began as. Begun as a copy of the baseline, it can be shown
   // in the meantime.
   [[nodiscard]] virtual bool decode_part(const Lattice& lattice, ByteView bytes,
-                                         const Frame* baseline, Frame& scratch,
+                                         const Baselines& baselines, Frame& scratch,
                                          Frame& frame) const = 0;
 };
 

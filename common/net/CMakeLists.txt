@@ -7,6 +7,7 @@ posewire_library(net
     channel/acks.cpp
     channel/channel.cpp
     channel/congestion.cpp
+    channel/parity.cpp
     channel/receive_stream.cpp
     channel/repair.cpp
     channel/send_budget.cpp

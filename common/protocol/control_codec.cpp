@@ -7,6 +7,7 @@
 #include "common/base/limits.h"
 #include "common/codec/bits.h"
 #include "common/codec/pose_codec.h"
+#include "common/codec/trend.h"
 
 namespace posewire::wire {
 namespace {
@@ -18,9 +19,10 @@ constexpr int kExponentBits = 6;
 constexpr int kLeastExponent = -32;
 constexpr int kGreatestExponent = kLeastExponent + (1 << kExponentBits) - 1;
 constexpr int kStepBits = 23;  // Besides the sign: as fine as a float.
+constexpr int kMostSteps = 1 << kStepBits;
 constexpr int kLeastPhaseExponent = -24;
 constexpr unsigned kOrderBits = 5;
-constexpr unsigned kNothingChanged = (1 << kOrderBits) - 1;
+constexpr unsigned kAsPredicted = (1 << kOrderBits) - 1;
 constexpr std::size_t kMostControls = limits::kParameters + 2 * kMostStreamedTracks + 1;
 
 bool is_phase(const Control& control) {
@@ -32,20 +34,35 @@ std::int64_t modulus_of(const Control& phase) {
   return std::int64_t{1} << (state::kCycleBits - phase.exponent);
 }
 
-// What the baseline says of it, in its own steps.
-std::int64_t predict(const Control& control, std::span<const Control> baseline) {
-  const Control* known = find_control(baseline, control.id);
-  if (known == nullptr) return 0;
+// What an earlier frame says of it, in its own steps.
+std::optional<std::int64_t> steps_in(std::span<const Control> frame, const Control& control) {
+  const Control* known = find_control(frame, control.id);
+  if (known == nullptr) return std::nullopt;
   if (known->exponent == control.exponent) return known->steps;
   const double steps = std::ldexp(known->steps, known->exponent - control.exponent);
-  return is_phase(control) || std::abs(steps) <= 1 << kStepBits ? std::llround(steps) : 0;
+  return is_phase(control) || std::abs(steps) <= kMostSteps ? std::llround(steps) : 0;
 }
 
-std::int64_t change_of(const Control& control, std::span<const Control> baseline) {
-  const std::int64_t change = control.steps - predict(control, baseline);
+// A phase goes the short way round.
+std::int64_t shortest(const Control& control, std::int64_t change) {
   if (!is_phase(control)) return change;
   const std::int64_t modulus = modulus_of(control);
   return ((change + modulus / 2) & (modulus - 1)) - modulus / 2;
+}
+
+std::int64_t predict(const Control& control, const ControlBaselines& baselines) {
+  const std::optional<std::int64_t> last = steps_in(baselines[0], control);
+  if (!last) return 0;
+  codec::Trend trend;
+  std::int64_t newer = *last;
+  for (std::size_t step = 0; step < trend.changes.size(); ++step) {
+    const std::optional<std::int64_t> older = steps_in(baselines[step + 1], control);
+    if (!older) break;
+    std::ranges::fill(std::span(trend.changes).subspan(step), shortest(control, newer - *older));
+    newer = *older;
+  }
+  const std::int64_t guess = *last + trend.guesses()[codec::Trend::best_of(trend.last_misses())];
+  return is_phase(control) ? guess : std::clamp<std::int64_t>(guess, -kMostSteps, kMostSteps);
 }
 
 // 1, -1, 2, -2 ... count from 0. No change has a bit of its own.
@@ -87,9 +104,9 @@ unsigned best_order(std::span<const std::uint64_t> numbers) {
     for (const std::uint64_t number : numbers) bits += golomb_bits(number, order);
     return bits;
   };
-  unsigned order = std::min(mean, kNothingChanged - 1);
+  unsigned order = std::min(mean, kAsPredicted - 1);
   while (order > 0 && cost(order - 1) < cost(order)) --order;
-  while (order < kNothingChanged - 1 && cost(order + 1) < cost(order)) ++order;
+  while (order < kAsPredicted - 1 && cost(order + 1) < cost(order)) ++order;
   return order;
 }
 
@@ -145,7 +162,7 @@ const Control* find_control(std::span<const Control> controls, state::ControlId 
   return found != controls.end() && found->id == id ? &*found : nullptr;
 }
 
-void encode_controls(std::span<const Control> controls, std::span<const Control> baseline,
+void encode_controls(std::span<const Control> controls, const ControlBaselines& baselines,
                      Bytes& out) {
   // Tracks that follow one another move their phases alike, so such a change takes one bit.
   std::array<std::int64_t, kMostControls> changes;
@@ -158,18 +175,19 @@ void encode_controls(std::span<const Control> controls, std::span<const Control>
     return may_repeat(index) && changes[index] == changes[index - 1];
   };
   for (std::size_t index = 0; index < controls.size(); ++index) {
-    changes[index] = change_of(controls[index], baseline);
+    changes[index] =
+        shortest(controls[index], controls[index].steps - predict(controls[index], baselines));
     if (changes[index] != 0 && !repeats(index)) numbers[count++] = fold_change(changes[index]);
   }
 
   std::array<std::uint8_t, 2 * codec::kMaxPartBytes> buffer;
   codec::BitWriter bits(buffer.data());
   const bool same_layout = std::ranges::equal(
-      controls, baseline,
+      controls, baselines[0],
       [](const Control& a, const Control& b) { return a.id == b.id && a.exponent == b.exponent; });
   bits.put(same_layout ? 0 : 1, 1);
   if (!same_layout) put_layout(bits, controls);
-  const unsigned order = count > 0 ? best_order(std::span(numbers).first(count)) : kNothingChanged;
+  const unsigned order = count > 0 ? best_order(std::span(numbers).first(count)) : kAsPredicted;
   bits.put(order, kOrderBits);
   for (std::size_t index = 0; count > 0 && index < controls.size(); ++index) {
     if (may_repeat(index)) bits.put(repeats(index) ? 1 : 0, 1);
@@ -180,11 +198,11 @@ void encode_controls(std::span<const Control> controls, std::span<const Control>
   out.insert(out.end(), buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(bits.size()));
 }
 
-std::optional<ByteView> decode_controls(ByteView bytes, std::span<const Control> baseline,
+std::optional<ByteView> decode_controls(ByteView bytes, const ControlBaselines& baselines,
                                         Controls& out) {
   codec::BitReader bits(bytes);
   if (bits.take(1) == 0) {
-    out.assign(baseline.begin(), baseline.end());
+    out.assign(baselines[0].begin(), baselines[0].end());
   } else if (!take_layout(bits, out)) {
     return std::nullopt;
   }
@@ -193,7 +211,7 @@ std::optional<ByteView> decode_controls(ByteView bytes, std::span<const Control>
   std::int64_t change = 0;
   for (std::size_t index = 0; index < out.size(); ++index) {
     const bool is_given =
-        order != kNothingChanged && !(index > 0 && is_phase(out[index - 1]) && bits.take(1) != 0);
+        order != kAsPredicted && !(index > 0 && is_phase(out[index - 1]) && bits.take(1) != 0);
     if (is_given) change = 0;
     if (is_given && bits.take(1) != 0) {
       const std::optional<std::uint64_t> folded = take_golomb(bits, order);
@@ -201,10 +219,10 @@ std::optional<ByteView> decode_controls(ByteView bytes, std::span<const Control>
       change = unfold_change(*folded);
     }
     Control& control = out[index];
-    std::int64_t steps = predict(control, baseline) + change;
+    std::int64_t steps = predict(control, baselines) + change;
     if (is_phase(control)) {
       steps &= modulus_of(control) - 1;
-    } else if (std::abs(steps) > 1 << kStepBits) {
+    } else if (std::abs(steps) > kMostSteps) {
       return std::nullopt;
     }
     control.steps = static_cast<std::int32_t>(steps);

@@ -7,7 +7,9 @@
 #include <span>
 #include <vector>
 
+#include <array>
 #include "common/base/bytes.h"
+#include "common/codec/pose_codec.h"
 #include "common/state/controls.h"
 
 namespace posewire::wire {
@@ -33,12 +35,14 @@ using Controls = std::vector<Control>;  // By id.
 
 const Control* find_control(std::span<const Control> controls, state::ControlId id);
 
-// Appends at most codec::kMaxPartBytes. `baseline` is empty if there is none.
-void encode_controls(std::span<const Control> controls, std::span<const Control> baseline,
-                     Bytes& out);
+// Those of a frame's codec::Baselines. Each is empty if there is no such frame.
+using ControlBaselines = std::array<std::span<const Control>, codec::Baselines::kMost>;
 
+// Appends at most codec::kMaxPartBytes.
+void encode_controls(std::span<const Control> controls, const ControlBaselines& baselines,
+                     Bytes& out);
 // Reads them from the start of `bytes`, and gives the rest; nothing if they are malformed.
-std::optional<ByteView> decode_controls(ByteView bytes, std::span<const Control> baseline,
+std::optional<ByteView> decode_controls(ByteView bytes, const ControlBaselines& baselines,
                                         Controls& out);
 
 }  // namespace posewire::wire

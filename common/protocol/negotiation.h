@@ -8,6 +8,7 @@
 #include <span>
 
 #include "common/codec/pose_codec.h"
+#include "common/protocol/pose_entries.h"
 #include "common/protocol/records.h"
 
 namespace posewire::wire {
@@ -27,6 +28,10 @@ struct Agreement {
   Capabilities capabilities = 0;
 
   bool has(Capabilities feature) const { return (capabilities & feature) != 0; }
+  EntryFormat entry_format() const {
+    if (codec->has_chains()) return EntryFormat::kWithChains;
+    return has(kControls) ? EntryFormat::kWithControls : EntryFormat::kPlain;
+  }
 };
 
 // The three steps of a connection's opening: the client's, the server's, and the client's again.

@@ -13,9 +13,10 @@ constexpr std::uint64_t kAgeFollows = 2;
 constexpr std::uint64_t kStill = 4;
 constexpr int kFlagBits = 3;
 
-// The low bits of its age. The second is there only if the connection has controls.
+// The low bits of its age. There are as many as the connection's EntryFormat says.
 constexpr std::uint64_t kSplit = 1;
 constexpr std::uint64_t kHasControls = 2;
+constexpr std::uint64_t kChained = 4;
 
 constexpr std::uint64_t kOldest = std::numeric_limits<std::uint32_t>::max();
 
@@ -30,7 +31,6 @@ void EntryWriter::clear() {
   bytes_.clear();
   next_slot_ = 0;
   age_ = 0;
-  controls_ = false;
 }
 
 void EntryWriter::add_stamp(RoomTime stamp) {
@@ -42,16 +42,14 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   const std::size_t start = bytes_.size();
   const bool split = entry.parts > 1;
   const bool slot_follows = entry.slot != next_slot_;
-  const bool age_follows = entry.baseline_age != age_ || entry.controls != controls_ || split;
+  const std::uint64_t age = std::uint64_t{entry.baseline_age} << age_flag_bits_ |
+                            (entry.chained ? kChained : 0) | (entry.controls ? kHasControls : 0);
+  const bool age_follows = age != age_ || split;
   put_number(entry.bytes.size() << kFlagBits | (entry.still ? kStill : 0) |
                  (age_follows ? kAgeFollows : 0) | (slot_follows ? kSlotFollows : 0),
              bytes_);
   if (slot_follows) put_number((entry.slot + kSlotCount - next_slot_) % kSlotCount, bytes_);
-  if (age_follows) {
-    put_number(std::uint64_t{entry.baseline_age} << age_flag_bits_ |
-                   (entry.controls ? kHasControls : 0) | (split ? kSplit : 0),
-               bytes_);
-  }
+  if (age_follows) put_number(age | (split ? kSplit : 0), bytes_);
   if (entry.baseline_age == 0) {
     put_number(entry.level, bytes_);
     put_number(entry.interval, bytes_);
@@ -67,8 +65,7 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   }
   bytes_.insert(bytes_.end(), entry.bytes.begin(), entry.bytes.end());
   next_slot_ = (entry.slot + 1) % kSlotCount;
-  age_ = entry.baseline_age;
-  controls_ = entry.controls;
+  age_ = age;
   return true;
 }
 
@@ -105,14 +102,15 @@ std::optional<PoseEntry> EntryReader::next() {
   }
   bool split = false;
   if ((head & kAgeFollows) != 0) {
-    const std::uint64_t age = read_number(((kOldest + 1) << age_flag_bits_) - 1);
-    split = (age & kSplit) != 0;
-    controls_ = age_flag_bits_ > 1 && (age & kHasControls) != 0;
-    age_ = static_cast<std::uint32_t>(age >> age_flag_bits_);
+    age_ = read_number(((kOldest + 1) << age_flag_bits_) - 1);
+    split = (age_ & kSplit) != 0;
   }
-  entry.controls = controls_;
-  entry.baseline_age = age_;
-  if (age_ == 0) {
+  const std::uint64_t flags = age_ & ((1U << age_flag_bits_) - 1);
+  entry.controls = (flags & kHasControls) != 0;
+  entry.chained = (flags & kChained) != 0;
+  entry.baseline_age = static_cast<std::uint32_t>(age_ >> age_flag_bits_);
+  if (entry.baseline_age == 0) {
+    if (entry.chained) malformed_ = true;
     entry.level = read_small(0, codec::kLevelCount - 1);
     entry.interval = read_small(1, TickRate::kMax);
   }

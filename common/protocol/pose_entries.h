@@ -14,14 +14,23 @@ namespace posewire::wire {
 // a client need keep no more.
 inline constexpr std::uint32_t kBaselineWindow = 64;
 
+// Nor does it go back further than this from a chained frame, which names no acknowledged one. That
+// spans a round trip of 300 ms at 30 ticks a second; over a longer one, a break costs a whole
+// frame.
+inline constexpr std::uint32_t kChainReach = 12;
+
 // Live poses are always at this level: half a millimetre.
 inline constexpr std::uint8_t kLivePoseLevel = 6;
+
+// Which flags a connection's entries have.
+enum class EntryFormat : std::uint8_t { kPlain = 1, kWithControls, kWithChains };
 
 // One frame of one character, or a part of one.
 struct PoseEntry {
   Slot slot = 0;
-  bool still = false;              // The frame is the same as the character's previous one.
-  bool controls = false;           // They start its bytes, or are the whole first of its parts.
+  bool still = false;     // The frame is the same as the character's previous one.
+  bool controls = false;  // They start its bytes, or are the whole first of its parts.
+  bool chained = false;   // Its baseline is the frame sent before it, which may not have come yet.
   std::uint32_t baseline_age = 0;  // Ticks back to when the baseline last held; 0 if there is none.
   std::uint8_t level = 0;          // These two are sent only when there is no baseline.
   std::uint8_t interval = 1;       // The ticks that are meant to pass between frames.
@@ -35,8 +44,8 @@ class EntryWriter {
  public:
   static constexpr std::size_t kUsualHeaderBytes = 4;
 
-  // Call before the first entry, on a connection that has agreed to them.
-  void allow_controls() { age_flag_bits_ = 2; }
+  explicit EntryWriter(EntryFormat format = EntryFormat::kPlain)
+      : age_flag_bits_(static_cast<int>(format)) {}
 
   // Starts again. Live poses start with their time stamp.
   void clear();
@@ -48,16 +57,15 @@ class EntryWriter {
 
  private:
   Bytes bytes_;
-  int age_flag_bits_ = 1;
+  int age_flag_bits_;
   Slot next_slot_ = 0;
-  std::uint32_t age_ = 0;
-  bool controls_ = false;
+  std::uint64_t age_ = 0;  // With its flags.
 };
 
 class EntryReader {
  public:
-  explicit EntryReader(ByteView bytes, bool allow_controls = false)
-      : rest_(bytes), age_flag_bits_(allow_controls ? 2 : 1) {}
+  explicit EntryReader(ByteView bytes, EntryFormat format = EntryFormat::kPlain)
+      : rest_(bytes), age_flag_bits_(static_cast<int>(format)) {}
 
   RoomTime read_stamp();
   // Nothing at the end, or from the first fault on.
@@ -71,8 +79,7 @@ class EntryReader {
   ByteView rest_;
   int age_flag_bits_;
   Slot next_slot_ = 0;
-  std::uint32_t age_ = 0;
-  bool controls_ = false;
+  std::uint64_t age_ = 0;  // With its flags.
   bool malformed_ = false;
 };
 

@@ -10,15 +10,24 @@ PlayId id_of(const PlayHistory& play) {
   return play.front().id;
 }
 
+// Most questions are about the last tick, and a search would wait on memory for each older version.
+PlayHistory::const_iterator first_after(const PlayHistory& play, RoomTime time) {
+  auto later = play.end();
+  for (int tried = 0; tried < 3; ++tried, --later) {
+    if (later == play.begin() || std::prev(later)->since <= time) return later;
+  }
+  return std::ranges::upper_bound(play.begin(), later, time, {}, &Track::since);
+}
+
 }  // namespace
 
 const Track* version_at(const PlayHistory& play, RoomTime time) {
-  const auto later = std::ranges::upper_bound(play, time, {}, &Track::since);
+  const auto later = first_after(play, time);
   return later == play.begin() ? nullptr : &*std::prev(later);
 }
 
 std::span<const Track> changes_after(const PlayHistory& play, RoomTime time) {
-  return {std::ranges::upper_bound(play, time, {}, &Track::since), play.end()};
+  return {first_after(play, time), play.end()};
 }
 
 std::span<const Track> versions_after(const PlayHistory& play, RoomTime time) {

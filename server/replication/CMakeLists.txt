@@ -1,5 +1,6 @@
 posewire_library(replication
   SOURCES
+    delivery/chain_policy.cpp
     delivery/outbox.cpp
     delivery/packer.cpp
     delivery/packet_flow.cpp

@@ -38,10 +38,10 @@ class ReplicatedRoom {
   }
   // See FrameStream::request().
   std::uint32_t request(const ReplicatedCharacter& character, FrameStream& stream,
-                        const SharedFrame* baseline) {
+                        const Lineage& baselines) {
     if (!stream.is_requested(state_->tick))
       stream.set_next_requested(std::exchange(requested_[character.index()], &stream));
-    return stream.request(baseline, state_->tick);
+    return stream.request(baselines, state_->tick);
   }
   // Evaluates, quantises and codes all that was requested.
   void encode(const room::ParallelFor& parallel_for);

@@ -36,12 +36,13 @@ std::optional<ByteView> Viewer::receive(ByteView payload, Instant now) {
   const std::optional<net::Channel::Incoming> packet = channel_.accept(payload, now);
   if (!packet) return std::nullopt;
   for (const net::Sequence sequence : packet->acked) log_.acknowledge(sequence);
+  for (const net::Sequence sequence : packet->lost) log_.lose(sequence);
   return packet->poses;
 }
 
 void Viewer::prefer(wire::Preferences preferences) {
   preferences.budget = std::min(preferences.budget, options_->max_viewer_budget);
-  packer_.set_budget(preferences.budget);
+  packer_.prefer(preferences);
   interest_.set_terms({preferences, agreement_->codec});
 }
 
@@ -52,10 +53,8 @@ void Viewer::greet(const wire::Hello& hello) {
     return;
   }
   agreement_ = *agreed;
-  if (agreed->has(wire::kControls)) {
-    outbox_.allow_controls();
-    packer_.allow_controls();
-  }
+  if (agreed->has(wire::kControls)) outbox_.allow_controls();
+  packer_.set_format(agreed->entry_format());
   prefer(hello.preferences);
   const ByteView tables = agreed->codec->tables();
   const wire::Blob blob{wire::content_hash(tables), static_cast<std::uint32_t>(tables.size())};
@@ -109,16 +108,10 @@ std::optional<wire::Request> Viewer::next_request(const room::Catalog& catalog) 
 
 void Viewer::plan(const ReplicatedRoom& room, Instant now, InterestScratch& scratch) {
   interest_.update(room, scratch);
-  // Not as they arrive, but now that the subscriptions are in the cache.
-  Subscriptions& subscriptions = interest_.subscriptions();
-  log_.take_acknowledged([&](wire::Slot slot, Tick frame_tick) {
-    if (Subscription* subscription = subscriptions.at(slot))
-      subscription->sender.acknowledge(frame_tick);
-  });
   for (wire::Reply& reply : replies_) outbox_.send(std::move(reply));
   replies_.clear();
   sends_ = static_cast<bool>(outbox_.status());
-  if (sends_) packer_.begin(subscriptions, room.state(), now);
+  if (sends_) packer_.begin(interest_.subscriptions(), room.state(), now);
 }
 
 void Viewer::request(ReplicatedRoom& room) {

@@ -118,16 +118,18 @@ void print_row(const std::string& name, const Takes& takes, double tolerance) {
     plain = smallest_three_cost(takes, coder, tolerance);
   }
   const Cost ours = cost_of(takes, tolerance);
-  fmt::print("{:<22}{:>8g}{:>10.3f}{:>10.1f}{:>11.1f}{:>16.1f}{:>10.1f}\n", name, tolerance * 1000,
-             ours.worst_error * 1000, ours.bytes,
+  fmt::print("{:<22}{:>8g}{:>10.3f}{:>8.1f}{:>10.1f}{:>11.1f}{:>16.1f}{:>10.1f}\n", name,
+             tolerance * 1000, ours.worst_error * 1000,
+             cost_of(takes, tolerance, Stream::kWithMemory, true).bytes, ours.bytes,
              cost_of(takes, tolerance, Stream::kWithoutMemory).bytes, plain.bytes,
              bucket_bytes(takes, coder));
 }
 
 void print_bytes(const Takes& cmu, const Takes& humanoid) {
-  fmt::print("Bytes a character a tick, at 30 Hz with a baseline {} ticks old\n", kBaselineAge);
-  fmt::print("{:<22}{:>8}{:>10}{:>10}{:>11}{:>16}{:>10}\n", "takes", "mm", "worst mm", "posewire",
-             "no memory", "smallest-three", "buckets");
+  fmt::print("Bytes a character a tick, at 30 Hz, in a chain or with a baseline {} ticks old\n",
+             kBaselineAge);
+  fmt::print("{:<22}{:>8}{:>10}{:>8}{:>10}{:>11}{:>16}{:>10}\n", "takes", "mm", "worst mm", "chain",
+             "baseline", "no memory", "smallest-three", "buckets");
   for (const double tolerance : {0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05}) {
     print_row("CMU, all 19", cmu, tolerance);
   }
@@ -135,14 +137,16 @@ void print_bytes(const Takes& cmu, const Takes& humanoid) {
     for (const double tolerance : {0.001, 0.01}) print_row(name, takes, tolerance);
   };
   print_rows("CMU, 9 held out", cmu_takes(Split::kHeldOut));
+  print_rows("Other capture", other_capture_takes());
   print_rows("glTF humanoid, medley", humanoid);
   print_rows("Roblox", roblox_takes());
 
   Take walker = humanoid[0];
   walker.roots = stroll(walker.poses.size(), 1.4, 1, 1);
   fmt::print("The humanoid's root at 1.4 m/s and 1 mm: {:.2f} alone, {:.2f} more with joints\n\n",
-             cost_of({walker}, 0.001, Stream::kRootOnly).bytes,
-             cost_of({walker}, 0.001).bytes - cost_of(humanoid, 0.001).bytes);
+             cost_of({walker}, 0.001, Stream::kRootOnly, true).bytes,
+             cost_of({walker}, 0.001, Stream::kWithMemory, true).bytes -
+                 cost_of(humanoid, 0.001, Stream::kWithMemory, true).bytes);
 }
 
 // Calls `step(take, tick)` on every tick that has a baseline, over and over.
@@ -166,8 +170,10 @@ struct Timings {
       const codec::Lattice& lattice = lattices.emplace_back(take.rig, codec::level_for(0.001));
       const std::vector<codec::Frame>& made = frames.emplace_back(frames_of(lattice, take));
       std::vector<codec::Parts>& written = coded.emplace_back(made.size());
+      std::vector<codec::Parts>& linked = chained.emplace_back(made.size());
       for (std::size_t tick = kBaselineAge; tick < made.size(); ++tick) {
         codec::encode(lattice, tables, made[tick], &made[tick - kBaselineAge], written[tick]);
+        newest.encode(lattice, made[tick], chain_before(made, tick), linked[tick]);
       }
     }
   }
@@ -189,6 +195,13 @@ struct Timings {
       benchmark::DoNotOptimize(codec::decode(lattices[take], tables, coded[take][tick].bytes,
                                              &frames[take][tick - kBaselineAge], frame));
     });
+    add("encode_chained", [this](std::size_t take, std::size_t tick) {
+      newest.encode(lattices[take], frames[take][tick], chain_before(frames[take], tick), parts);
+    });
+    add("decode_chained", [this](std::size_t take, std::size_t tick) {
+      benchmark::DoNotOptimize(newest.decode(lattices[take], chained[take][tick].bytes,
+                                             chain_before(frames[take], tick), frame));
+    });
     add("apply", [this](std::size_t take, std::size_t tick) {
       lattices[take].apply(frames[take][tick], pose);
     });
@@ -203,6 +216,8 @@ struct Timings {
   std::vector<codec::Lattice> lattices;
   std::vector<std::vector<codec::Frame>> frames;
   std::vector<std::vector<codec::Parts>> coded;
+  std::vector<std::vector<codec::Parts>> chained;
+  const codec::PoseCodec& newest = *codec::built_in_codecs().front();
   codec::MotionMemory memory;
   codec::Frame frame;
   codec::Parts parts;

@@ -9,6 +9,7 @@
 #include "server/room/saved_state.h"
 #include "tests/fuzz/script.h"
 #include "tests/support/finished_tick.h"
+#include "tests/support/sets.h"
 #include "tests/support/stage.h"
 
 namespace {
@@ -35,7 +36,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!batch) return 0;
   room::Room room({.tick_rate = 10, .ground = 0});
   content::load_built_in_rigs(room);
-  require(room.load(test::test_pack()) && room.apply(Spawn{"c", "t"}));
+  require(room.load(test::test_pack()) && room.load(test::graph_pack()) &&
+          room.apply(Spawn{"c", "t"}));
   for (const Command& command : batch->commands) {
     const auto* load = std::get_if<Load>(&command);
     if (load != nullptr && !load->path.empty()) continue;

@@ -4,7 +4,9 @@
 #include <string>
 #include <utility>
 
+#include <deque>
 #include "common/codec/v1/codec.h"
+#include "common/codec/v2/codec.h"
 #include "tests/common/codec/scratch.h"
 #include "tests/fuzz/script.h"
 
@@ -65,6 +67,33 @@ void read_frames(const Lattice& lattice, const Tables& tables, ByteView input) {
   }
 }
 
+// The same records as a chain, after two frames in which some joints move.
+void read_chain(const Lattice& lattice, ByteView input) {
+  const PoseCodec& codec = *built_in_codecs().front();
+  std::deque<Frame> frames(2, {.coverage = Coverage::kEverything,
+                               .cells = {{0, 0, Cell::kMoving}, {5, 1, Cell::kMoving}}});
+  Frame scratch;
+  Parts parts;
+  while (!input.empty()) {
+    const ByteView bytes =
+        input.subspan(1, std::min<std::size_t>(input[0] & 127, input.size() - 1));
+    const bool is_whole = input[0] < 128;
+    input = input.subspan(1 + bytes.size());
+    Baselines chain;
+    for (std::size_t age = 0; age < frames.size(); ++age) chain.frames.at(age) = &frames[age];
+    Frame frame = frames[0];
+    const bool accepted = is_whole ? codec.decode(lattice, bytes, chain, frame)
+                                   : codec.decode_part(lattice, bytes, chain, scratch, frame);
+    check_pose(lattice, frame);
+    if (!accepted) continue;
+    codec.encode(lattice, frame, chain, parts);
+    require(parts.count() > 1 ||
+            (codec.decode(lattice, parts.bytes, chain, scratch) && scratch == frame));
+    frames.push_front(std::move(frame));
+    if (frames.size() > Baselines::kMost) frames.pop_back();
+  }
+}
+
 void quantise_numbers(const Lattice& lattice, ByteView input) {
   anim::Pose pose = lattice.rig().rest_pose();
   MotionMemory memory;
@@ -89,6 +118,7 @@ void fuzz(ByteView input) {
     read_frames(lattice, *tables, input.subspan(size));
   } else {
     read_frames(lattice, Tables::built_in(), input);
+    read_chain(lattice, input);
     quantise_numbers(lattice, input);
   }
 }

@@ -1,5 +1,6 @@
-// What a server can say to a connected SDK: any records, asset pieces, poses and ticks. Whatever it
-// says, the game can go on reading and commanding characters, and their joints stay finite.
+// What a server can say to a connected SDK: any records, asset pieces, poses, parity and ticks.
+// Whatever it says, the game can go on reading and commanding characters, and their joints stay
+// finite.
 #include <cmath>
 
 #include "client_sdk/core/link/connection.h"
@@ -15,13 +16,14 @@ using test::require;
 class Server {
  public:
   // Asset 1 is a rig and 2 a clip, and slot 0 holds a character that the client owns.
-  Server() {
+  explicit Server(const wire::Agreement& agreed) {
     const room::RigAsset& rig = *test::test_pack()->rigs[0];
     const room::ClipAsset& clip = *test::test_pack()->clips[6];
-    tell(wire::Welcome{.codec = codec::kCodecId,
+    tell(wire::Welcome{.codec = agreed.codec->id(),
                        .tick_rate = 30,
-                       .tables = {wire::content_hash(codec::Tables::built_in().bytes())},
-                       .role = Role::kOwner});
+                       .tables = {wire::content_hash(agreed.codec->tables())},
+                       .role = Role::kOwner,
+                       .capabilities = agreed.capabilities});
     tell(wire::RigOffer{1, "t", rig.blob()});
     tell(wire::ClipOffer{{.id = 2, .name = "clip", .duration = 1, .markers = clip.clip()->markers},
                          clip.blob(),
@@ -43,7 +45,7 @@ class Server {
     if (action % 8 == 4)
       command(Play{.character = "c", .clip = "clip", .group = "g", .restart = true});
     if (action % 8 == 5) command(StopAll{"c"});
-    transmit(action % 8 == 2 ? bytes : ByteView());
+    transmit(action % 8 == 2 ? bytes : ByteView(), action % 8 == 6 ? bytes : ByteView());
     if (client_.replica() == nullptr) return;
     for (const Character& character : client_.replica()->shown()) {
       for (const Transform& joint : character.local_pose())
@@ -65,11 +67,12 @@ class Server {
     require(static_cast<bool>(client_.commander().send(std::move(command))));
   }
 
-  void transmit(ByteView poses) {
+  void transmit(ByteView poses, ByteView parity = {}) {
     inbox_.clear();
     channel_.update(now_);
     channel_.begin_packet(now_, tick_);
     if (!poses.empty()) channel_.add_poses(poses);
+    channel_.add_parity(parity);
     channel_.add_records();
     channel_.add_assets();
     client_.receive(channel_.finish_packet().payload, now_);
@@ -90,8 +93,12 @@ class Server {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  Server server;
-  test::for_each_step({data, size},
-                      [&](std::uint8_t action, ByteView bytes) { server.step(action, bytes); });
+  const auto codecs = codec::built_in_codecs();
+  for (const wire::Agreement& agreed :
+       {wire::Agreement{codecs.back()}, wire::Agreement{codecs.front(), wire::kControls}}) {
+    Server server(agreed);
+    test::for_each_step({data, size},
+                        [&](std::uint8_t action, ByteView bytes) { server.step(action, bytes); });
+  }
   return 0;
 }

@@ -4,7 +4,7 @@ posewire_library(test_support SOURCES files.cpp random_anim.cpp simd_targets.cpp
 posewire_library(test_stage
   SOURCES analog_crowd.cpp bare_room.cpp corpus_crowds.cpp random_commands.cpp session.cpp sets.cpp stage.cpp
   LINK GTest::gtest posewire_sim posewire_test_support)
-target_compile_options(posewire_test_stage PRIVATE -O0)
+target_compile_options(posewire_test_stage PRIVATE -O1)
 
 # It replaces operator new, so only the programs that count allocations link it.
 posewire_library(test_allocations SOURCES allocations.cpp)

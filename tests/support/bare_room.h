@@ -12,6 +12,11 @@
 
 namespace posewire::test {
 
+// Those of the first release.
+inline wire::Abilities released_abilities() {
+  return {codec::built_in_codecs().last(1), 0};
+}
+
 class BareRoom : private host::Connections {
  public:
   struct Peer {

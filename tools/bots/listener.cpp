@@ -32,16 +32,21 @@ void Listener::queue(const wire::ClientRecord& record) {
 void Listener::read(ByteView payload) {
   const std::optional<net::Channel::Incoming> packet = channel_.accept(payload, now_);
   if (!packet || !packet->tick) return;
-  wire::EntryReader entries(packet->poses);
-  while (const std::optional<wire::PoseEntry> entry = entries.next()) {
-    traffic_.frames += entry->part == 0 ? 1 : 0;
-    traffic_.frame_bytes += entry->bytes.size();
-  }
   while (const std::optional<ByteView> bytes = channel_.receive(net::Stream::kRecords)) {
     const Result<wire::ServerRecord> record = wire::decode_server_record(*bytes);
     if (!record) return close();
+    if (const auto* welcome = std::get_if<wire::Welcome>(&*record)) {
+      const Result<wire::Agreement> agreement = wire::accept_welcome({}, *welcome);
+      if (!agreement) return close();
+      entry_format_ = agreement->entry_format();
+    }
     if (const auto* offer = std::get_if<wire::ClipOffer>(&*record))
       queue(wire::HaveClip{offer->info.id});
+  }
+  wire::EntryReader entries(packet->poses, entry_format_);
+  while (const std::optional<wire::PoseEntry> entry = entries.next()) {
+    traffic_.frames += entry->part == 0 ? 1 : 0;
+    traffic_.frame_bytes += entry->bytes.size();
   }
   while (channel_.receive(net::Stream::kAssets)) {
   }

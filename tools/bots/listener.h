@@ -7,6 +7,7 @@
 #include "common/net/channel/channel.h"
 #include "common/net/secure/secure_client.h"
 #include "common/net/socket/udp_socket.h"
+#include "common/protocol/pose_entries.h"
 #include "common/protocol/records.h"
 #include "tools/simulate/link.h"
 
@@ -43,6 +44,7 @@ class Listener final : private net::DatagramSink {
   net::UdpSocket socket_;
   sim::Link uplink_;
   net::Channel channel_{{.record_bytes = wire::kLargestRecord}};
+  wire::EntryFormat entry_format_ = wire::EntryFormat::kPlain;
   Instant now_;
   Traffic traffic_;
 };

@@ -35,6 +35,7 @@ class World : private net::DatagramSink {
     RoomOptions room;
     RoomTime start;
     std::uint64_t seed = 1;
+    wire::Abilities abilities;  // The server's.
   };
 
   struct PeerSetup {

@@ -42,6 +42,7 @@ Status Connection::take_welcome(wire::Welcome welcome) {
   clock_.emplace(rate.interval());
   replica_ = std::make_unique<Replica>(rate, assets_, setup_.last_character);
   welcome_ = std::move(welcome);
+  entry_format_ = agreement->entry_format();
   return assets_.use_codec(*agreement->codec, welcome_->tables);
 }
 
@@ -106,21 +107,28 @@ void Connection::receive(ByteView payload, Instant now) {
     ++packets_rejected_;
     return;
   }
-  if (!packet->tick && !packet->poses.empty()) {
-    return end(located("the server closed the connection", wire::decode_goodbye(packet->poses)));
+  const std::optional<ByteView> rebuilt = parity_.note(*packet, payload);
+  take_packet(*packet);
+  if (!rebuilt || ended_) return;
+  if (const auto repaired = channel_.accept(*rebuilt, now)) take_packet(*repaired);
+}
+
+void Connection::take_packet(const net::Channel::Incoming& packet) {
+  if (!packet.tick && !packet.poses.empty()) {
+    return end(located("the server closed the connection", wire::decode_goodbye(packet.poses)));
   }
   // Records first: the poses beside them may be of characters that they introduce.
   if (const Status read = read_streams(); !read)
     return end(located("the server broke the protocol", read.error()));
-  if (!welcome_ || !packet->tick) return;
+  if (!welcome_ || !packet.tick) return;
   const TickRate rate(welcome_->tick_rate);
-  const bool plausible = wire::is_plausible(*packet->tick, rate);
+  const bool plausible = wire::is_plausible(*packet.tick, rate);
   if (plausible) {
-    newest_tick_ = std::max(newest_tick_, *packet->tick);
-    clock_->observe(rate.time_of(*packet->tick));
+    newest_tick_ = std::max(newest_tick_, *packet.tick);
+    clock_->observe(rate.time_of(*packet.tick));
   }
-  const wire::EntryReader entries(packet->poses, (welcome_->capabilities & wire::kControls) != 0);
-  if (!plausible || !replica_->add_poses(*packet->tick, entries)) ++packets_rejected_;
+  const wire::EntryReader entries(packet.poses, entry_format_);
+  if (!plausible || !replica_->add_poses(*packet.tick, entries)) ++packets_rejected_;
 }
 
 void Connection::advance(Instant now) {

@@ -12,6 +12,7 @@
 #include "client_sdk/core/predict/commander.h"
 #include "client_sdk/core/replica/replica.h"
 #include "common/net/channel/channel.h"
+#include "common/net/channel/parity.h"
 #include "common/net/channel/send_budget.h"
 #include "common/playout/playout_clock.h"
 #include "common/protocol/negotiation.h"
@@ -72,6 +73,7 @@ class Connection {
   void pin_display(RoomTime time) { pinned_display_ = time; }
 
  private:
+  void take_packet(const net::Channel::Incoming& packet);
   Status read_streams();
   Status take(wire::ServerRecord record);
   Status forgive_unknown(Status taken);
@@ -80,6 +82,7 @@ class Connection {
   Setup setup_;
   Inbox* inbox_;
   net::Channel channel_;
+  net::ParityReader parity_;
   net::SendBudget budget_;
   std::vector<wire::ClientRecord> outgoing_;
   AssetStore assets_;
@@ -87,6 +90,7 @@ class Connection {
   LivePoses live_poses_;
 
   std::optional<wire::Welcome> welcome_;
+  wire::EntryFormat entry_format_ = wire::EntryFormat::kPlain;
   std::optional<playout::PlayoutClock> clock_;
   std::optional<RoomTime> pinned_display_;
   std::unique_ptr<Replica> replica_;

@@ -94,7 +94,8 @@ void Predictor::follow_time_scale(RoomTime now) {
   }
 }
 
-// The frame before must be past the server's step too, since it is drawn again to find a correction.
+// The frame before must be past the server's step too, since it is drawn again to find a
+// correction.
 bool Predictor::release_parameters() {
   return 0 < std::erase_if(parameters_, [&](const SetParameter& parameter) {
            if (parameter.shown_until > time_) return false;

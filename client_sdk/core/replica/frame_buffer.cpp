@@ -16,30 +16,46 @@ Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
 }
 
 bool decode(const wire::PoseEntry& entry, const FrameBuffer::Decoder& decoder,
-            const StoredFrame* baseline, StoredFrame& stored) {
+            std::span<StoredFrame* const> baselines, StoredFrame& stored) {
+  codec::Baselines frames;
+  wire::ControlBaselines controls;
+  for (std::size_t age = 0; age < baselines.size() && baselines[age] != nullptr; ++age) {
+    frames.frames[age] = &baselines[age]->frame;
+    controls[age] = baselines[age]->controls;
+  }
   ByteView bytes = entry.bytes;
   if (entry.controls && entry.part == 0) {
-    const auto known = baseline != nullptr ? baseline->controls : std::span<const wire::Control>();
-    const std::optional<ByteView> rest = wire::decode_controls(bytes, known, decoder.controls);
+    const std::optional<ByteView> rest = wire::decode_controls(bytes, controls, decoder.controls);
     if (!rest) return false;
     stored.controls = decoder.controls;
     if (entry.parts > 1) return rest->empty();
     bytes = *rest;
   }
-  const codec::Frame* base = baseline != nullptr ? &baseline->frame : nullptr;
   const bool is_whole = entry.parts <= (entry.controls ? 2 : 1);
-  return is_whole ? decoder.codec.decode(*stored.lattice, bytes, base, stored.frame)
-                  : decoder.codec.decode_part(*stored.lattice, bytes, base, decoder.scratch,
+  return is_whole ? decoder.codec.decode(*stored.lattice, bytes, frames, stored.frame)
+                  : decoder.codec.decode_part(*stored.lattice, bytes, frames, decoder.scratch,
                                               stored.frame);
 }
 
 }  // namespace
 
-StoredFrame* FrameBuffer::last_whole_by(Tick tick) const {
+// Nothing if one of them is not here.
+std::optional<FrameBuffer::Lineage> FrameBuffer::baselines_of(const wire::PoseEntry& entry,
+                                                              Tick tick) const {
+  Lineage baselines{};
+  if (entry.baseline_age == 0) return baselines;
+  // Outside a chain, this is the last tick at which the baseline held, which may be after it was
+  // sent.
+  std::optional<Tick> wanted = tick - entry.baseline_age;
+  std::size_t found = 0;
   for (const auto& stored : std::views::reverse(frames_)) {
-    if (stored->tick <= tick && stored->missing_parts.none()) return stored.get();
+    if (stored->tick > *wanted || stored->missing_parts.any()) continue;
+    if (entry.chained && stored->tick != *wanted) break;
+    baselines[found++] = stored.get();
+    wanted = stored->follows;
+    if (!entry.chained || !wanted || found == baselines.size()) return baselines;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 std::unique_ptr<StoredFrame> FrameBuffer::take_spare() {
@@ -50,36 +66,60 @@ std::unique_ptr<StoredFrame> FrameBuffer::take_spare() {
 }
 
 FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const Decoder& decoder,
-                                         const StoredFrame* baseline, StoredFrame& stored) {
+                                         const Lineage& baselines, StoredFrame& stored) {
+  const StoredFrame* baseline = baselines[0];
   if (!stored.missing_parts[entry.part]) return Added::kSuperseded;
   if (baseline != nullptr && baseline->lattice != stored.lattice) return Added::kMalformed;
-  if (!decode(entry, decoder, baseline, stored)) return Added::kMalformed;
-
+  if (!decode(entry, decoder, baselines, stored)) return Added::kMalformed;
   stored.missing_parts.reset(entry.part);
   stored.serial = ++last_serial_;
   if (stored.missing_parts.none()) {
     stored.showable = true;
-    if (baseline != nullptr) newest_baseline_ = std::max(newest_baseline_, baseline->tick);
+    if (entry.chained) {
+      stored.follows = baseline->tick;
+    } else {
+      early_.forget_before(stored.tick);  // The server has given up on them.
+      if (baseline != nullptr) newest_baseline_ = std::max(newest_baseline_, baseline->tick);
+    }
   }
   return Added::kYes;
 }
 
 FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig,
                                     const Decoder& decoder) {
-  // The server names the last tick at which the baseline held, which may be after it was sent.
-  const Tick held_until = tick - entry.baseline_age;
-  StoredFrame* baseline = entry.baseline_age != 0 ? last_whole_by(held_until) : nullptr;
-  if (entry.baseline_age != 0 && baseline == nullptr) return Added::kSuperseded;
+  const std::optional<Lineage> baselines = baselines_of(entry, tick);
+  if (!baselines) {
+    if (entry.chained) early_.hold(entry, tick);
+    return entry.chained ? Added::kYes : Added::kSuperseded;
+  }
+  const Added added = add_against(*baselines, entry, tick, rig, decoder);
+  if (added != Added::kYes) return added;
+  // The parts of the next frame, and then of the one after, for as long as they are here.
+  for (Tick whole = tick, next = tick;; whole = next) {
+    while (const EarlyEntries::Early* early = early_.take_after(whole)) {
+      const std::optional<Lineage> known = baselines_of(early->entry, early->tick);
+      if (!known) continue;
+      if (add_against(*known, early->entry, early->tick, rig, decoder) == Added::kMalformed)
+        return Added::kMalformed;
+      next = early->tick;
+    }
+    if (next == whole) return added;
+  }
+}
 
+FrameBuffer::Added FrameBuffer::add_against(const Lineage& baselines, const wire::PoseEntry& entry,
+                                            Tick tick, RemoteRig& rig, const Decoder& decoder) {
+  StoredFrame* baseline = baselines[0];
   const auto place = std::ranges::lower_bound(frames_, tick, {}, &StoredFrame::tick);
   if (place != frames_.end() && (*place)->tick == tick) {
-    return entry.parts == 1 ? Added::kSuperseded : add_part(entry, decoder, baseline, **place);
+    return entry.parts == 1 ? Added::kSuperseded : add_part(entry, decoder, baselines, **place);
   }
 
   std::unique_ptr<StoredFrame> stored = take_spare();
   stored->lattice = baseline != nullptr ? baseline->lattice : &rig.lattice(entry.level);
   stored->tick = tick;
   stored->held_until = tick;
+  stored->follows.reset();
   stored->still = entry.still;
   stored->showable = true;
   stored->controls.clear();
@@ -92,9 +132,10 @@ FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, Rem
     stored->frame = stored->showable ? previous->frame : codec::Frame();
     if (stored->showable && entry.controls) stored->controls = previous->controls;
   }
-  const Added added = add_part(entry, decoder, baseline, *stored);
+  const Added added = add_part(entry, decoder, baselines, *stored);
   if (added != Added::kYes) return added;
-  if (baseline != nullptr) baseline->held_until = std::max(baseline->held_until, held_until);
+  if (baseline != nullptr)
+    baseline->held_until = std::max(baseline->held_until, tick - entry.baseline_age);
   insert(place, std::move(stored), entry);
   return added;
 }
@@ -197,10 +238,10 @@ Tick FrameBuffer::usual_gap() const {
 }
 
 void FrameBuffer::forget_before(Tick tick) {
+  const bool is_chained = !frames_.empty() && frames_.back()->follows;
+  const std::size_t window = is_chained ? wire::kChainReach : wire::kBaselineWindow;
   while (frames_.size() > 2 && frames_[2]->tick <= tick) {
-    const bool may_be_baseline =
-        frames_[0]->tick >= newest_baseline_ && frames_.size() <= wire::kBaselineWindow + 1;
-    if (may_be_baseline) return;
+    if (frames_[0]->tick >= newest_baseline_ && frames_.size() <= window + 1) return;
     drop_oldest();
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client_sdk/core/assets/remote_rig.h"
+#include "client_sdk/core/replica/early_entries.h"
 #include "common/codec/pose_codec.h"
 #include "common/protocol/control_codec.h"
 #include "common/protocol/pose_entries.h"
@@ -18,10 +19,11 @@ struct StoredFrame {
   wire::Controls controls;
   const codec::Lattice* lattice = nullptr;
   Tick tick = 0;
-  Tick held_until = 0;       // The character is known not to have changed before this tick.
-  std::uint64_t serial = 0;  // New whenever `frame` is.
-  bool still = false;        // It had not changed since the frame before, either.
-  bool showable = true;      // False while parts are missing with nothing to stand in for them.
+  Tick held_until = 0;          // The character is known not to have changed before this tick.
+  std::optional<Tick> follows;  // The tick of the frame before it, if it was chained to that.
+  std::uint64_t serial = 0;     // New whenever `frame` is.
+  bool still = false;           // It had not changed since the frame before, either.
+  bool showable = true;         // False while parts are missing with nothing to stand in for them.
   std::bitset<codec::kMaxParts> missing_parts;
 
   bool is_at_rest() const { return still || held_until > tick; }
@@ -50,6 +52,7 @@ class FrameBuffer {
   };
   using TimedFrames = std::array<TimedFrame, 4>;
   enum class Added : std::uint8_t { kYes, kSuperseded, kMalformed };
+  // An entry that has overtaken the one that it is chained to is added when that comes.
 
   Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const Decoder& decoder);
 
@@ -73,9 +76,13 @@ class FrameBuffer {
  private:
   using Frames = std::vector<std::unique_ptr<StoredFrame>>;
 
-  StoredFrame* last_whole_by(Tick tick) const;
+  using Lineage = std::array<StoredFrame*, codec::Baselines::kMost>;  // As codec::Baselines.
+
+  std::optional<Lineage> baselines_of(const wire::PoseEntry& entry, Tick tick) const;
   std::unique_ptr<StoredFrame> take_spare();
-  Added add_part(const wire::PoseEntry& entry, const Decoder& decoder, const StoredFrame* baseline,
+  Added add_against(const Lineage& baselines, const wire::PoseEntry& entry, Tick tick,
+                    RemoteRig& rig, const Decoder& decoder);
+  Added add_part(const wire::PoseEntry& entry, const Decoder& decoder, const Lineage& baselines,
                  StoredFrame& stored);
   void insert(Frames::iterator place, std::unique_ptr<StoredFrame> stored,
               const wire::PoseEntry& entry);
@@ -83,7 +90,8 @@ class FrameBuffer {
 
   Frames frames_;
   Frames spares_;
-  Tick newest_baseline_ = -1;
+  EarlyEntries early_;
+  Tick newest_baseline_ = -1;  // That the server knows to have arrived.
   std::uint64_t last_serial_ = 0;
   std::uint8_t interval_ = 0;
   std::array<Tick, 6> gaps_{1, 1, 1, 1, 1, 1};

@@ -22,6 +22,7 @@ class Codec1 final : public PoseCodec {
   explicit Codec1(Tables tables) : tables_(std::move(tables)) {}
 
   std::uint32_t id() const override { return kCodecId; }
+  bool has_chains() const override { return false; }
   ByteView tables() const override { return tables_.bytes(); }
   Result<std::unique_ptr<const PoseCodec>> with_tables(ByteView tables) const override {
     Result<Tables> parsed = Tables::parse(tables);
@@ -29,17 +30,17 @@ class Codec1 final : public PoseCodec {
     return std::unique_ptr<const PoseCodec>(std::make_unique<Codec1>(*std::move(parsed)));
   }
 
-  void encode(const Lattice& lattice, const Frame& frame, const Frame* baseline,
+  void encode(const Lattice& lattice, const Frame& frame, const Baselines& baselines,
               Parts& out) const override {
-    codec::encode(lattice, tables_, frame, baseline, out);
+    codec::encode(lattice, tables_, frame, baselines.frames[0], out);
   }
-  bool decode(const Lattice& lattice, ByteView bytes, const Frame* baseline,
+  bool decode(const Lattice& lattice, ByteView bytes, const Baselines& baselines,
               Frame& out) const override {
-    return codec::decode(lattice, tables_, bytes, baseline, out);
+    return codec::decode(lattice, tables_, bytes, baselines.frames[0], out);
   }
-  bool decode_part(const Lattice& lattice, ByteView bytes, const Frame* baseline, Frame& scratch,
-                   Frame& frame) const override {
-    return codec::decode_part(lattice, tables_, bytes, baseline, scratch, frame);
+  bool decode_part(const Lattice& lattice, ByteView bytes, const Baselines& baselines,
+                   Frame& scratch, Frame& frame) const override {
+    return codec::decode_part(lattice, tables_, bytes, baselines.frames[0], scratch, frame);
   }
 
  private:

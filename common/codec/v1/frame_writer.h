@@ -10,13 +10,14 @@ namespace posewire::codec {
 
 // A Sink has put(context, symbol, bits, count) for a symbol and the plain bits after it,
 // put(bits, count) for plain bits alone, and full(), which ends a part.
-template <typename Sink>
+template <typename Sink, typename SomeModel = Model>
 class FrameWriter {
  public:
-  FrameWriter(const Channels& channels, const Frame& frame, const Frame& baseline, Sink sink)
-      : channels_(channels), frame_(frame), baseline_(baseline), sink_(sink) {}
+  FrameWriter(const Channels& channels, const Frame& frame, const Frame& baseline, Sink sink,
+              SomeModel model = {})
+      : channels_(channels), frame_(frame), baseline_(baseline), sink_(sink), model_(model) {}
 
-  const Sink& sink() const { return sink_; }
+  Sink& sink() { return sink_; }
 
   // Writes the part that starts at channel `first`, and returns the channel at which it ended.
   std::size_t write(std::size_t first) {
@@ -29,7 +30,7 @@ class FrameWriter {
   }
 
  private:
-  unsigned write_number(std::size_t context, std::int64_t number) {
+  Number write_number(std::size_t context, std::int64_t number) {
     const unsigned size = size_of(number);
     const std::uint64_t sign = number < 0 ? 1 : 0;
     const std::uint64_t bits = (2 * static_cast<std::uint64_t>(std::abs(number)) + sign) &
@@ -40,7 +41,7 @@ class FrameWriter {
       sink_.put(context, kLongNumber, size, 6);
       sink_.put(bits, size);
     }
-    return size;
+    return {number, size};
   }
 
   // Like a number with no sign.
@@ -62,7 +63,7 @@ class FrameWriter {
   }
 
   void write_root(bool cells_differ) {
-    const PredictedRoot predicted(baseline_, frame_);
+    const PredictedRoot predicted = model_.predict_root(baseline_, frame_);
     std::array<std::int64_t, 3> move{};
     std::array<std::int64_t, 3> turn{};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -79,6 +80,8 @@ class FrameWriter {
       opening.travel = Opening::kAnywhere;
     } else if ((move[0] | move[2]) != 0) {
       opening.travel = Opening::kLevel;
+    }
+    if (SomeModel::kUsesHeading && opening.travel == Opening::kLevel) {
       const Heading heading(predicted.rotation[2], frame_.rotation[2], frame_.rotation_exponent);
       forward = move[heading.major_axis()];
       if (std::abs(forward) <= Heading::kLongestMove) {
@@ -95,7 +98,7 @@ class FrameWriter {
     write_settings(opening_context);
     sink_.put(opening_context, opening.symbol(), 0, 0);
     const auto write = [&](context::Root what, std::int64_t number) {
-      write_number(context::root(what, frame_.coverage), number);
+      write_number(model_.root_context(what, frame_.coverage), number);
     };
     if (opening.turn == Opening::kAny) {
       write(context::kTilt, turn[0]);
@@ -140,8 +143,9 @@ class FrameWriter {
       for (std::size_t index = 0; index < run; ++index) {
         if (before[index].state != Cell::kMoving) continue;
         if (sink_.full()) return before[index].channel;
-        model_.motion(before[index], [&](std::size_t value, std::size_t context) {
-          return write_number(context, now[index].value[value] - before[index].value[value]);
+        const Cell& old = before[index];
+        model_.motion(old, old.exponent, [&](std::size_t value, std::size_t context, int lead) {
+          return write_number(context, now[index].value[value] - old.value[value] - lead);
         });
       }
       if (entry == channels_.end || sink_.full()) return entry;
@@ -168,11 +172,11 @@ class FrameWriter {
                   static_cast<std::size_t>(std::abs(rise)));
     }
     const std::array<std::int32_t, 3> predicted = predict_values(before, cell->exponent);
-    const auto write_value = [&](std::size_t value, std::size_t context) {
-      return write_number(context, cell->value[value] - predicted[value]);
+    const auto write_value = [&](std::size_t value, std::size_t context, int lead) {
+      return write_number(context, cell->value[value] - predicted[value] - lead);
     };
     if (cell->state == Cell::kMoving && before != nullptr) {
-      model_.motion(*before, write_value);
+      model_.motion(*before, cell->exponent, write_value);
     } else {
       model_.entry(channels_.width(cell->channel), write_value);
     }
@@ -182,7 +186,7 @@ class FrameWriter {
   const Frame& frame_;
   const Frame& baseline_;
   Sink sink_;
-  Model model_;
+  SomeModel model_;
 };
 
 }  // namespace posewire::codec

@@ -25,6 +25,11 @@ inline unsigned size_of(std::int64_t number) {
   return 63 - static_cast<unsigned>(std::countl_zero(2 * magnitude + 1));
 }
 
+struct Number {
+  std::int64_t value;
+  unsigned size;
+};
+
 // The first symbol says what differs from the baseline.
 struct Opening {
   enum Travel : std::uint8_t { kStayed, kLevel, kAhead, kAnywhere };
@@ -75,58 +80,6 @@ inline std::size_t before(const Cell* cell) {
 
 }  // namespace context
 
-// Chooses contexts within one part, from what came before.
-class Model {
- public:
-  std::size_t gap_context() const { return context::kGap + last_gap_; }
-  void saw_gap(std::size_t gap) { last_gap_ = gap == 0 ? 2 : 1; }
-
-  std::size_t change_context(const Cell* before) const {
-    return context::kChange + 3 * context::before(before) + last_change_;
-  }
-  void saw_change(unsigned change) {
-    last_change_ = (change >= kToStill ? 1 : 0) + (change >= kToMoving ? 1 : 0);
-  }
-
-  static std::size_t exponent_context(const Cell* before, Cell::State state) {
-    return context::kExponent + 2 * context::before(before) + state;
-  }
-
-  // Calls `code(index, context)` for each value of an entry. It returns the size of the number.
-  template <typename Code>
-  void entry(std::size_t width, Code code) {
-    for (std::size_t index = 0; index < width; ++index) {
-      const std::size_t expected = std::min<std::size_t>(entry_mean_ / 4, context::kEntrySizes - 1);
-      entry_mean_ = entry_mean_ / 2 + 2 * code(index, context::kEntry + expected);
-    }
-  }
-
-  // The same for a cell that keeps moving on the same lattice.
-  template <typename Code>
-  void motion(const Cell& before, Code code) {
-    const auto in = [](std::size_t index, unsigned sixteenths) {
-      return context::kMotion + index * context::kMotionSizes +
-             std::min<std::size_t>(sixteenths / 8, context::kMotionSizes - 1);
-    };
-    // A value that is near rest tends to stay so: it is often the idle axis of a hinge.
-    const unsigned x = size_of(before.value[0]);
-    const unsigned z = size_of(before.value[1]);
-    const unsigned y = size_of(before.value[2]);
-    const unsigned first = code(0, in(0, 4 * last_first_ + mean_ / 2 + 5 * x + z));
-    const unsigned second = code(1, in(1, 5 * first + 5 * mean_ / 16 + 5 * z));
-    const unsigned third = code(2, in(2, first + 5 * second + mean_ / 8 + 6 * y));
-    last_first_ = first;
-    mean_ = 13 * mean_ / 16 + first + second + third;
-  }
-
- private:
-  std::size_t last_gap_ = 0;
-  std::size_t last_change_ = 0;
-  unsigned entry_mean_ = 16;  // In quarters of a bit.
-  unsigned last_first_ = 3;
-  unsigned mean_ = 48;  // In sixteenths of a bit.
-};
-
 // A value of one lattice as a value of another that is halved `times` more often.
 inline std::int64_t rescaled(std::int64_t value, int times, std::int64_t limit) {
   if (times <= 0) return times < -60 ? 0 : (value + (std::int64_t{1} << -times >> 1)) >> -times;
@@ -160,6 +113,68 @@ struct PredictedRoot {
 
   std::array<std::int64_t, 3> position;
   std::array<std::int32_t, 3> rotation;
+};
+
+// Chooses contexts within one part, from what came before.
+class Model {
+ public:
+  static constexpr bool kUsesHeading = true;
+
+  static PredictedRoot predict_root(const Frame& baseline, const Frame& frame) {
+    return {baseline, frame};
+  }
+  static std::size_t root_context(context::Root what, Coverage coverage) {
+    return context::root(what, coverage);
+  }
+
+  std::size_t gap_context() const { return context::kGap + last_gap_; }
+  void saw_gap(std::size_t gap) { last_gap_ = gap == 0 ? 2 : 1; }
+
+  std::size_t change_context(const Cell* before) const {
+    return context::kChange + 3 * context::before(before) + last_change_;
+  }
+  void saw_change(unsigned change) {
+    last_change_ = (change >= kToStill ? 1 : 0) + (change >= kToMoving ? 1 : 0);
+  }
+
+  static std::size_t exponent_context(const Cell* before, Cell::State state) {
+    return context::kExponent + 2 * context::before(before) + state;
+  }
+
+  // Calls `code(index, context, lead)` for each value of an entry, where the value is expected to
+  // lead its baseline by `lead`. That returns the Number by which it differs from there.
+  template <typename Code>
+  void entry(std::size_t width, Code code) {
+    for (std::size_t index = 0; index < width; ++index) {
+      const std::size_t expected = std::min<std::size_t>(entry_mean_ / 4, context::kEntrySizes - 1);
+      entry_mean_ = entry_mean_ / 2 + 2 * code(index, context::kEntry + expected, 0).size;
+    }
+  }
+
+  // The same for a moving cell that the baseline has too.
+  template <typename Code>
+  void motion(const Cell& before, int /*exponent*/, Code code) {
+    const auto in = [](std::size_t index, unsigned sixteenths) {
+      return context::kMotion + index * context::kMotionSizes +
+             std::min<std::size_t>(sixteenths / 8, context::kMotionSizes - 1);
+    };
+    // A value that is near rest tends to stay so: it is often the idle axis of a hinge.
+    const unsigned x = size_of(before.value[0]);
+    const unsigned z = size_of(before.value[1]);
+    const unsigned y = size_of(before.value[2]);
+    const unsigned first = code(0, in(0, 4 * last_first_ + mean_ / 2 + 5 * x + z), 0).size;
+    const unsigned second = code(1, in(1, 5 * first + 5 * mean_ / 16 + 5 * z), 0).size;
+    const unsigned third = code(2, in(2, first + 5 * second + mean_ / 8 + 6 * y), 0).size;
+    last_first_ = first;
+    mean_ = 13 * mean_ / 16 + first + second + third;
+  }
+
+ private:
+  std::size_t last_gap_ = 0;
+  std::size_t last_change_ = 0;
+  unsigned entry_mean_ = 16;  // In quarters of a bit.
+  unsigned last_first_ = 3;
+  unsigned mean_ = 48;  // In sixteenths of a bit.
 };
 
 // Characters mostly walk along their Z axis, so one coordinate of a move tells the other.

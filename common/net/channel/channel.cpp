@@ -125,9 +125,9 @@ class Channel::Impl final : SentPackets::Listener {
     return add_pieces(kAssets, outgoing_.mutable_assets(), limit);
   }
 
-  bool add_poses(ByteView poses) {
-    if (poses.size() > field_capacity(room_) || !outgoing_.poses().empty()) return false;
-    add_field(outgoing_.mutable_poses(), poses);
+  bool add_whole(std::string* field, ByteView contents) {
+    if (contents.size() > field_capacity(room_) || !field->empty()) return false;
+    add_field(field, contents);
     return true;
   }
 
@@ -173,6 +173,7 @@ class Channel::Impl final : SentPackets::Listener {
                     .reordered = arrival.reordered,
                     .tick = arrival.tick,
                     .poses = bytes_of(incoming_.poses()),
+                    .parity = bytes_of(incoming_.parity()),
                     .acked = acked_,
                     .lost = take_losses()};
   }
@@ -181,7 +182,8 @@ class Channel::Impl final : SentPackets::Listener {
   friend class Channel;
 
   static bool wants_ack(const v1::Packet& packet) {
-    return !packet.records().empty() || !packet.poses().empty() || !packet.assets().empty();
+    return !packet.records().empty() || !packet.poses().empty() || !packet.assets().empty() ||
+           !packet.parity().empty();
   }
 
   static std::nullopt_t drop(std::uint64_t& counter) {
@@ -415,7 +417,15 @@ std::size_t Channel::room() const {
 }
 
 bool Channel::add_poses(ByteView poses) {
-  return impl_->add_poses(poses);
+  return impl_->add_whole(impl_->outgoing_.mutable_poses(), poses);
+}
+
+bool Channel::add_parity(ByteView parity) {
+  return impl_->add_whole(impl_->outgoing_.mutable_parity(), parity);
+}
+
+Sequence Channel::next_sequence() const {
+  return impl_->sent_.next_sequence();
 }
 
 Channel::Outgoing Channel::finish_packet() {

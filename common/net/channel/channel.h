@@ -81,6 +81,7 @@ class Channel {
     bool reordered = false;  // A packet sent after it arrived before it.
     std::optional<Tick> tick;
     ByteView poses;
+    ByteView parity;
     // What became of our own packets, in rising order. Loss is a judgement: a packet reported lost
     // is reported again, as acked, if it turns out to have arrived.
     std::span<const Sequence> acked;
@@ -128,7 +129,9 @@ class Channel {
   std::size_t room() const;
   bool add_poses(ByteView poses);
 
+  bool add_parity(ByteView parity);  // Likewise.
   Outgoing finish_packet();
+  Sequence next_sequence() const;  // That of the packet that is begun, or will be next.
 
   // Takes in a payload from the peer, or drops it whole, counts why, and returns nothing.
   std::optional<Incoming> accept(ByteView payload, Instant now);

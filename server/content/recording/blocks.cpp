@@ -37,8 +37,9 @@ Result<std::uint32_t> read_preamble(ByteView bytes) {
   const auto version = in.integer<std::uint32_t>();
   if (!in.ok()) return invalid("it is cut off within its version");
   if (version == 0 || version > kFormatVersion) {
-    return invalid("the recording is in version {} of the format, and this build reads up to version {}",
-                   version, kFormatVersion);
+    return invalid(
+        "the recording is in version {} of the format, and this build reads up to version {}",
+        version, kFormatVersion);
   }
   return version;
 }

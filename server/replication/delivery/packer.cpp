@@ -15,8 +15,21 @@ constexpr std::size_t kPacketMargin = 128;
 
 }  // namespace
 
+// Not as acknowledgements arrive, but now that the subscriptions are in the cache.
+void Packer::learn_fates(Subscriptions& subscriptions, Instant now) {
+  for (const net::Sequence sequence : channel_->update(now)) log_->lose(sequence);
+  bool broke = false;
+  log_->take_news([&](wire::Slot slot, Tick frame_tick, bool arrived) {
+    broke = broke || !arrived;
+    if (Subscription* subscription = subscriptions.at(slot))
+      arrived ? subscription->sender.acknowledge(frame_tick)
+              : subscription->sender.lose(frame_tick);
+  });
+  if (has_chains_) policy_.update(channel_->path(), broke, flow_.spent_on_poses());
+}
+
 void Packer::begin(Subscriptions& subscriptions, const room::TickState& state, Instant now) {
-  channel_->update(now);
+  learn_fates(subscriptions, now);
   const std::size_t allowance = budget_.allowance(now, channel_->path());
   outbox_->feed_clips(allowance);
   // The assets' share is saved up too, or a small budget would give them nothing but slivers.
@@ -24,7 +37,7 @@ void Packer::begin(Subscriptions& subscriptions, const room::TickState& state, I
                                                  to_seconds(state.rate.interval()));
   asset_credit_ = std::min(asset_credit_ + per_tick / (outbox_->is_sending_rig() ? 2 : 4),
                            per_tick + net::kMaxPayloadBytes);
-  flow_.begin(now, state.tick, allowance);
+  flow_.begin(now, state.tick, allowance, policy_.wants_parity());
 
   // It saves up twice the size that did not fit, since the pose will have changed by then.
   const std::size_t blocked = scheduler_.blocked_bytes();
@@ -32,11 +45,14 @@ void Packer::begin(Subscriptions& subscriptions, const room::TickState& state, I
       flow_.room_for_entries() < std::min(2 * blocked, codec::kMaxPartBytes + kEntryMargin);
   if (saving_up_) return;
   const std::size_t reserved = blocked != 0 ? std::min(allowance, blocked + kPacketMargin) : 0;
-  flow_.add_stream(Stream::kRecords, (allowance - reserved) / 2);
-  const std::size_t for_assets = std::min(asset_credit_, allowance / 2);
+  // Rough poses are better than late events, or than characters that have to leave.
+  const bool is_behind = outbox_->unsent() > budget_.rate() / 3;
+  flow_.add_stream(Stream::kRecords, (allowance - reserved) * (is_behind ? 3 : 2) / 4);
+  const std::size_t for_assets = std::min(asset_credit_, allowance / (is_behind ? 8 : 2));
   flow_.add_stream(Stream::kAssets, for_assets);
   asset_credit_ -= for_assets;
-  scheduler_.plan(subscriptions, outbox_->sent(), state.tick, flow_.room_for_entries());
+  scheduler_.plan(subscriptions, outbox_->sent(), state.tick, flow_.room_for_entries(),
+                  policy_.chains());
 }
 
 void Packer::request(ReplicatedRoom& room) {

@@ -9,19 +9,44 @@ namespace {
 // acknowledgements.
 constexpr std::size_t kUsualOverhead = net::kMaxSealBytes + 24;
 
+// Parity follows so many packets of poses. It also follows those of so many ticks, or the first
+// would be repaired too late to be drawn.
+constexpr std::size_t kLargestGroup = 7;
+constexpr Tick kLongestGroup = 4;
+
 }  // namespace
 
-void PacketFlow::begin(Instant now, Tick tick, std::size_t allowance) {
+void PacketFlow::begin(Instant now, Tick tick, std::size_t allowance, bool protects) {
   now_ = now;
   tick_ = tick;
   allowance_ = allowance;
   spent_ = spent_on_poses_ = spent_on_assets_ = 0;
+  protects_ = protects;
+  send_parity_if_due(false);
+}
+
+// If the allowance has no room for it, it goes first in the next tick.
+void PacketFlow::send_parity_if_due(bool ends_tick) {
+  const Tick ticks = tick_ - group_began_ + (ends_tick ? 1 : 0);
+  if (parity_.members() == 0 ||
+      (protects_ && parity_.members() < kLargestGroup && ticks < kLongestGroup))
+    return;
+  const std::size_t size = parity_.size() + net::kMaxPayloadBytes - net::kMaxProtectedBytes;
+  const bool fits = spent_ + size + net::kMaxSealBytes <= allowance_;
+  if (!fits && protects_ && tick_ - group_began_ < kLongestGroup) return;
+  const net::Sequence sequence = channel_->next_sequence();
+  const ByteView parity = parity_.finish(sequence);
+  if (!fits || parity.empty()) return log_->note_parity(std::nullopt, tick_);
+  channel_->begin_packet(now_, tick_, size);
+  log_->note_parity(channel_->add_parity(parity) ? std::optional(sequence) : std::nullopt, tick_);
+  spent_ += send_(channel_->finish_packet().payload, now_);
 }
 
 bool PacketFlow::open() {
   if (limit_ != 0) return true;
   if (spent_ + net::kMaxSealBytes + net::Channel::kMinPacketBytes > allowance_) return false;
-  limit_ = std::min(net::kMaxPayloadBytes, allowance_ - spent_ - net::kMaxSealBytes);
+  limit_ = std::min(protects_ ? net::kMaxProtectedBytes : net::kMaxPayloadBytes,
+                    allowance_ - spent_ - net::kMaxSealBytes);
   has_records_ = false;
   has_assets_ = false;
   entries_.clear();
@@ -37,8 +62,13 @@ void PacketFlow::close() {
   spent_ += sent;
   spent_on_poses_ += entries_.bytes().size();
   spent_on_assets_ += packet.asset_bytes == packet.payload.size() ? sent : packet.asset_bytes;
-  log_->close_packet(packet.sequence, tick_);
+  if (protects_ && log_->has_open_frames()) {
+    if (parity_.members() == 0) group_began_ = tick_;
+    parity_.add(packet.sequence, packet.payload);
+  }
+  log_->close_packet(packet.sequence, tick_, protects_);
   limit_ = 0;
+  send_parity_if_due(false);
 }
 
 void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
@@ -75,6 +105,7 @@ std::size_t PacketFlow::room_for_entries() const {
 void PacketFlow::finish(bool heartbeat) {
   if (heartbeat && spent_ == 0) open();
   close();
+  send_parity_if_due(true);
 }
 
 void PacketFlow::send_goodbye(const Error& reason, Instant now) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/net/channel/channel.h"
+#include "common/net/channel/parity.h"
 #include "common/protocol/pose_entries.h"
 #include "server/replication/delivery/packet_log.h"
 
@@ -21,10 +22,10 @@ class PacketFlow {
   PacketFlow(net::Channel& channel, PacketLog& log, SendPayload send)
       : channel_(&channel), log_(&log), send_(std::move(send)) {}
 
-  void allow_controls() { entries_.allow_controls(); }
+  void set_format(wire::EntryFormat format) { entries_ = wire::EntryWriter(format); }
 
-  // Each tick goes from here to finish().
-  void begin(Instant now, Tick tick, std::size_t allowance);
+  // Each tick goes from here to finish(). With `protects`, packets of poses are given parity.
+  void begin(Instant now, Tick tick, std::size_t allowance, bool protects = false);
   Instant now() const { return now_; }
   std::size_t allowance() const { return allowance_; }
 
@@ -49,6 +50,7 @@ class PacketFlow {
  private:
   bool open();
   void close();
+  void send_parity_if_due(bool ends_tick);
 
   net::Channel* channel_;
   PacketLog* log_;
@@ -59,6 +61,10 @@ class PacketFlow {
   std::size_t spent_ = 0;
   std::size_t spent_on_poses_ = 0;
   std::size_t spent_on_assets_ = 0;
+
+  bool protects_ = false;
+  net::ParityWriter parity_;
+  Tick group_began_ = 0;
 
   // The open packet.
   std::size_t limit_ = 0;  // 0 when none is open.

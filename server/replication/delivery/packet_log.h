@@ -8,7 +8,7 @@
 
 namespace posewire::replication {
 
-// Remembers which frames each recent packet carried, to turn its acknowledgement into theirs.
+// Remembers which frames each recent packet carried, to turn its fate into theirs.
 class PacketLog {
  public:
   // Notes a frame of the open packet, and how many ticks older than that packet it is.
@@ -17,38 +17,47 @@ class PacketLog {
     ++open_frames_;
   }
   bool has_open_frames() const { return open_frames_ > 0; }
-  void close_packet(net::Sequence sequence, Tick tick);
+  // If it `is_protected`, its loss is not final until the fate of its parity is known.
+  void close_packet(net::Sequence sequence, Tick tick, bool is_protected = false);
+  // Of the protected packets since the last call. With no `sequence`, none could be sent.
+  void note_parity(std::optional<net::Sequence> sequence, Tick tick);
 
-  // Does nothing if the packet carried no frames, or is too old to matter.
+  // These do nothing if the packet is not logged, or is too old to matter.
   void acknowledge(net::Sequence sequence);
+  void lose(net::Sequence sequence);
 
-  // Visits the slot and tick of each frame acknowledged since the last call, oldest first.
+  // Visits the slot and tick of each frame whose fate has been learnt since the last call, oldest
+  // first, with whether it arrived. One that was lost may yet turn out to have.
   template <typename Visit>
-  void take_acknowledged(Visit&& visit) {
+  void take_news(Visit&& visit) {
     std::size_t first = 0;
     for (std::size_t index = 0; index < packets_.size(); first += packets_[index++].frames) {
       Packet& packet = packets_[index];
-      if (packet.state != State::kAcknowledged) continue;
-      packet.state = State::kDone;
+      const bool arrived = packet.state == State::kAcknowledged;
+      if (!arrived && (packet.state != State::kMissing || may_be_repaired(index))) continue;
+      packet.state = arrived ? State::kDone : State::kLost;
       for (std::size_t frame = first; frame < first + packet.frames; ++frame)
-        visit(frames_[frame].slot, packet.tick - frames_[frame].delay);
+        visit(frames_[frame].slot, packet.tick - frames_[frame].delay, arrived);
     }
     forget_finished();
   }
 
  private:
-  enum class State : std::uint8_t { kSent, kAcknowledged, kDone };
+  enum class State : std::uint8_t { kSent, kMissing, kLost, kAcknowledged, kDone };
   struct Packet {
     net::Sequence sequence = 0;
     Tick tick = 0;
-    std::uint32_t frames = 0;
+    std::uint32_t frames = 0;  // None if it is parity.
     State state = State::kSent;
+    bool is_protected = false;
   };
   struct Frame {
     wire::Slot slot = 0;
     std::uint32_t delay = 0;
   };
 
+  Packet* find(net::Sequence sequence);
+  bool may_be_repaired(std::size_t index) const;
   void forget_oldest();
   void forget_finished();
 

@@ -26,14 +26,16 @@ float priority_of(const Subscription& subscription, Tick tick) {
 
 }  // namespace
 
-void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tick,
-                         std::size_t room) {
+void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tick, std::size_t room,
+                         bool may_chain) {
   turns_.clear();
   for (Subscription& subscription : subscriptions.all()) {
     if (subscription.due > tick || !has_reached(sent, subscription.introduced)) continue;
-    const DeltaSender& sender = subscription.sender;
-    turns_.push_back({&subscription, sender.is_resuming() ? nullptr : subscription.character,
-                      sender.stream(), sender.usable_baseline(tick),
+    DeltaSender& sender = subscription.sender;
+    const bool is_resuming = sender.is_resuming();
+    turns_.push_back({&subscription, is_resuming ? nullptr : subscription.character,
+                      sender.stream(),
+                      is_resuming ? Lineage() : sender.choose_baselines(tick, may_chain),
                       priority_of(subscription, tick)});
   }
   left_some_out_ = false;
@@ -54,7 +56,7 @@ void PoseScheduler::request(ReplicatedRoom& room) {
     if (turn.character == nullptr) continue;
     if (turn.stream == nullptr) turn.stream = turn.subscription->sender.stream();
     turn.request =
-        static_cast<std::uint16_t>(room.request(*turn.character, *turn.stream, turn.baseline));
+        static_cast<std::uint16_t>(room.request(*turn.character, *turn.stream, turn.baselines));
   }
 }
 
@@ -97,7 +99,6 @@ std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow)
   for (const Turn& turn : turns_) {
     hwy::Prefetch(&turn.subscription->sender);
     hwy::Prefetch(turn.stream);
-    hwy::Prefetch(turn.baseline);
   }
   choose(tick, flow.room_for_entries());
   std::size_t frames = 0;

@@ -16,7 +16,8 @@ class PoseScheduler {
  public:
   // Lists the poses that are due, as far as `room` bytes might hold them. `sent` is how far the
   // reliable streams have gone out: a pose may set out right behind its character's introduction.
-  void plan(Subscriptions& subscriptions, StreamMark sent, Tick tick, std::size_t room);
+  void plan(Subscriptions& subscriptions, StreamMark sent, Tick tick, std::size_t room,
+            bool may_chain);
   // Asks for those poses, once the subscriptions have their streams.
   void request(ReplicatedRoom& room);
   // Adds as many as fit, once they are coded, and returns their number. A pose may overtake its
@@ -32,7 +33,7 @@ class PoseScheduler {
     Subscription* subscription = nullptr;
     const ReplicatedCharacter* character = nullptr;  // Null if it needs no new frame.
     FrameStream* stream = nullptr;                   // Null if it has yet to subscribe.
-    const SharedFrame* baseline = nullptr;
+    Lineage baselines{};
     float priority = 0;
     std::uint16_t request = 0;
     std::uint8_t entries = 0;

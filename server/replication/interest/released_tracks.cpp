@@ -74,6 +74,10 @@ class ReleasedTracks {
   // have events, and stands still in between, gives it exactly the server's.
   void send_one_tick(const state::PlayHistory& play, bool then_stand_still) {
     for (Track track : state::versions_after(play, window_.from)) {
+      // The version that stands still takes over from one that begins with the tick.
+      const bool is_brief =
+          track.since >= state_.time() && !track.sought && track.played_at < track.since;
+      if (then_stand_still && is_brief) continue;
       track.sought = track.sought && track.since > window_.from;
       track.since = std::max(track.since, window_.from);
       send(track);

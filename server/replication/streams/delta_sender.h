@@ -11,8 +11,12 @@
 
 namespace posewire::replication {
 
-// One stream's frames on their way to one viewer, each coded against the newest that the viewer has
-// acknowledged: the newest sent may be lost, and every delta built on it would be too.
+// One stream's frames on their way to one viewer.
+//
+// Each is coded either against the newest that the viewer has acknowledged, which no loss can harm,
+// or in a *chain*, against the few that were sent just before it. That takes a third fewer bytes,
+// and is the same for all viewers; but a loss spoils each later frame, until the chain starts
+// again.
 class DeltaSender {
  public:
   DeltaSender() = default;
@@ -30,16 +34,14 @@ class DeltaSender {
 
   // Serving a crowd is mostly waiting for memory. Asking early lets those waits overlap.
   void prefetch() const {
-    hwy::Prefetch(baseline_.frame.get());
-    hwy::Prefetch(in_flight_.data());
-    hwy::Prefetch(in_flight_.data() + in_flight_.size());
+    hwy::Prefetch(sent_.data());
+    hwy::Prefetch(sent_.data() + sent_.size());
   }
 
   // Whether the rest of a frame that was cut short goes next, and not this tick's.
   bool is_resuming() const { return kept_parts_ && !is_finished(); }
-  // What this tick's frame must be coded against: null if the viewer may have nothing to go by.
-  const SharedFrame* usable_baseline(Tick tick) const;
-
+  // Chooses what this tick's frame is to be coded against. Call it before prepare().
+  Lineage choose_baselines(Tick tick, bool may_chain);
   // Readies what there is to send; `request` is what the stream answered, unless it is resuming.
   // Returns the number of entries, which is 0 once the viewer knows that the character is still.
   std::size_t prepare(std::uint32_t request, Tick tick);
@@ -51,22 +53,31 @@ class DeltaSender {
   bool is_finished() const { return next_part_ == parts_->count(); }
 
   void acknowledge(Tick frame_tick);
+  void lose(Tick frame_tick);
 
  private:
   struct Sent {
-    FrameRef frame;
+    FrameRef frame;  // Null once a chain has left it too far behind to be a baseline.
     Tick tick = 0;
-    std::uint32_t serial = 0;  // Counts the frames sent.
     std::uint8_t parts_unacknowledged = 0;
+    std::uint8_t depth = 1;  // Of its chain, up to the number of baselines that a frame can have.
     bool still = false;
+    bool is_abandoned = false;  // The viewer may drop it even if it arrives.
   };
+
+  const Sent* confirmed() const {
+    return confirmed_ != 0 && sent_[confirmed_ - 1].frame ? &sent_[confirmed_ - 1] : nullptr;
+  }
+  void note_sent();
+  void forget(std::size_t count);
 
   std::shared_ptr<FrameStream> stream_;  // First, so that it outlives the frames held below.
   StreamKey key_;
   std::uint8_t interval_ = 1;
-  std::uint32_t frames_sent_ = 0;
-  Sent baseline_;
-  std::vector<Sent> in_flight_;
+  std::uint8_t confirmed_ = 0;  // One past the newest in `sent_` that the viewer has decoded.
+  bool may_extend_ = false;     // Whether a frame can be chained to the last one sent.
+  bool chained_ = false;        // This tick's frame is.
+  std::vector<Sent> sent_;
 
   // What prepare() readied.
   Tick ready_tick_ = 0;

@@ -8,12 +8,10 @@ namespace posewire::replication {
 namespace {
 
 // They share the frame's only part if they fit, and otherwise are a part of their own.
-void put_controls_first(const SharedFrame& frame, const SharedFrame* baseline, Bytes& scratch,
-                        codec::Parts& parts) {
+void put_controls_first(const SharedFrame& frame, const wire::ControlBaselines& baselines,
+                        Bytes& scratch, codec::Parts& parts) {
   scratch.clear();
-  wire::encode_controls(frame.controls,
-                        baseline != nullptr ? baseline->controls : std::span<const wire::Control>(),
-                        scratch);
+  wire::encode_controls(frame.controls, baselines, scratch);
   parts.bytes.insert(parts.bytes.begin(), scratch.begin(), scratch.end());
   if (parts.count() == 1 && parts.bytes.size() <= codec::kMaxPartBytes) return;
   parts.splits.insert(parts.splits.begin(), 0);
@@ -22,13 +20,13 @@ void put_controls_first(const SharedFrame& frame, const SharedFrame* baseline, B
 
 }  // namespace
 
-std::uint32_t FrameStream::request(const SharedFrame* baseline, Tick tick) {
+std::uint32_t FrameStream::request(const Lineage& baselines, Tick tick) {
   if (std::exchange(requested_at_, tick) != tick) coding_count_ = 0;
   for (std::uint32_t index = 0; index < coding_count_; ++index) {
-    if (codings_[index].baseline == baseline) return index;
+    if (codings_[index].baselines == baselines) return index;
   }
   if (coding_count_ == codings_.size()) codings_.emplace_back();
-  codings_[coding_count_].baseline = baseline;
+  codings_[coding_count_].baselines = baselines;
   return coding_count_++;
 }
 
@@ -72,16 +70,21 @@ void FrameStream::quantise(const Inputs& inputs, const wire::Controls& controls,
 
 void FrameStream::encode(Bytes& scratch) {
   current_->last_tick = requested_at_;
-  for (auto& [baseline, parts] : std::span(codings_).first(coding_count_)) {
-    if (baseline == current_.get()) {
+  for (auto& [baselines, parts] : std::span(codings_).first(coding_count_)) {
+    codec::Baselines frames;
+    wire::ControlBaselines controls;
+    for (std::size_t age = 0; age < baselines.size() && baselines[age] != nullptr; ++age) {
+      frames.frames[age] = &baselines[age]->frame;
+      controls[age] = baselines[age]->controls;
+    }
+    if (baselines[0] == current_.get()) {
       // What any codec gives, without comparing every cell of every character that stands still.
       parts.bytes.clear();
       parts.splits.clear();
     } else {
-      key_.codec->encode(*lattice_, current_->frame,
-                         baseline != nullptr ? &baseline->frame : nullptr, parts);
+      key_.codec->encode(*lattice_, current_->frame, frames, parts);
     }
-    if (!current_->controls.empty()) put_controls_first(*current_.get(), baseline, scratch, parts);
+    if (!current_->controls.empty()) put_controls_first(*current_.get(), controls, scratch, parts);
   }
 }
 

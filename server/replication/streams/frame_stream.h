@@ -24,7 +24,7 @@ struct StreamKey {
 };
 
 // One character at one tolerance, for all the viewers that want it so. It is quantised at most once
-// a tick and coded once for each baseline, so that sending it to one more viewer is a copy.
+// a tick and coded once for each set of baselines, so that sending it to one more viewer is a copy.
 // It must outlive every FrameRef to its frames.
 //
 // In a tick, viewers' requests are merged in, the frame is made and coded, and viewers read it.
@@ -48,9 +48,9 @@ class alignas(64) FrameStream {
 
   const StreamKey& key() const { return key_; }
 
-  // Asks for this tick's frame against a baseline or none, and returns the number for coded().
+  // Asks for this tick's frame against some baselines or none, and returns the number for coded().
   bool is_requested(Tick tick) const { return requested_at_ == tick; }
-  std::uint32_t request(const SharedFrame* baseline, Tick tick);
+  std::uint32_t request(const Lineage& baselines, Tick tick);
 
   // A character's requested streams form a list, which costs no memory of its own.
   FrameStream* next_requested() const { return next_requested_; }
@@ -63,7 +63,7 @@ class alignas(64) FrameStream {
   // `pose` and `overrides` are read only if the inputs have a pose.
   void quantise(const Inputs& inputs, const wire::Controls& controls, const anim::Pose& pose,
                 std::span<const state::Override> overrides, codec::QuantiserScratch& scratch);
-  // Codes the frame for each baseline that was asked for.
+  // Codes the frame in each way that was asked for.
   void encode(Bytes& scratch);
 
   SharedFrame* frame() const { return current_.get(); }
@@ -71,7 +71,7 @@ class alignas(64) FrameStream {
 
  private:
   struct Coding {
-    const SharedFrame* baseline = nullptr;
+    Lineage baselines{};
     codec::Parts parts;
   };
 

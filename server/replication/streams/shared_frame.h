@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <array>
 #include "common/base/time.h"
 #include "common/codec/pose_codec.h"
 #include "common/protocol/control_codec.h"
@@ -20,6 +21,8 @@ struct SharedFrame {
   wire::Controls controls;
   codec::Frame frame;
 };
+
+using Lineage = std::array<const SharedFrame*, codec::Baselines::kMost>;  // As codec::Baselines.
 
 // Keeps a frame from being reused. Unlike a shared_ptr it frees nothing: the stream owns its
 // frames.

@@ -16,9 +16,10 @@ using state::Track;
 constexpr Duration kTimePerChange = 500ms;
 constexpr int kBurst = 4;
 
-// A streamed time keeps frames coming, so it settles soon. A weight at rest costs one bit, and that
-// only while frames come anyway, so it can wait out a stick that is held at one side.
-constexpr Duration kTimeSettling = 1s;
+// Settling and starting again costs several whole tracks, so both wait out a stick that is held at
+// one side. A streamed time keeps frames coming, and so settles sooner than a weight, which at rest
+// costs one bit and that only while frames come anyway.
+constexpr Duration kTimeSettling = 4s;
 constexpr Duration kWeightSettling = 6s;
 
 }  // namespace

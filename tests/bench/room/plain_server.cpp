@@ -134,7 +134,7 @@ class PlainServer final : public ServerUnderLoad {
     guest.interest.update(replicated_, scratch_);
     guest.interest.subscribe(replicated_);
     guest.channel.update(now);
-    guest.log.take_acknowledged([](wire::Slot, Tick) {});
+    guest.log.take_news([](wire::Slot, Tick, bool) {});
     replication::PacketFlow& flow = guest.flow;
     flow.begin(now, tick, kNoBudget);
     flow.add_stream(net::Stream::kRecords, kNoBudget);

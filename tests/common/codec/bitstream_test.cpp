@@ -5,6 +5,7 @@
 
 #include "common/codec/v1/codec.h"
 #include "common/codec/v1/syntax.h"
+#include "tests/common/codec/random_frames.h"
 #include "tests/common/codec/scratch.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
@@ -14,71 +15,8 @@ namespace {
 
 using testing::HasSubstr;
 
-Lattice lattice_of(std::size_t joint_count, std::size_t property_count) {
-  std::vector<anim::Joint> joints(joint_count);
-  std::vector<anim::Property> properties(property_count);
-  for (std::size_t index = 0; index < joint_count; ++index) {
-    joints[index] = {.name = std::to_string(index), .parent = static_cast<int>(index) - 1};
-  }
-  for (std::size_t index = 0; index < property_count; ++index) {
-    properties[index] = {"0", std::to_string(index)};
-  }
-  return {std::make_shared<const anim::Rig>(*anim::Rig::create(joints, properties)),
-          level_for(0.001)};
-}
-
-// Of any size up to `limit`, and often the limit itself.
-std::int64_t any_number(std::mt19937& random, std::int64_t limit) {
-  const std::int64_t high = static_cast<std::int64_t>(random()) << 24;
-  const std::int64_t bits = high ^ static_cast<std::int64_t>(random());
-  const std::int64_t magnitude = std::min(bits >> random() % 57, limit);
-  return random() % 2 == 0 ? magnitude : -magnitude;
-}
-
-std::int32_t any_value(std::mt19937& random) {
-  return static_cast<std::int32_t>(any_number(random, Cell::kMaxValue));
-}
-
-void change_root(std::mt19937& random, Frame& frame) {
-  if (random() % 4 == 0) {
-    frame.teleports = random() % 4;
-    frame.jumps = random() % 4;
-    frame.coverage = static_cast<Coverage>(random() % 3);
-    frame.rotation_exponent = static_cast<std::int8_t>(random() % 32);
-  }
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (random() % 2 == 0) frame.rotation[axis] = any_value(random);
-    if (random() % 2 == 0) frame.position[axis] = any_number(random, Frame::kMaxPosition);
-  }
-}
-
-// Any frame that the bitstream can carry, with about one channel in `rarity` changed.
-Frame changed(std::mt19937& random, const Channels& channels, Frame frame, unsigned rarity) {
-  change_root(random, frame);
-  std::vector<Cell> cells;
-  auto old = frame.cells.begin();
-  for (std::size_t channel = 0; channel < channels.end; ++channel) {
-    const bool had = old != frame.cells.end() && old->channel == channel;
-    Cell cell = had ? *old++ : Cell{.channel = static_cast<std::uint16_t>(channel)};
-    if (random() % rarity != 0) {
-      if (had) cells.push_back(cell);
-      continue;
-    }
-    if (random() % 8 == 0) continue;
-    if (random() % 2 == 0) {
-      cell.exponent = static_cast<std::int8_t>(any_number(random, Cell::kMaxExponent));
-      cell.state =
-          channel < channels.scales ? static_cast<Cell::State>(random() % 3) : Cell::kStill;
-    }
-    for (std::size_t index = 0; index < channels.width(channel); ++index) {
-      cell.value[index] = any_value(random);
-    }
-    if (cell.state == Cell::kIdentity) cell = {.channel = cell.channel, .state = cell.state};
-    cells.push_back(cell);
-  }
-  frame.cells = std::move(cells);
-  return frame;
-}
+using test::changed;
+using test::lattice_of;
 
 Parts encoded(const Lattice& lattice, const Frame& frame, const Frame* baseline) {
   Parts parts;

@@ -95,6 +95,17 @@ Takes cmu_takes(Split split) {
   return takes;
 }
 
+Takes other_capture_takes() {
+  Takes takes;
+  for (const std::string name : {"accad_A9_LieDown", "accad_B3_Walk", "accad_B9_WalkToTurnLeft90",
+                                 "accad_C03_Run", "accad_C24_QuickSideStepLeft", "rokoko_dance"}) {
+    const anim::Bundle bundle =
+        import(corpus_folder() / "mocap" / (name + ".bvh"), {.scale = 0.01});
+    add_takes(bundle.rigs.at(0).rig, bundle, takes);
+  }
+  return takes;
+}
+
 Takes humanoid_takes() {
   return takes_of(corpus_folder() / "gltf/AnimationLibrary_Godot_Standard.gltf");
 }
@@ -193,7 +204,15 @@ std::vector<codec::Frame> frames_of(const codec::Lattice& lattice, const Take& t
   return frames;
 }
 
-Cost cost_of(const Takes& takes, double tolerance, Stream stream) {
+codec::Baselines chain_before(std::span<const codec::Frame> frames, std::size_t tick,
+                              std::size_t interval) {
+  codec::Baselines chain;
+  for (std::size_t age = 1; age <= std::min(chain.frames.size(), tick / interval); ++age)
+    chain.frames[age - 1] = &frames[tick - age * interval];
+  return chain;
+}
+
+Cost cost_of(const Takes& takes, double tolerance, Stream stream, bool chained) {
   Cost cost;
   std::size_t ticks = 0;
   codec::Parts parts;
@@ -203,8 +222,9 @@ Cost cost_of(const Takes& takes, double tolerance, Stream stream) {
     const std::vector<codec::Frame> frames = frames_of(lattice, take, stream);
     for (std::size_t tick = 0; tick < frames.size(); ++tick) {
       const codec::Frame* baseline = tick < kBaselineAge ? nullptr : &frames[tick - kBaselineAge];
-      codec::encode(lattice, codec::Tables::built_in(), frames[tick], baseline, parts);
-      if (!decode_whole(lattice, parts, baseline, decoded) || decoded != frames[tick]) {
+      const codec::Baselines baselines = chained ? chain_before(frames, tick) : baseline;
+      codec::built_in_codecs().front()->encode(lattice, frames[tick], baselines, parts);
+      if (!decode_whole(lattice, parts, baselines, decoded) || decoded != frames[tick]) {
         throw std::runtime_error("a frame did not decode to itself");
       }
       anim::Pose pose = stream == Stream::kRootOnly ? take.poses[tick] : take.rig->rest_pose();
@@ -222,11 +242,12 @@ Cost cost_of(const Takes& takes, double tolerance, Stream stream) {
 }
 
 bool decode_whole(const codec::Lattice& lattice, const codec::Parts& parts,
-                  const codec::Frame* baseline, codec::Frame& out) {
-  const codec::Tables& tables = codec::Tables::built_in();
-  if (parts.count() == 1) return codec::decode(lattice, tables, parts.bytes, baseline, out);
+                  const codec::Baselines& baselines, codec::Frame& out) {
+  const codec::PoseCodec& newest = *codec::built_in_codecs().front();
+  if (parts.count() == 1) return newest.decode(lattice, parts.bytes, baselines, out);
+  codec::Frame scratch;
   for (std::size_t index = 0; index < parts.count(); ++index) {
-    if (!test::read_part(lattice, tables, parts.part(index), baseline, out)) return false;
+    if (!newest.decode_part(lattice, parts.part(index), baselines, scratch, out)) return false;
   }
   return true;
 }

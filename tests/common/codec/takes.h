@@ -29,6 +29,7 @@ Takes takes_of(const anim::Bundle& bundle);
 // The corpus has 19 CMU takes. The built-in tables learn from ten and never see the other nine.
 enum class Split : std::uint8_t { kAll, kTraining, kHeldOut };
 Takes cmu_takes(Split split = Split::kAll);
+Takes other_capture_takes();  // From other studios, on other skeletons.
 Takes humanoid_takes();
 Takes roblox_takes();
 
@@ -51,10 +52,16 @@ struct Cost {
   double bytes = 0;        // A tick, on average, from the first that has a baseline.
   double worst_error = 0;  // In metres, of what was decoded.
 };
-Cost cost_of(const Takes& takes, double tolerance, Stream stream = Stream::kWithMemory);
+// Against acknowledged baselines, or in a chain.
+Cost cost_of(const Takes& takes, double tolerance, Stream stream = Stream::kWithMemory,
+             bool chained = false);
+
+// The frames before one in a chain that has every `interval`th, as far as there are any.
+codec::Baselines chain_before(std::span<const codec::Frame> frames, std::size_t tick,
+                              std::size_t interval = 1);
 
 // Decodes one part or several.
 [[nodiscard]] bool decode_whole(const codec::Lattice& lattice, const codec::Parts& parts,
-                                const codec::Frame* baseline, codec::Frame& out);
+                                const codec::Baselines& baselines, codec::Frame& out);
 
 }  // namespace posewire::test

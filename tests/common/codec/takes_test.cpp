@@ -19,6 +19,11 @@ void expect_cost(const Takes& takes, double tolerance, double most_bytes,
   EXPECT_LE(cost.bytes, most_bytes) << "at " << tolerance << " m";
 }
 
+void expect_chained(const Takes& takes, double at_a_millimetre, double at_a_centimetre) {
+  EXPECT_LE(cost_of(takes, 0.001, Stream::kWithMemory, true).bytes, at_a_millimetre);
+  EXPECT_LE(cost_of(takes, 0.01, Stream::kWithMemory, true).bytes, at_a_centimetre);
+}
+
 Take hero() {
   return medley(takes_of("examples/assets/hero.mc3.xml"));
 }
@@ -29,6 +34,7 @@ TEST(Takes, TheSampleHeroWalkingAboutFarFromTheOrigin) {
   for (Placement& root : take.roots) root.position += 100'000.0;
   expect_cost({take}, 0.001, 26.5);
   expect_cost({take}, 0.01, 18.2);
+  expect_chained({take}, 16, 11);
   expect_cost({take}, 0.001, 43.8, Stream::kWithoutMemory);
   expect_cost({take}, 0.001, 4.6, Stream::kRootOnly);
 }
@@ -76,6 +82,8 @@ TEST(Takes, MotionCapture) {
   ASSERT_EQ(all.size(), 19U);
   expect_cost(all, 0.001, 52);
   expect_cost(all, 0.01, 28.9);
+  expect_chained(held_out, 32.7, 16.8);
+  expect_chained(other_capture_takes(), 28.4, 15.6);
 }
 
 TEST(Takes, TheGltfHumanoid) {
@@ -86,6 +94,7 @@ TEST(Takes, TheGltfHumanoid) {
   const Take changing = medley(clips);
   expect_cost({changing}, 0.001, 67.6);
   expect_cost({changing}, 0.01, 43.5);
+  expect_chained({changing}, 33.9, 21.2);
 
   const codec::Lattice finest(changing.rig, 0);
   codec::Parts parts;

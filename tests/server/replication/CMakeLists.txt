@@ -1,5 +1,6 @@
 posewire_test(replication
   SOURCES
+    chains_test.cpp
     cost_test.cpp
     crowd_test.cpp
     figures_test.cpp

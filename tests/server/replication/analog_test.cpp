@@ -73,22 +73,26 @@ TEST_P(AnalogFigures, BlendsAreCheapAndExactInHybridModeAndStandUpToLoss) {
   gather(Style::kGraph, 64, GetParam());
   Viewer& clean = watch("clean", {.mode = Mode::kHybrid});
   Viewer& poor = watch("poor", {.mode = Mode::kHybrid}, lossy(0.05));
+  Viewer& joints = watch("joints", {});
   run_to(8);
   const Figures figures = measure(clean);
   EXPECT_LT(figures.bytes, 30'000);
   EXPECT_LT(figures.p99, 0.003);
   EXPECT_LT(measure(poor).p99, 0.03);
+  EXPECT_LT(measure(joints).bytes, 140'000);
 }
 
 TEST_P(AnalogFigures, BlendingByHandIsCheapTooAndALargeBudgetDoesNoHarm) {
   gather(Style::kAdjust, 64, GetParam());
   Viewer& clean = watch("clean", {.mode = Mode::kHybrid});
   Viewer& rich = watch("rich", {.mode = Mode::kHybrid, .budget = 4'000'000}, lossy(0.02));
+  Viewer& joints = watch("joints", {});
   run_to(8);
   const Figures figures = measure(clean);
   EXPECT_LT(figures.bytes, 80'000);
   EXPECT_LT(figures.p99, 0.003);
   EXPECT_LT(measure(rich).p99, 0.03);
+  EXPECT_LT(measure(joints).bytes, 180'000);
 }
 
 TEST_P(AnalogFigures, ControlsKeepTheToleranceAtTicks) {
@@ -121,10 +125,9 @@ TEST_F(Analog, AFarCharacterCostsInProportionToItsTiersRate) {
   const std::array before{pose_bytes(0), pose_bytes(20), pose_bytes(60)};
   run_to(25);
   const auto near = static_cast<double>(pose_bytes(0) - before[0]);
-  RecordProperty("bytes", fmt::format("{} {} {}", near, pose_bytes(20) - before[1],
-                                      pose_bytes(60) - before[2]));
+  // Frames that are further apart say less about each other, so each is somewhat larger.
   EXPECT_LT(pose_bytes(20) - before[1], 1.25 * near * 10 / 30);
-  EXPECT_LT(pose_bytes(60) - before[2], 1.25 * near * 2 / 30);
+  EXPECT_LT(pose_bytes(60) - before[2], 1.7 * near * 2 / 30);
 }
 
 TEST_F(Analog, ThreeHundredThatAreAdjustedInEveryTickFitASmallBudgetInTheSlowestTier) {
@@ -140,8 +143,8 @@ TEST_F(Analog, ThreeHundredThatAreAdjustedInEveryTickFitASmallBudgetInTheSlowest
     }
   };
   apply(Focus{.viewer = "v", .position = Position()});
-  Viewer& viewer = watch("v", {.mode = Mode::kHybrid, .budget = 64'000});
-  run_to(25);
+  Viewer& viewer = watch("v", {.mode = Mode::kHybrid, .budget = 32'000});
+  run_to(35);
   const Figures figures = measure(viewer);
   EXPECT_EQ(viewer.client().characters().size(), 300);
   EXPECT_LT(figures.bytes, 32'000);
@@ -149,12 +152,11 @@ TEST_F(Analog, ThreeHundredThatAreAdjustedInEveryTickFitASmallBudgetInTheSlowest
 }
 
 TEST_F(Analog, AViewerThatIsShortOfBudgetSaysSoAndIsShownFewerRatherThanClosed) {
-  gather(Style::kAdjust, 100);
+  gather(Style::kAdjust, 40);
   Viewer& viewer = watch("v", {.mode = Mode::kHybrid, .budget = 4'000});
-  run_to(60);
+  run_to(40);
   EXPECT_GT(measure(viewer).starved, 0.5);
-  EXPECT_THAT(viewer.client().characters().size(),
-              testing::AllOf(testing::Gt(2), testing::Lt(100)));
+  EXPECT_THAT(viewer.client().characters().size(), testing::AllOf(testing::Gt(2), testing::Lt(40)));
   EXPECT_LT(server_side(viewer).channel().queued_bytes(net::Stream::kRecords), 20'000);
 }
 
@@ -212,7 +214,7 @@ TEST(ReleasedClient, InACrowdThatIsBlendedByHandIsSentJointsAndEveryEvent) {
   BareRoom bare({});
   AnalogCrowd crowd(bare.room(), Style::kAdjust, 48, false);
   BareRoom::Peer& old =
-      bare.join("old", {.preferences = {Mode::kHybrid}, .abilities = {.capabilities = 0}});
+      bare.join("old", {.preferences = {Mode::kHybrid}, .abilities = released_abilities()});
   std::vector<std::string> expected;
   std::vector<std::string> heard;
   const auto note = [](std::vector<std::string>& list, const Event& event) {

@@ -40,17 +40,32 @@ TEST(Controls, ComeBackExactlyAgainstAnyBaselineAndFitOnePart) {
     const Controls baseline = round % 5 == 0   ? controls
                               : round % 5 == 1 ? Controls()
                                                : random_controls(random, round % 3 == 0);
+    std::array<Controls, 3> older;
+    for (int age = 0; age < round % 4; ++age)
+      older.at(age) = round % 5 == 0 ? controls : random_controls(random, round % 3 == 0);
+    const ControlBaselines baselines{baseline, older[0], older[1], older[2]};
     Bytes bytes;
-    encode_controls(controls, baseline, bytes);
+    encode_controls(controls, baselines, bytes);
     ASSERT_LE(bytes.size(), controls == baseline ? 1 : codec::kMaxPartBytes);
     bytes.push_back(42);
-    const std::optional<ByteView> rest = decode_controls(bytes, baseline, decoded);
+    const std::optional<ByteView> rest = decode_controls(bytes, baselines, decoded);
     ASSERT_TRUE(rest && rest->size() == 1) << round;
     ASSERT_EQ(decoded, controls) << round;
     if (bytes.size() > 4) {
-      EXPECT_FALSE(decode_controls(ByteView(bytes).first(bytes.size() - 2), baseline, decoded));
+      EXPECT_FALSE(decode_controls(ByteView(bytes).first(bytes.size() - 2), baselines, decoded));
     }
   }
+}
+
+TEST(Controls, ThatKeepTheirPaceInAChainTakeOneByteEvenAsAPhaseWraps) {
+  std::array<Controls, 5> frames;
+  for (int age = 0; age < 5; ++age) {
+    frames.at(age) = {Control::quantise(control_id(ControlKind::kParameter), 9 - age * age, 0.01),
+                      Control::quantise(control_id(ControlKind::kPhase), 0.5 - age / 4.0, 0.001)};
+  }
+  Bytes bytes;
+  encode_controls(frames[0], {frames[1], frames[2], frames[3], frames[4]}, bytes);
+  EXPECT_EQ(bytes.size(), 1);
 }
 
 TEST(Controls, AreWithinHalfAStepAndKeepZeroAndOne) {

@@ -152,7 +152,7 @@ TEST_P(Convergence, AReleasedClientGetsThePosesAndTheEventsThatItCanUnderstand) 
     BareRoom bare({});
     set_stage(bare.room(), random);
     BareRoom::Peer& old =
-        bare.join("old", {.preferences = {GetParam()}, .abilities = {.capabilities = 0}});
+        bare.join("old", {.preferences = {GetParam()}, .abilities = released_abilities()});
     bare.run(30);
 
     std::vector<std::string> expected;
@@ -174,7 +174,14 @@ TEST_P(Convergence, AReleasedClientGetsThePosesAndTheEventsThatItCanUnderstand) 
     }
     ASSERT_FALSE(old.connection.ended()) << old.connection.ended()->message;
     heard.resize(std::min(heard.size(), expected.size()));
-    ASSERT_EQ(heard, expected) << "seed " << seed;
+    ASSERT_EQ(heard.size(), expected.size());
+    // Its fades are rescaled to the room's clock, which can reorder two events of one instant.
+    if (graphs) {
+      std::ranges::sort(heard);
+      std::ranges::sort(expected);
+    }
+    for (std::size_t index = 0; index < heard.size(); ++index)
+      ASSERT_EQ(heard[index], expected[index]) << "seed " << seed;
 
     const RoomTime time = bare.room().state().time();
     old.connection.pin_display(time);

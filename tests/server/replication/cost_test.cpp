@@ -34,9 +34,9 @@ TEST(Cost, ASteadyTickAllocatesNothing) {
 
 TEST(Cost, FramingAndEncryptionAddUnderSevenBytesToEachOf32Characters) {
   SKIP_WITHOUT_CORPUS();
-  for (const auto& [tolerance, most] : {std::pair(0.001, 62), {0.01, 37}}) {
+  for (const auto& [tolerance, most] : {std::pair(0.001, 40), {0.01, 23}}) {
     const PayloadPerFrame payload = capture_payload(tolerance);
-    EXPECT_GT(payload.coded, 20);
+    EXPECT_GT(payload.coded, 15);
     EXPECT_LT(payload.all, payload.coded + 7);
     EXPECT_LT(payload.all, most);
   }

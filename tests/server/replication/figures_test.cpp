@@ -47,12 +47,12 @@ INSTANTIATE_TEST_SUITE_P(On, Figures, testing::Values(Data::kStandIns, Data::kCo
                            return data.param == Data::kCorpus ? "Corpus" : "StandIns";
                          });
 
-TEST_P(Figures, MotionCaptureTakes52BytesATickWithinAMillimetre) {
+TEST_P(Figures, MotionCaptureTakes33BytesATickWithinAMillimetre) {
   Takes takes;
   for (const Pack& pack : motion_capture()) takes.push_back(takes_of(pack->bundle).at(0));
-  const Cost cost = cost_of(takes, 0.001);
+  const Cost cost = cost_of(takes, 0.001, Stream::kWithMemory, true);
   EXPECT_LE(cost.worst_error, 0.001);
-  EXPECT_LE(cost.bytes, 52);
+  EXPECT_LE(cost.bytes, 33.5);
 }
 
 // A small copy of the room benchmark's crowd, at full rate.

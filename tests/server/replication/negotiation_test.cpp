@@ -16,22 +16,23 @@ class FlippedCodec final : public codec::PoseCodec {
   static constexpr std::uint32_t kId = 1000;
 
   std::uint32_t id() const override { return kId; }
+  bool has_chains() const override { return false; }
   ByteView tables() const override { return inner_->tables(); }
   Result<std::unique_ptr<const PoseCodec>> with_tables(ByteView /*tables*/) const override {
     return Error{ErrorCode::kInvalid, "it has one set of tables"};
   }
   void encode(const codec::Lattice& lattice, const codec::Frame& frame,
-              const codec::Frame* baseline, codec::Parts& out) const override {
-    inner_->encode(lattice, frame, baseline, out);
+              const codec::Baselines& baselines, codec::Parts& out) const override {
+    inner_->encode(lattice, frame, baselines, out);
     out.bytes = flipped(out.bytes);
   }
-  bool decode(const codec::Lattice& lattice, ByteView bytes, const codec::Frame* baseline,
+  bool decode(const codec::Lattice& lattice, ByteView bytes, const codec::Baselines& baselines,
               codec::Frame& out) const override {
-    return inner_->decode(lattice, flipped(bytes), baseline, out);
+    return inner_->decode(lattice, flipped(bytes), baselines, out);
   }
-  bool decode_part(const codec::Lattice& lattice, ByteView bytes, const codec::Frame* baseline,
+  bool decode_part(const codec::Lattice& lattice, ByteView bytes, const codec::Baselines& baselines,
                    codec::Frame& scratch, codec::Frame& frame) const override {
-    return inner_->decode_part(lattice, flipped(bytes), baseline, scratch, frame);
+    return inner_->decode_part(lattice, flipped(bytes), baselines, scratch, frame);
   }
 
  private:
@@ -41,7 +42,7 @@ class FlippedCodec final : public codec::PoseCodec {
     return out;
   }
 
-  const PoseCodec* inner_ = codec::built_in_codecs().front();
+  const PoseCodec* inner_ = codec::built_in_codecs().back();
 };
 
 class Negotiation : public testing::Test {
@@ -60,18 +61,18 @@ class Negotiation : public testing::Test {
   }
 
   FlippedCodec flipped;
-  std::array<const codec::PoseCodec*, 2> both{&flipped, codec::built_in_codecs().front()};
+  std::array<const codec::PoseCodec*, 2> both{&flipped, codec::built_in_codecs().back()};
   wire::Abilities newer{both, 0b011};
 };
 
 TEST_F(Negotiation, OneRoomServesEachViewerInTheBestCodecThatItHas) {
   BareRoom match({.abilities = newer}, 0.1);
   spawn_swinging(match);
-  const BareRoom::Peer& old_client = match.join("old", {});
+  const BareRoom::Peer& old_client = match.join("old", {.abilities = {std::span(both).last(1)}});
   const BareRoom::Peer& new_client = match.join("new", {.abilities = {both, 0b110}});
   match.run(70);
 
-  EXPECT_EQ(old_client.connection.welcome()->codec, codec::built_in_codecs().front()->id());
+  EXPECT_EQ(old_client.connection.welcome()->codec, codec::built_in_codecs().back()->id());
   EXPECT_EQ(old_client.connection.welcome()->capabilities, wire::kControls);
   EXPECT_EQ(new_client.connection.welcome()->codec, FlippedCodec::kId);
   EXPECT_EQ(new_client.connection.welcome()->capabilities, 0b010);
@@ -84,7 +85,7 @@ TEST_F(Negotiation, OneRoomServesEachViewerInTheBestCodecThatItHas) {
 TEST_F(Negotiation, ALivePoseCrossesFromOneCodecToTheOther) {
   BareRoom match({.abilities = newer});
   spawn_swinging(match);
-  const BareRoom::Peer& old_client = match.join("old", {});
+  const BareRoom::Peer& old_client = match.join("old", {.abilities = {std::span(both).last(1)}});
   BareRoom::Peer& new_client = match.join("new", {.abilities = newer});
   match.run(15);
   for (int tick = 0; tick < 30; ++tick) {
@@ -101,14 +102,14 @@ TEST_F(Negotiation, ANewerClientFallsBackOnAnOlderServer) {
   spawn_swinging(match);
   const BareRoom::Peer& client = match.join("new", {.abilities = newer});
   match.run(40);
-  EXPECT_EQ(client.connection.welcome()->codec, codec::built_in_codecs().front()->id());
+  EXPECT_EQ(client.connection.welcome()->codec, codec::built_in_codecs().back()->id());
   EXPECT_EQ(client.connection.welcome()->capabilities, wire::kControls);
   EXPECT_LT(error_of(match, client), 0.003);
 }
 
 TEST_F(Negotiation, AClientWithNoCodecInCommonIsToldWhy) {
   BareRoom match({.abilities = {std::span(both).first(1)}});
-  const BareRoom::Peer& client = match.join("old", {});
+  const BareRoom::Peer& client = match.join("old", {.abilities = {std::span(both).last(1)}});
   match.run(5);
   ASSERT_TRUE(client.connection.ended());
   EXPECT_THAT(client.connection.ended()->message,

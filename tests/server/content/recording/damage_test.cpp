@@ -80,9 +80,9 @@ TEST_F(Damage, ZerosLeftByAPowerCutEndIt) {
 
 TEST_F(Damage, ALaterVersionIsRefusedByName) {
   file[kSignature.size()] = 3;
-  EXPECT_EQ(
-      Replay::from_bytes(file).error().message,
-      "recording: the recording is in version 3 of the format, and this build reads up to version 2");
+  EXPECT_EQ(Replay::from_bytes(file).error().message,
+            "recording: the recording is in version 3 of the format, and this build reads up to "
+            "version 2");
 }
 
 TEST_F(Damage, BlocksOfALaterKindAreSkipped) {
