@@ -65,7 +65,8 @@ Status read_told_events(const v1::CharacterChanges& in, std::vector<ToldEvent>& 
     play += static_cast<std::uint64_t>(ZigZag::ZigZagDecode64(code >> kKindBits));
     ToldEvent event{static_cast<EventKind>(code % (1 << kKindBits)), play};
     if (event.kind == EventKind::kMarker) {
-      if (++index == in.events_size() || markers == in.marker_weights_size() ||
+      ++index;
+      if (index == in.events_size() || markers == in.marker_weights_size() ||
           in.events(index) / 2 >= limits::kMarkers || !std::isfinite(in.marker_weights(markers))) {
         return invalid("a marker event is malformed");
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 #include <vector>
 
 #include "common/anim/bake/root_motion.h"
@@ -125,8 +126,10 @@ glm::dvec2 treadmill_velocity(const Rig& rig, const BoundClip& clip) {
     }
   }
   if (velocities.empty()) return glm::dvec2(0);
-  std::ranges::stable_sort(velocities, {},
-                           [](const glm::dvec3& velocity) { return std::abs(velocity.y); });
+  // Ties are broken, so that every standard library picks the same half.
+  std::ranges::sort(velocities, {}, [](const glm::dvec3& velocity) {
+    return std::tuple(std::abs(velocity.y), velocity.x, velocity.z);
+  });
   std::vector<double> xs;
   std::vector<double> zs;
   for (const glm::dvec3& velocity : std::span(velocities).first((velocities.size() + 1) / 2)) {

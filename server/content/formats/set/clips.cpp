@@ -40,10 +40,11 @@ void add_markers(const Json& markers, anim::Clip& clip) {
     if (time < 0 || time > clip.duration + kRounding)
       fail(marker["time"].place(), "{:g} is outside the clip, which lasts {:g} s", time,
            clip.duration);
-    clip.markers.push_back({std::string(marker["name"].text()), std::min(time, clip.duration),
-                            std::string(marker["value"].text_or(""))});
+    const double within = std::min(time, clip.duration);
+    clip.markers.insert(
+        std::ranges::upper_bound(clip.markers, within, {}, &Marker::time),
+        {std::string(marker["name"].text()), within, std::string(marker["value"].text_or(""))});
   }
-  std::ranges::stable_sort(clip.markers, {}, &Marker::time);
 }
 
 const anim::Clip& choose_clip(const anim::Bundle& file, std::string_view entry_name,
