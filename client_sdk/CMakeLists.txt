@@ -5,9 +5,14 @@ posewire_library(client_core
     core/assets/remote_rig.cpp
     core/link/command_queue.cpp
     core/link/connection.cpp
+    core/link/input_window.cpp
     core/link/live_poses.cpp
     core/link/secure_connection.cpp
+    core/predict/as_inputs.cpp
     core/predict/commander.cpp
+    core/predict/own_body.cpp
+    core/predict/own_joints.cpp
+    core/predict/own_root.cpp
     core/predict/predictor.cpp
     core/predict/predictor_graphs.cpp
     core/replica/character.cpp

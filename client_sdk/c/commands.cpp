@@ -15,6 +15,18 @@ pw_status report(const Result<CommandId>& sent, std::uint64_t* id) {
   return PW_OK;
 }
 
+pw_status play_unsent(pw_client* client, const pw_play* play, Status (Client::*act)(const Play&)) {
+  if (play == nullptr) return null_argument("play");
+  return with_client(client, [&] {
+    CommandReader reader(client->axes);
+    const Command converted = reader.command(&play->command);
+    if (reader.status() != PW_OK) return reader.status();
+    const auto* unsent = std::get_if<Play>(&converted);
+    if (unsent == nullptr) return fail(PW_INVALID, "the command was not started by pw_play_init");
+    return status_of((client->sdk.*act)(*unsent));
+  });
+}
+
 }  // namespace
 
 pw_status pw_batch_init(pw_batch* batch, uint32_t size) {
@@ -40,14 +52,20 @@ pw_status pw_client_send_batch(pw_client* client, const pw_batch* batch, uint64_
 }
 
 pw_status pw_client_play_local(pw_client* client, const pw_play* play) {
-  if (play == nullptr) return null_argument("play");
+  return play_unsent(client, play, &Client::play_local);
+}
+
+pw_status pw_client_predict(pw_client* client, const pw_play* play) {
+  return play_unsent(client, play, &Client::predict);
+}
+
+pw_status pw_client_set_local_root(pw_client* client, const char* character,
+                                   const pw_world_transform* root) {
   return with_client(client, [&] {
-    CommandReader reader(client->axes);
-    const Command converted = reader.command(&play->command);
-    if (reader.status() != PW_OK) return reader.status();
-    const auto* local = std::get_if<Play>(&converted);
-    if (local == nullptr) return fail(PW_INVALID, "the command was not started by pw_play_init");
-    return status_of(client->sdk.play_local(*local));
+    std::optional<WorldTransform> converted;
+    if (root != nullptr)
+      converted = {client->axes.in(root->position), client->axes.in(root->rotation)};
+    return status_of(client->sdk.set_local_root(text_in(character), converted));
   });
 }
 

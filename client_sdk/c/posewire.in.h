@@ -376,6 +376,15 @@ PW_API pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_
 // any in hybrid mode. A stop or adjust of that track stays local too.
 PW_API pw_status pw_client_play_local(pw_client* client, const pw_play* play);
 
+// Shows a play on an owned character at once, and sends nothing. The game's server confirms it with
+// a play of the same key. If none comes within a second, it blends out.
+PW_API pw_status pw_client_predict(pw_client* client, const pw_play* play);
+
+// Draws a character at a root that the game works out for itself, until it is given null. Nothing
+// is sent, and the scale is ignored.
+PW_API pw_status pw_client_set_local_root(pw_client* client, const char* character,
+                                          const pw_world_transform* root);
+
 // Streams joints of an owned character over its clips, as for VR or capture. Call it each frame;
 // they fade back when it stops. What a pose leaves out is taken from the rest pose.
 PW_API pw_status pw_client_stream_pose(pw_client* client, const char* character,

@@ -177,6 +177,15 @@ Status Client::play_local(const Play& play) {
   return impl_->connection().commander().play_local(play);
 }
 
+Status Client::predict(const Play& play) {
+  return impl_->connection().commander().predict(play);
+}
+
+Status Client::set_local_root(std::string_view character,
+                              const std::optional<WorldTransform>& root) {
+  return impl_->connection().set_local_root(character, root);
+}
+
 Status Client::stream_pose(std::string_view character, std::span<const JointPose> joints) {
   return impl_->connection().stream_pose(character, joints);
 }

@@ -19,6 +19,11 @@ inline constexpr std::size_t kCharacters = 65536;
 inline constexpr std::size_t kViewers = 4096;
 inline constexpr std::size_t kNameBytes = 256;
 
+// Of a character's limits. The rest is kept for the game, so that no owner can crowd out a stun.
+constexpr std::size_t owners_share(std::size_t limit) {
+  return limit * 3 / 4;
+}
+
 // These keep every sum and product of accepted numbers finite.
 inline constexpr double kSeconds = 1e6;    // A clip's length, a fade, a seek.
 inline constexpr float kMagnitude = 1e9F;  // A key's value, a joint's offset.

@@ -179,4 +179,8 @@ Status check_joint_poses(std::span<const JointPose> joints) {
   return checker.status();
 }
 
+Role sender_of(const Command& command) {
+  return std::visit([]<typename Kind>(const Kind&) { return Description<Kind>::kSender; }, command);
+}
+
 }  // namespace posewire

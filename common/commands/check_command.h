@@ -19,4 +19,7 @@ std::string_view character_of(const Command& command);
 Status check_command(const Command& command);
 Status check_joint_poses(std::span<const JointPose> joints);
 
+// The least role that may send it.
+Role sender_of(const Command& command);
+
 }  // namespace posewire

@@ -23,6 +23,7 @@ constexpr int kKindBits = 4;
 
 void write_entry(const CharacterChanges::Entry& entry, EditMessage& out) {
   out.set_request(entry.request);
+  if (!entry.key.empty()) out.set_key(entry.key);
   if (entry.plays.empty()) return out.set_track(std::string(text_of(entry.track)));
   out.mutable_plays()->Add(entry.plays.begin(), entry.plays.end());
   const auto& [time_scale, own_speed, speed, seek, weight, stop, fade] = entry.edit;
@@ -40,7 +41,8 @@ Result<CharacterChanges::Entry> read_entry(const EditMessage& in) {
       {in.track().begin(), in.track().end()},
       {in.plays().begin(), in.plays().end()},
       {.stop = in.stop(), .fade = in.has_fade() ? Duration(in.fade()) : kUsualFade},
-      in.request()};
+      in.request(),
+      in.key()};
   state::TrackEdit& edit = entry.edit;
   if (in.has_time_scale()) edit.time_scale = in.time_scale();
   if (in.has_own_speed()) edit.own_speed = in.own_speed();
@@ -88,7 +90,10 @@ void CharacterChanges::add(const state::Track* known, const state::Track& track,
   const std::optional<state::TrackEdit> edit = known != nullptr && track.since == tick
                                                    ? state::TrackEdit::between(*known, track)
                                                    : std::nullopt;
-  if (!edit) return entries.push_back({.track = encode(track, tick), .request = request});
+  if (!edit) {
+    return entries.push_back(
+        {.track = encode(track, tick), .request = request, .key = for_owner ? track.key : ""});
+  }
   const bool same_as_last = !entries.empty() && !entries.back().plays.empty() &&
                             entries.back().edit == *edit && entries.back().request == request;
   if (!same_as_last) entries.push_back({.edit = *edit, .request = request});

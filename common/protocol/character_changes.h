@@ -28,8 +28,10 @@ struct CharacterChanges {
     std::vector<state::PlayId> plays;
     state::TrackEdit edit;
     std::uint64_t request = 0;
+    std::string key;  // Of a whole track.
   };
 
+  bool for_owner = false;  // No one else is told the keys of plays.
   std::vector<Entry> entries;
   std::vector<ToldEvent> events;        // All of the tick's, or none.
   std::vector<std::string> parameters;  // New names, which take the next places in the controls.

@@ -21,6 +21,9 @@ inline constexpr std::uint32_t kChainReach = 12;
 
 // Live poses are always at this level: half a millimetre.
 inline constexpr std::uint8_t kLivePoseLevel = 6;
+// The server keeps a live pose's last kBaselineWindow frames, until it has heard none for this
+// long.
+inline constexpr Duration kLivePoseMemory = std::chrono::seconds(4);
 
 // Which flags a connection's entries have.
 enum class EntryFormat : std::uint8_t { kPlain = 1, kWithControls, kWithChains };

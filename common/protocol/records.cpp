@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/commands.h"
+#include "common/protocol/joint_bits.h"
 
 namespace posewire::wire {
 namespace {
@@ -43,6 +44,9 @@ struct ClientWriter {
   }
   void operator()(const WantClip& want) const { record.set_want_clip(want.id); }
   void operator()(const HaveClip& have) const { record.set_have_clip(have.id); }
+  void operator()(const InputRecord& inputs) const {
+    record.mutable_inputs()->assign(text_of(inputs.inputs));
+  }
 };
 
 struct ServerWriter {
@@ -95,6 +99,20 @@ struct ServerWriter {
     out.set_rig(enter.rig);
     out.set_ties(static_cast<v1::Ties>(enter.ties));
     out.set_owned(enter.owned);
+    out.set_owner_moves(enter.owner_moves);
+    out.set_owner_only_predicts(!enter.owner_commands);
+  }
+
+  void operator()(const Ruling& ruling) const {
+    const auto& [corrections, simulated, refusal] = ruling.overruling;
+    v1::Ruling& out = *record.mutable_ruling();
+    out.set_slot(ruling.slot);
+    out.set_tick(ruling.tick);
+    out.set_corrections(corrections);
+    out.set_simulated(pack_joints(simulated));
+    if (!refusal) return;
+    out.set_error_code(static_cast<std::uint32_t>(refusal->code));
+    out.set_error(printable(refusal->message));
   }
   void operator()(const Leave& leave) const {
     record.mutable_leave()->set_slot(leave.slot);
@@ -116,6 +134,7 @@ struct ServerWriter {
     v1::Reply& out = *record.mutable_reply();
     out.set_request(reply.request);
     out.set_tick(reply.tick);
+    out.set_of_inputs(reply.of_inputs);
     for (const auto& [index, outcome] : reply.outcomes) {
       v1::Reply::Outcome& entry = *out.add_outcomes();
       entry.set_command(index);
@@ -212,7 +231,15 @@ Result<ServerRecord> read(const v1::Enter& in) {
     return invalid("character {} has an impossible slot or tie rule", quote(in.character()));
   }
   return ServerRecord(Enter{in.slot(), in.tick(), in.character(), in.rig(),
-                            static_cast<Ties>(in.ties()), in.owned()});
+                            static_cast<Ties>(in.ties()), in.owned(), in.owner_moves(),
+                            !in.owner_only_predicts()});
+}
+
+ServerRecord read(const v1::Ruling& in) {
+  Ruling ruling{in.slot(), in.tick(), {in.corrections(), unpack_joints(bytes_of(in.simulated()))}};
+  if (in.error_code() != 0)
+    ruling.overruling.live_pose_refusal = read_error(in.error_code(), in.error());
+  return ruling;
 }
 
 Result<ServerRecord> read(const v1::Changes& in) {
@@ -223,7 +250,7 @@ Result<ServerRecord> read(const v1::Changes& in) {
 }
 
 ServerRecord read(const v1::Reply& in) {
-  Reply reply{in.request(), in.tick()};
+  Reply reply{.request = in.request(), .tick = in.tick(), .of_inputs = in.of_inputs()};
   for (const v1::Reply::Outcome& entry : in.outcomes()) {
     Outcome outcome;
     if (entry.error_code() != 0) outcome.refusal = read_error(entry.error_code(), entry.error());
@@ -299,6 +326,7 @@ Result<ClientRecord> decode_client_record(ByteView bytes) {
     case v1::ClientRecord::kRequest: return read(in.request());
     case v1::ClientRecord::kWantClip: return ClientRecord(WantClip{in.want_clip()});
     case v1::ClientRecord::kHaveClip: return ClientRecord(HaveClip{in.have_clip()});
+    case v1::ClientRecord::kInputs: return ClientRecord(InputRecord{copy_of(in.inputs())});
     case v1::ClientRecord::KIND_NOT_SET: break;
   }
   return ClientRecord(Unknown());
@@ -320,6 +348,7 @@ Result<ServerRecord> decode_server_record(ByteView bytes) {
           TrackChange{in.track().slot(), copy_of(in.track().track()), in.track().request()});
     case v1::ServerRecord::kChanges: return read(in.changes());
     case v1::ServerRecord::kReply: return read(in.reply());
+    case v1::ServerRecord::kRuling: return read(in.ruling());
     case v1::ServerRecord::KIND_NOT_SET: break;
   }
   return ServerRecord(Unknown());

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/anim/data/rig.h"
 #include "common/assets/content_hash.h"
 #include "common/base/bytes.h"
 #include "common/state/track.h"
@@ -65,7 +66,12 @@ struct HaveClip {
   state::AssetId id = 0;
 };
 
-using ClientRecord = std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip>;
+struct InputRecord {
+  Bytes inputs;  // See inputs.h.
+};
+
+using ClientRecord =
+    std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip, InputRecord>;
 
 struct Blob {
   ContentHash hash{};
@@ -109,6 +115,23 @@ struct Enter {
   state::AssetId rig = 0;
   Ties ties = Ties::kLatest;
   bool owned = false;
+  bool owner_moves = false;
+  bool owner_commands = true;
+};
+
+// Where the server overrules an owner's prediction of its character.
+struct Overruling {
+  static constexpr std::uint32_t kCorrectionsModulus = 128;
+
+  std::uint32_t corrections = 0;  // How often it has set the root.
+  anim::JointSet simulated;
+  std::optional<Error> live_pose_refusal;
+};
+
+struct Ruling {
+  Slot slot = 0;
+  Tick tick = 0;
+  Overruling overruling;
 };
 
 struct Leave {
@@ -133,10 +156,11 @@ struct Reply {
   std::uint64_t request = 0;
   Tick tick = 0;
   std::vector<std::pair<std::uint32_t, Outcome>> outcomes;  // By index; only refusals and hits.
+  bool of_inputs = false;  // It answers all of those up to `request`, and indices count back.
 };
 
 using ServerRecord = std::variant<Unknown, Welcome, RigOffer, ClipOffer, ForgetAsset, Enter, Leave,
-                                  TrackChange, Changes, Reply>;
+                                  TrackChange, Changes, Reply, Ruling>;
 
 struct AssetPiece {
   state::AssetId id = 0;

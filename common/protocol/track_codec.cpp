@@ -9,6 +9,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/commands.h"
+#include "common/protocol/joint_bits.h"
 
 namespace posewire::wire {
 namespace {
@@ -28,24 +29,6 @@ constexpr std::uint32_t kTimeStreamed = 256;
 
 state::AssetId id_of(const Playable& clip) {
   return clip ? clip.info->id : 0;
-}
-
-std::string pack(const anim::JointSet& joints) {
-  std::string bytes;
-  for (std::size_t joint = 0; joint < joints.size(); ++joint) {
-    if (!joints[joint]) continue;
-    bytes.resize(joint / 8 + 1);
-    bytes.back() = static_cast<char>(bytes.back() | 1 << (joint % 8));
-  }
-  return bytes;
-}
-
-std::shared_ptr<const anim::JointSet> unpack(ByteView bytes) {
-  auto joints = std::make_shared<anim::JointSet>();
-  for (std::size_t joint = 0; joint < std::min(joints->size(), 8 * bytes.size()); ++joint) {
-    joints->set(joint, (bytes[joint / 8] >> (joint % 8) & 1) != 0);
-  }
-  return joints;
 }
 
 std::uint32_t flags_of(const Track& track) {
@@ -142,7 +125,7 @@ Bytes encode(const Track& track, std::optional<RoomTime> tick) {
   if (track.end_fade != kUsualFade) out.set_end_fade(track.end_fade.count());
   if (track.name != track.clip.info->name) out.set_name(track.name);
   out.set_additive_base(id_of(track.additive_base));
-  if (track.mask) out.set_mask(pack(*track.mask));
+  if (track.mask) out.set_mask(pack_joints(*track.mask));
   for (const state::ReplacedClip& old : track.replaced) {
     v1::Track::Replaced& entry = *out.add_replaced();
     entry.set_clip(id_of(old.clip));
@@ -179,7 +162,9 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip,
               .group = in.group(),
               .clip = clip(in.clip()),
               .additive_base = base(in.additive_base()),
-              .mask = in.has_mask() ? unpack(bytes_of(in.mask())) : nullptr,
+              .mask = in.has_mask() ? std::make_shared<const anim::JointSet>(
+                                          unpack_joints(bytes_of(in.mask())))
+                                    : nullptr,
               .priority = static_cast<Priority>(in.priority()),
               .hold = flag(kHold),
               .root_motion = flag(kRootMotion),

@@ -5,6 +5,7 @@ posewire_library(state
     controls.cpp
     evaluate.cpp
     machines.cpp
+    outside_pose.cpp
     pacing.cpp
     parameters.cpp
     playhead.cpp

@@ -1,6 +1,7 @@
 #include "common/state/parameters.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace posewire::state {
@@ -40,17 +41,29 @@ void Parameters::erase(std::string_view name) {
 }
 
 void Parameters::set(std::string_view name, float value, Duration fade, const Moment& moment) {
-  const auto& [previous, now, time_scale] = moment;
+  const auto& [previous, now, time_scale, by_owner] = moment;
   Parameter& parameter = find_or_add(name);
   if (parameter.set_at != now) parameter.set_before = std::exchange(parameter.set_at, now);
 
-  const bool is_there = !parameter.ramps.empty() && parameter.ramps.back().to == value &&
-                        parameter.ramps.back().end() <= previous;
-  if (is_there) return;
-  const bool in_motion = fade == Duration(0) && parameter.set_before == previous;
-  parameter.record(in_motion ? Ramp{previous, now - previous, parameter.at(previous), value}
+  const bool is_streamed = by_owner && parameter.set_before >= now - kLongestInputGap;
+  const bool in_motion = fade == Duration(0) && (is_streamed || parameter.set_before == previous);
+  const bool smooths = in_motion && is_streamed && value != std::round(value);
+  if (!parameter.ramps.empty() && parameter.ramps.back().to == value &&
+      (parameter.ramps.back().end() <= previous || (smooths && parameter.is_smoothed)))
+    return;
+  const Duration step = (smooths ? 2 : 1) * (now - previous);
+  parameter.record(in_motion ? Ramp{previous, step, parameter.at(previous), value}
                              : Ramp{now, fade, parameter.at(now), value, time_scale});
+  parameter.is_smoothed = smooths;
   parameter.changed_at = now;
+}
+
+void Parameters::hurry(RoomTime now) {
+  for (Parameter& parameter : parameters_) {
+    if (!parameter.is_smoothed || parameter.ramps.back().end() <= now) continue;
+    Ramp& ramp = parameter.ramps.back();
+    ramp = {ramp.start, now - ramp.start, ramp.from, ramp.to};
+  }
 }
 
 void Parameters::rescale(RoomTime now, float time_scale) {

@@ -9,6 +9,9 @@
 
 namespace posewire::state {
 
+// What an owner sets again within this time is one motion, some of whose steps were lost or late.
+inline constexpr Duration kLongestInputGap = std::chrono::milliseconds(250);
+
 // One named number of a character, and its recent past.
 struct Parameter {
   std::string name;
@@ -16,6 +19,7 @@ struct Parameter {
   RoomTime changed_at = RoomTime::min();
   RoomTime set_at = RoomTime::min();
   RoomTime set_before = RoomTime::min();  // In an earlier tick than that.
+  bool is_smoothed = false;               // Its last ramp is longer than was asked for.
 
   float at(RoomTime time) const;  // 0 before the first ramp.
   bool steps_within(RoomTime from, RoomTime to) const;
@@ -32,6 +36,7 @@ class Parameters {
     RoomTime previous_tick;
     RoomTime now;
     float time_scale = 1;
+    bool by_owner = false;
   };
 
   std::span<const Parameter> all() const { return parameters_; }
@@ -41,7 +46,12 @@ class Parameters {
 
   // With no fade, one that was also set in the previous tick gets there in a straight line from
   // then. That rewrites only time that nobody has seen, since no tick had yet closed it.
+  //
+  // An owner's steps arrive unevenly, none in one tick and two in the next, so each is spread over
+  // two ticks. A whole number is taken for a flag or a choice, and is not.
   void set(std::string_view name, float value, Duration fade, const Moment& moment);
+  // Brings those that are being spread out to their values at `now`.
+  void hurry(RoomTime now);
   void rescale(RoomTime now, float time_scale);
 
   void forget_before(RoomTime time);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "common/base/error.h"
@@ -13,8 +14,6 @@
 namespace posewire::state {
 namespace {
 
-// At the track limit, a fading track this light makes way for a new one.
-constexpr float kExpendableWeight = 0.01F;
 // Plays that have ended stay in the history for a while, and must not fill it without bound.
 constexpr std::size_t kMostRecentPlays = 2048;
 
@@ -95,6 +94,7 @@ Result<Track> new_track(const Timeline& timeline, RoomTime now, const Play& play
               .since = now,
               .name = play.track.empty() ? clip.name : play.track,
               .group = play.group,
+              .key = play.key,
               .clip = *playable,
               .additive_base = *base,
               .priority = play.priority.value_or(clip.priority),
@@ -116,29 +116,42 @@ Result<Track> new_track(const Timeline& timeline, RoomTime now, const Play& play
   return track;
 }
 
-// Ends the lightest fading track at once if the character has no room for another.
-Status make_room(const Timeline& timeline, RoomTime now, std::size_t states, Changes& changes) {
-  if (timeline.plays().size() >= kMostRecentPlays) {
-    return make_error(ErrorCode::kRateLimited, "the character is at its limit of {} recent plays",
-                      kMostRecentPlays);
+// Ends as many tracks at once as there is no room for: those that are fading first, and of those
+// the lightest.
+Status make_room(const Timeline& timeline, RoomTime now, std::size_t tracks,
+                 const PlayContext& context, Changes& changes) {
+  const auto share = [&](std::size_t limit) {
+    return context.by_owner ? limits::owners_share(limit) : limit;
+  };
+  const std::string_view whose = context.by_owner ? "an owner's" : "its";
+  if (timeline.plays().size() >= share(kMostRecentPlays)) {
+    return make_error(ErrorCode::kRateLimited, "the character is at {} limit of {} recent plays",
+                      whose, share(kMostRecentPlays));
   }
-  std::size_t count = 0;
-  const Track* lightest = nullptr;
+  const std::size_t most = share(limits::kTracks);
+  timeline.for_each_at(now, [&](const Track& /*track*/) { ++tracks; });
+  if (tracks <= most) return {};
+
+  std::vector<const Track*> spare;
   timeline.for_each_at(now, [&](const Track& track) {
-    ++count;
-    if (track.is_playing_at(now) || track.weight_at(now) > kExpendableWeight) return;
-    if (lightest == nullptr || track.weight_at(now) < lightest->weight_at(now)) lightest = &track;
+    if (context.may_evict(track, now)) spare.push_back(&track);
   });
-  if (count + states < limits::kTracks) return {};
-  if (lightest == nullptr || (states > 0 && count >= limits::kTracks)) {
-    return make_error(ErrorCode::kLimit, "the character is at its limit of {} tracks",
-                      limits::kTracks);
-  }
-  changes.push_back(lightest->faded_out(now, Duration(0)));
+  if (spare.size() < tracks - most)
+    return make_error(ErrorCode::kLimit, "the character is at {} limit of {} tracks", whose, most);
+  std::ranges::sort(spare, {}, [now](const Track* track) {
+    return std::tuple(track->is_playing_at(now), track->weight_at(now), track->id);
+  });
+  for (const Track* track : std::span(spare).first(tracks - most))
+    changes.push_back(track->faded_out(now, Duration(0)));
   return {};
 }
 
 }  // namespace
+
+bool is_faint(const Track& track, RoomTime now) {
+  constexpr float kFaintWeight = 0.01F;
+  return !track.is_playing_at(now) && track.weight_at(now) <= kFaintWeight;
+}
 
 double time_within(double time, double duration, bool looped) {
   if (!looped || duration == 0 || (time >= 0 && time <= duration)) {
@@ -181,7 +194,7 @@ Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,
   });
   const Result<Changes> states = plan_first_state(*track, play);
   if (!states) return states.error();
-  if (const Status room = make_room(timeline, now, states->size(), changes); !room)
+  if (const Status room = make_room(timeline, now, 1 + states->size(), context, changes); !room)
     return room.error();
   changes.push_back(*std::move(track));
   changes.insert(changes.end(), states->begin(), states->end());

@@ -19,11 +19,16 @@ using Changes = std::vector<Track>;
 // Gives the clip of a name, bound to the character's rig, or says why it may not be played.
 using FindClip = std::function<Result<Playable>(std::string_view name, bool in_place)>;
 
+// At the track limit, a fading track that is too light to be missed makes way for a new one.
+bool is_faint(const Track& track, RoomTime now);
+
 // What a Play needs to know of its character besides its tracks.
 struct PlayContext {
   const anim::Rig& rig;
   PlayId next_id = 0;
   FindClip find_clip;
+  bool by_owner = false;  // An owner has three quarters of each limit; the rest is the game's.
+  std::function<bool(const Track&, RoomTime)> may_evict = is_faint;
 };
 
 Result<Changes> plan(const Timeline& timeline, RoomTime now, const Play& play,

@@ -62,6 +62,7 @@ struct Track {
 
   std::string name;
   std::string group;
+  std::string key;  // Of the play, on the server and for the character's owner.
   Playable clip;
   Playable additive_base;  // Set for an additive track.
   std::shared_ptr<const anim::JointSet> mask;

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "common/base/rate_limit.h"
 #include "common/base/text.h"
 #include "server/content/json/dump.h"
-#include "server/host/rate_limit.h"
 
 namespace posewire::daemon {
 namespace {
@@ -92,7 +92,7 @@ class Log::Impl {
   using Sink = spdlog::sinks::stdout_sink_base<spdlog::details::console_mutex>;
 
   struct Allowance {
-    host::RateLimit lines{kLimitedLinesPerSecond};
+    RateLimit lines{kLimitedLinesPerSecond};
     double left_out = 0;
   };
 

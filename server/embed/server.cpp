@@ -53,7 +53,9 @@ class Server::Impl {
                  .key = key_,
                  .addresses = {routes_.advertised()},
                  .started = net::unix_now()},
-                routes_) {}
+                routes_) {
+    room().set_veto(std::move(options.veto));
+  }
 
   host::RoomHost& host() { return secure_.host(); }
   room::Room& room() { return host().room(); }

@@ -97,9 +97,16 @@ void Batches::apply(Pending& pending, room::Room& room) {
   room::Sender sender{submission.role, submission.viewer, submission.origin};
   pending.result.tick = room.tick();
   for (const Command& command : submission.batch.commands) {
+    const std::size_t index = pending.result.outcomes.size();
+    const Ticket* ticket = submission.tickets.empty() ? nullptr : &submission.tickets[index];
+    if (ticket != nullptr) {
+      sender.origin.request = ticket->id;
+      sender.move = ticket->move;
+    }
     Status status;
-    if (const auto reading = pending.packs.find(pending.result.outcomes.size());
-        reading != pending.packs.end()) {
+    if (ticket != nullptr && ticket->refusal) {
+      status = *ticket->refusal;
+    } else if (const auto reading = pending.packs.find(index); reading != pending.packs.end()) {
       const PackResult pack = reading->second.get();
       status = pack ? room.load(*pack, true) : pack.error();
       if (!status) status = located(name_of(command), status.error());

@@ -19,12 +19,20 @@ namespace posewire::host {
 // Runs a slow job on another thread.
 using Background = std::function<void(std::function<void()> job)>;
 
+// What is known of one command before it is applied.
+struct Ticket {
+  std::uint64_t id = 0;  // Its sender's number for it.
+  std::optional<Error> refusal;
+  std::optional<room::Sender::MoveStamp> move;
+};
+
 // A batch from outside the process, and who sent it. Its loads may not name paths.
 struct Submission {
   Batch batch;
   Role role = Role::kController;
   std::string viewer;
-  state::Origin origin;  // Of its first command.
+  state::Origin origin;         // Of its first command.
+  std::vector<Ticket> tickets;  // One for each command; or none, and their ids count on from that.
   std::function<void(const BatchResult&)> done;
 };
 

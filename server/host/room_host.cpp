@@ -36,9 +36,7 @@ void RoomHost::connect(net::ConnectionId connection, std::string name, Role role
   };
   auto viewer = std::make_unique<replication::Viewer>(
       replication::Viewer::Setup{last_viewer_, std::move(name), role, abilities_, send}, options);
-  guests_.emplace(connection,
-                  Guest{std::move(viewer), now, RateLimit(options.owner_commands_per_second),
-                        RateLimit(options.owner_live_poses_per_second)});
+  guests_.emplace(connection, Guest{std::move(viewer), now, GuestLimits(options)});
   if (full) {
     close(connection,
           make_error(ErrorCode::kLimit, "the room is at its limit of {} viewers",
@@ -47,93 +45,11 @@ void RoomHost::connect(net::ConnectionId connection, std::string name, Role role
   }
 }
 
-void RoomHost::receive(net::ConnectionId connection, ByteView payload, Instant now) {
-  const auto found = guests_.find(connection);
-  if (found == guests_.end()) return;
-  Guest& guest = found->second;
-  const std::optional<ByteView> live_poses = guest.viewer->receive(payload, now);
-  if (!live_poses) {
-    ++counters_.payloads_dropped;
-    return;
-  }
-  if (!live_poses->empty()) take_live_poses(guest, *live_poses, now);
-  while (std::optional<wire::Request> request = guest.viewer->next_request(room_.catalog())) {
-    take_request(connection, guest, *std::move(request), now);
-  }
-}
-
 void RoomHost::count(const BatchResult& result) {
   for (const Outcome& outcome : result.outcomes) {
     ++(outcome.refusal ? counters_.refusals.at(static_cast<std::size_t>(outcome.refusal->code))
                        : counters_.commands_applied);
   }
-}
-
-void RoomHost::take_request(net::ConnectionId connection, Guest& guest, wire::Request request,
-                            Instant now) {
-  const room::Sender& sender = guest.viewer->sender();
-  std::vector<Command>& commands = request.batch.commands;
-  const std::size_t total = commands.size();
-  std::size_t allowed = sender.is_controller() ? total : 0;
-  while (allowed < total && guest.commands.take(now)) ++allowed;
-  commands.resize(allowed, Despawn());
-
-  // Those past the rate limit are refused in the same reply as the rest.
-  auto done = [this, connection, id = request.id, excess = total - allowed](BatchResult result) {
-    if (excess > 0) {
-      const Error too_fast =
-          make_error(ErrorCode::kRateLimited, "over the limit of {:g} commands a second",
-                     room_.options().owner_commands_per_second);
-      result.outcomes.insert(result.outcomes.end(), excess, Outcome{too_fast});
-    }
-    count(result);
-    if (const auto asker = guests_.find(connection); asker != guests_.end()) {
-      asker->second.viewer->reply({id, result.tick, CompactResult(result).notable});
-    }
-  };
-  if (request.fault || allowed == 0) {
-    return done(refuse_all(request.batch, request.fault.value_or(Error()), room_.tick()));
-  }
-  batches_.submit({std::move(request.batch),
-                   sender.role,
-                   std::string(sender.name),
-                   {sender.origin.viewer, request.id},
-                   std::move(done)},
-                  room_);
-}
-
-Status RoomHost::take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
-                                const wire::PoseEntry& entry) {
-  const replication::Subscription* subscription = viewer.interest().subscriptions().at(entry.slot);
-  const room::Character* found =
-      subscription != nullptr ? room_.find(subscription->character->info().name()) : nullptr;
-  if (found == nullptr || found->id() != subscription->character->id()) {
-    return make_error(ErrorCode::kNotFound, "the character is gone");
-  }
-  const room::CharacterInfo& character = found->info();
-  if (entry.baseline_age != 0 || entry.parts != 1 || entry.level != wire::kLivePoseLevel) {
-    return invalid("a live pose is malformed");
-  }
-  live_lattice_ = replicator_.lattices().get(*character.rig_version, entry.level);
-  if (!viewer.agreement()->codec->decode(*live_lattice_, entry.bytes, nullptr, live_frame_)) {
-    return invalid("a live pose is malformed");
-  }
-  live_pose_ = character.rig().rest_pose();
-  live_lattice_->apply(live_frame_, live_pose_);
-  return room_.stream_pose(viewer.sender(), character.name(), stamp, live_pose_,
-                           live_lattice_->joints(live_frame_));
-}
-
-void RoomHost::take_live_poses(Guest& guest, ByteView bytes, Instant now) {
-  wire::EntryReader reader(bytes);
-  const RoomTime stamp = reader.read_stamp();
-  while (const std::optional<wire::PoseEntry> entry = reader.next()) {
-    const bool allowed = guest.viewer->sender().is_controller() || guest.live_poses.take(now);
-    const Status taken =
-        allowed ? take_live_pose(*guest.viewer, stamp, *entry) : Error{ErrorCode::kRateLimited};
-    if (!taken) ++counters_.refusals.at(static_cast<std::size_t>(taken.error().code));
-  }
-  if (reader.malformed()) ++counters_.payloads_dropped;
 }
 
 void RoomHost::disconnected(net::ConnectionId connection) {
@@ -173,13 +89,18 @@ void RoomHost::send_to_viewers(Instant now) {
 
 void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& observe) {
   for (auto next = guests_.begin(); next != guests_.end();) {
-    const auto& [connection, guest] = *next++;
+    auto& [connection, guest] = *next++;
+    guest.live_poses.forget_silent(now);
     Status status = guest.viewer->status();
     if (status && !guest.viewer->agreement() && now - guest.connected_at > kTimeToGreet) {
       status = make_error(ErrorCode::kUnavailable, "the client never said hello");
     }
     if (!status) close(connection, status.error(), now);
   }
+  room_.set_tells_whole_tracks(std::ranges::any_of(guests_, [](const auto& entry) {
+    const std::optional<wire::Agreement>& agreed = entry.second.viewer->agreement();
+    return agreed && !agreed->has(wire::kControls);
+  }));
   batches_.apply_due(room_);
   // Only now, so that a viewer's last commands cannot undo what its leaving does.
   for (const std::string& name : left_) {

@@ -13,7 +13,8 @@
 
 #include "common/net/secure/gate.h"
 #include "server/host/batches.h"
-#include "server/host/rate_limit.h"
+#include "server/host/guest_limits.h"
+#include "server/host/live_pose_decoder.h"
 #include "server/replication/replicator.h"
 #include "server/room/room.h"
 
@@ -87,14 +88,21 @@ class RoomHost {
   struct Guest {
     std::unique_ptr<replication::Viewer> viewer;
     Instant connected_at;
-    RateLimit commands;
-    RateLimit live_poses;
+    GuestLimits limits;
+    LivePoseDecoder live_poses;
+    std::uint64_t command_records = 0;  // Requests and records of inputs, so far.
+    std::uint64_t last_input = 0;       // The id of the newest that has been taken.
   };
 
+  // In room_host_intake.cpp.
+  void take_records(net::ConnectionId connection, Guest& guest, Instant now);
+  void take_unreliable(net::ConnectionId connection, Guest& guest, ByteView bytes, Instant now);
   void take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
+  void take_inputs(net::ConnectionId connection, Guest& guest, ByteView bytes, Instant now);
   void take_live_poses(Guest& guest, ByteView bytes, Instant now);
-  Status take_live_pose(const replication::Viewer& viewer, RoomTime stamp,
-                        const wire::PoseEntry& entry);
+  Status take_live_pose(Guest& guest, RoomTime stamp, const wire::PoseEntry& entry, Instant now);
+  void reply(net::ConnectionId connection, wire::Reply reply);
+
   void count(const BatchResult& result);
   void send_to_viewers(Instant now);
 
@@ -112,7 +120,6 @@ class RoomHost {
 
   // Kept from one live pose to the next.
   std::shared_ptr<const codec::Lattice> live_lattice_;
-  codec::Frame live_frame_;
   anim::Pose live_pose_;
 };
 

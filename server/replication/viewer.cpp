@@ -53,7 +53,7 @@ void Viewer::greet(const wire::Hello& hello) {
     return;
   }
   agreement_ = *agreed;
-  if (agreed->has(wire::kControls)) outbox_.allow_controls();
+  outbox_.allow(agreed->capabilities);
   packer_.set_format(agreed->entry_format());
   prefer(hello.preferences);
   const ByteView tables = agreed->codec->tables();
@@ -73,6 +73,7 @@ void Viewer::act_on(wire::ClientRecord record, const room::Catalog& catalog) {
                  [&](const wire::Hello& hello) { greet(hello); },
                  [&](const wire::Preferences& preferences) { prefer(preferences); },
                  [&](wire::Request& request) { arriving_ = std::move(request); },
+                 [&](wire::InputRecord& inputs) { arriving_ = std::move(inputs); },
                  [&](const wire::WantClip& want) { outbox_.want(want.id, catalog); },
                  [&](const wire::HaveClip& have) { outbox_.have(have.id); },
              },
@@ -80,8 +81,9 @@ void Viewer::act_on(wire::ClientRecord record, const room::Catalog& catalog) {
 }
 
 bool Viewer::collect_uploads() {
-  if (!sender_.is_controller()) return true;
-  for (Command& command : arriving_->batch.commands) {
+  auto* request = std::get_if<wire::Request>(&*arriving_);
+  if (request == nullptr || !sender_.is_controller()) return true;
+  for (Command& command : request->batch.commands) {
     Load* load = std::get_if<Load>(&command);
     if (load == nullptr || !load->path.empty() || !load->data.empty()) continue;
     const std::optional<ByteView> upload = channel_.receive(Stream::kAssets);
@@ -91,10 +93,11 @@ bool Viewer::collect_uploads() {
   return true;
 }
 
-std::optional<wire::Request> Viewer::next_request(const room::Catalog& catalog) {
+std::optional<Viewer::Commands> Viewer::next_commands(const room::Catalog& catalog) {
   while (status_ && !arriving_) {
     const std::optional<ByteView> bytes = channel_.receive(Stream::kRecords);
     if (!bytes) break;
+    bytes_read_ += 1 + bytes->size();
     Result<wire::ClientRecord> record = wire::decode_client_record(*bytes);
     if (record) {
       act_on(*std::move(record), catalog);

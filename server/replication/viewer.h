@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "common/net/channel/channel.h"
@@ -40,11 +42,16 @@ class Viewer {
   // An error once the connection must be closed.
   Status status() const;
 
-  // Returns the payload's live poses, or nothing if it was dropped as malformed or repeated.
+  // Returns the payload's unreliable field, or nothing if it was dropped as malformed or repeated.
   std::optional<ByteView> receive(ByteView payload, Instant now);
-  // The next request to have arrived whole, with the data of its loads. Other records are acted on
-  // along the way.
-  std::optional<wire::Request> next_request(const room::Catalog& catalog);
+  // The next request to have arrived whole, with the data of its loads, or record of inputs. Other
+  // records are acted on along the way.
+  using Commands = std::variant<wire::Request, wire::InputRecord>;
+  std::optional<Commands> next_commands(const room::Catalog& catalog);
+  // How many bytes of records it has read since the last call.
+  std::size_t take_bytes_read() { return std::exchange(bytes_read_, 0); }
+  // Has it closed at the next tick, and nothing more read.
+  void fail(Error reason) { status_ = std::move(reason); }
   // Goes out behind the changes of the tick being finished, so that it speaks for them too.
   void reply(wire::Reply reply) { replies_.push_back(std::move(reply)); }
 
@@ -74,7 +81,8 @@ class Viewer {
   std::optional<wire::Agreement> agreement_;
   Status status_;
   bool sends_ = false;  // In this tick. It does not once its queue has overflowed.
-  std::optional<wire::Request> arriving_;
+  std::optional<Commands> arriving_;
+  std::size_t bytes_read_ = 0;
   std::vector<wire::Reply> replies_;
   ViewerTraffic traffic_;
 };

@@ -11,13 +11,15 @@ posewire_library(room
     hit_shapes.cpp
     library.cpp
     live_pose.cpp
-    outside_pose.cpp
     overrides.cpp
+    owner_ledger.cpp
+    owner_motion.cpp
     policy.cpp
     ray_caster.cpp
     reload.cpp
     room.cpp
     room_commands.cpp
+    room_owners.cpp
     saved_state.cpp
     tracks.cpp
   LINK posewire_physics posewire_tick_state)

@@ -22,8 +22,35 @@ void Character::record(state::Changes changes, state::Origin origin) {
   tracks_.record(std::move(changes), origin, now());
 }
 
-void Character::set(const SetParameters& set, state::Origin origin) {
-  tracks_.set(set, origin, rate_.time_of(tick_ - 1), now());
+void Character::set(const SetParameters& set, const Sender& sender) {
+  tracks_.set(set, sender, rate_.time_of(tick_ - 1), now());
+}
+
+OwnerState& Character::owner(const RoomOptions& options) {
+  if (!owner_) {
+    owner_ = std::make_unique<OwnerState>(OwnerState{OwnerLedger(options.owner_bytes_per_second),
+                                                     OwnerMotion(options.owner_max_move_speed)});
+  }
+  return *owner_;
+}
+
+wire::Overruling& Character::edit_overruling() {
+  const auto copy =
+      std::make_shared<wire::Overruling>(overruling_ ? *overruling_ : wire::Overruling());
+  overruling_ = copy;
+  return *copy;
+}
+
+void Character::correct_owner() {
+  const std::uint32_t next = (corrections() + 1) % wire::Overruling::kCorrectionsModulus;
+  edit_overruling().corrections = next;
+}
+
+void Character::rule_on_live_pose(const Status& outcome) {
+  const bool was_refused = overruling_ && overruling_->live_pose_refusal;
+  if (!outcome) owner_->live_pose_refused_at = now();
+  if (!outcome && !was_refused) edit_overruling().live_pose_refusal = outcome.error();
+  if (outcome && was_refused) edit_overruling().live_pose_refusal.reset();
 }
 
 void Character::set_time_scale(float own, float of_room) {
@@ -36,10 +63,17 @@ void Character::move(const Move& move) {
   if (move.position) root_.position = to_glm(*move.position);
   if (move.rotation) root_.rotation = glm::normalize(to_glm(*move.rotation));
   if (move.teleport) teleported_ = relevancy_changed_ = true;
+  if (!info_->spawn.owner_moves) return;
+  if (owner_) owner_->motion.halt();
+  correct_owner();
 }
 
-Status Character::set_pose(const SetPose& pose) {
-  const Result<bool> cut = overrides_.outside_pose().set(rig(), pose, own_time(), now());
+Status Character::set_pose(const SetPose& pose, const Sender& sender) {
+  // Long enough to span a tick in which nothing arrives.
+  const Duration smoothing = from_seconds(1.5 * time_scale_ / rate_.per_second());
+  const Result<bool> cut = overrides_.outside_pose().set(
+      rig(), pose, own_time(), now(),
+      sender.is_controller() ? std::nullopt : std::optional(smoothing));
   if (!cut) return cut.error();
   pose_cut_ = pose_cut_ || *cut;
   return {};
@@ -73,6 +107,26 @@ void Character::set_hidden(const std::string& viewer, bool hidden) {
   relevancy_changed_ = true;
 }
 
+void Character::step_tracks_and_root(RoomTime previous) {
+  const state::PlayId first_state = next_play_id();
+  tracks_.run_graphs(previous, now());
+  if (!owner_) return;
+  if (next_play_id() != first_state)
+    owner_->ledger.note_transitions(timeline(), first_state, now());
+  owner_->motion.step(now(), now() - previous, root_);
+  if (now() - owner_->live_pose_refused_at > state::kLongestInputGap) rule_on_live_pose({});
+}
+
+void Character::publish_overruling(CharacterState& state) {
+  if (!overrides_.empty() && !spawn().owner.empty()) {
+    const anim::JointSet simulated = overrides_.simulated_joints();
+    if (simulated != (overruling_ ? overruling_->simulated : anim::JointSet()))
+      edit_overruling().simulated = simulated;
+  }
+  state.overruling_changed = state.overruling != overruling_;
+  if (state.overruling_changed) state.overruling = overruling_;
+}
+
 void Character::finish_tick(const physics::Environment& environment, FinishScratch& scratch,
                             CharacterState& state, Sample& sample) {
   const RoomTime previous = rate_.time_of(tick_ - 1);
@@ -80,7 +134,9 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
   state.hidden_from = hidden_from_;
   state.relevancy_changed = std::exchange(relevancy_changed_, false);
   state.despawned = despawned_;
-  tracks_.run_graphs(previous, now());
+  publish_overruling(state);
+
+  step_tracks_and_root(previous);
   const bool jumped = pose_cut_ || tracks_.jump_within(previous, now());
   tracks_.publish(previous, state);
 

@@ -2,6 +2,7 @@
 
 #include <posewire/commands.h>
 
+#include <posewire/room_options.h>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -9,10 +10,20 @@
 
 #include "server/room/hit_shapes.h"
 #include "server/room/overrides.h"
+#include "server/room/owner_ledger.h"
+#include "server/room/owner_motion.h"
+#include "server/room/sender.h"
 #include "server/room/tick_state.h"
 #include "server/room/tracks.h"
 
 namespace posewire::room {
+
+// What a room keeps for a character whose owner has acted on it.
+struct OwnerState {
+  OwnerLedger ledger;
+  OwnerMotion motion;
+  RoomTime live_pose_refused_at;
+};
 
 // One animated thing in a room, as commands see it. They act on the open tick, which finish_tick()
 // then publishes. Its clips are evaluated here only if something overrides them.
@@ -37,12 +48,20 @@ class Character {
   CharacterShapes& shapes() { return shapes_; }
   const CharacterShapes& shapes() const { return shapes_; }
 
+  const OwnerLedger* owner_ledger() const { return owner_ ? &owner_->ledger : nullptr; }
+  OwnerState& owner(const RoomOptions& options);
+
   void record(state::Changes changes, state::Origin origin = {});
-  void set(const SetParameters& set, state::Origin origin);
+  void set(const SetParameters& set, const Sender& sender);
   void trigger(const std::string& name, state::Origin origin) { tracks_.trigger(name, origin); }
   void set_time_scale(float own, float of_room);
   void move(const Move& move);
-  Status set_pose(const SetPose& pose);
+  // How often its owner has been told that the root is not where it put it.
+  std::uint32_t corrections() const { return overruling_ ? overruling_->corrections : 0; }
+  void correct_owner();
+  // Tells its owner whether its live pose is being taken. It needs owner() first.
+  void rule_on_live_pose(const Status& outcome);
+  Status set_pose(const SetPose& pose, const Sender& sender);
   void release_pose(Duration fade);
   void stream_pose(RoomTime stamp, const anim::Pose& pose, const anim::JointSet& joints);
   Status drive(const Drive& drive, const TickState& last);
@@ -59,6 +78,9 @@ class Character {
  private:
   RoomTime now() const { return rate_.time_of(tick_); }
   RoomTime own_time() const { return now() + clock_gain_; }
+  wire::Overruling& edit_overruling();
+  void step_tracks_and_root(RoomTime previous);
+  void publish_overruling(CharacterState& state);
 
   // What every tick touches comes first, and together.
   Tick tick_;
@@ -77,6 +99,8 @@ class Character {
   Duration clock_gain_{0};     // Of its own clock on the room's.
   Tracks tracks_;
   Placement root_;
+  std::unique_ptr<OwnerState> owner_;
+  std::shared_ptr<const wire::Overruling> overruling_;
   std::shared_ptr<const CharacterInfo> info_;
   CopyOnWrite<ViewerNames> hidden_from_;
   Overrides overrides_;

@@ -46,6 +46,10 @@ std::vector<Drive> Overrides::drive_settings() const {
   return articulation_ ? articulation_->settings() : std::vector<Drive>();
 }
 
+anim::JointSet Overrides::simulated_joints() const {
+  return is_simulated() ? articulation_->moved_joints() : anim::JointSet();
+}
+
 void Overrides::step(const Step& step, const physics::Environment& environment,
                      FinishScratch& scratch, std::vector<state::Override>& out) {
   outside_.forget_released(step.own_time);

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "common/state/outside_pose.h"
 #include "server/physics/environment.h"
 #include "server/room/live_pose.h"
-#include "server/room/outside_pose.h"
 #include "server/room/tick_state.h"
 
 namespace posewire::physics {
@@ -43,13 +43,14 @@ class Overrides {
   Overrides(const Overrides&) = delete;
   Overrides& operator=(const Overrides&) = delete;
 
-  OutsidePose& outside_pose() { return outside_; }
-  const OutsidePose& outside_pose() const { return outside_; }
+  state::OutsidePose& outside_pose() { return outside_; }
+  const state::OutsidePose& outside_pose() const { return outside_; }
   LivePose& live_pose(const anim::Rig& rig);
   // Wakes it if need be, moving as the character did up to the `last` tick, or at rest at `root`.
   physics::Articulation& physics(const CharacterInfo& character, const Placement& root,
                                  const TickState& last);
   std::vector<Drive> drive_settings() const;
+  anim::JointSet simulated_joints() const;
 
   bool empty() const { return outside_.empty() && !live_ && !articulation_; }
   // Call once a tick unless it is empty. Adds to `out`.
@@ -61,7 +62,7 @@ class Overrides {
 
   std::unique_ptr<LivePose> live_;
   std::unique_ptr<physics::Articulation> articulation_;
-  OutsidePose outside_;
+  state::OutsidePose outside_;
 };
 
 }  // namespace posewire::room

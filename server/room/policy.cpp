@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/base/error.h"
+#include "common/base/overloaded.h"
 #include "common/base/text.h"
 #include "common/commands/description.h"
 #include "common/state/sync.h"
@@ -21,12 +22,28 @@ Status authorize_viewer(const Sender& sender, const Focus& focus, const Characte
   return make_error(ErrorCode::kNotFound, "unknown character {}", quote(focus.character));
 }
 
-Status authorize_owner(const Sender& sender, std::string_view name, const Character* character) {
-  if (sender.role == Role::kViewer)
-    return make_error(ErrorCode::kForbidden, "a viewer may only watch");
-  if (character != nullptr && sender.owns(character->info())) return {};
-  return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
-                    quote(sender.name), quote(name));
+Status authorize_move(const Move& move, const Character& character) {
+  if (!character.spawn().owner_moves) {
+    return make_error(ErrorCode::kForbidden,
+                      "only a controller may move {}, which was spawned without owner_moves",
+                      quote(character.name()));
+  }
+  return move.teleport ? make_error(ErrorCode::kForbidden, "only a controller may teleport")
+                       : Status();
+}
+
+double longest_fade(const Command& command) {
+  return std::visit(Overloaded{
+                        [](const Play& play) { return std::max(play.fade, play.end_fade); },
+                        [](const auto& other) {
+                          if constexpr (requires { other.fade; }) {
+                            return other.fade;
+                          } else {
+                            return 0.0;
+                          }
+                        },
+                    },
+                    command);
 }
 
 // The fastest that a change makes its track go, or any track that follows it. The time scale is
@@ -44,7 +61,7 @@ double top_speed_of(const state::Timeline& timeline, RoomTime now, state::Track 
   return fastest;
 }
 
-Status check_owner_limits(const state::Timeline& timeline, RoomTime now, const state::Track& change,
+Status check_track_limits(const state::Timeline& timeline, RoomTime now, const state::Track& change,
                           const RoomOptions& options) {
   const state::PlayHistory* history = timeline.find(change.id);
   const state::Track* before = history != nullptr ? &history->back() : nullptr;
@@ -58,17 +75,85 @@ Status check_owner_limits(const state::Timeline& timeline, RoomTime now, const s
       change.weight.to > std::max(1.0F, before != nullptr ? before->weight.to : 0)) {
     return make_error(ErrorCode::kLimit, "an additive weight is over an owner's limit of 1");
   }
-  // The rest are kept for the game, so that an owner cannot crowd out, say, a stun.
-  constexpr std::size_t kOwnerTracks = limits::kTracks * 3 / 4;
+  return {};
+}
+
+// A blend or a machine goes on changing by itself, so its cost cannot be paid when it is played.
+Status check_graph_count(const Character& character, RoomTime now, const state::Changes& changes) {
+  constexpr std::size_t kMostGraphs = 6;
+  const auto starts_graph = [&](const state::Track& change) {
+    return change.clip.info->graph && change.machine == 0 && change.id >= character.next_play_id();
+  };
+  if (std::ranges::none_of(changes, starts_graph)) return {};
   std::size_t playing = 0;
-  timeline.for_each_at(
-      now, [&](const state::Track& track) { playing += track.is_playing_at(now) ? 1 : 0; });
-  if (before != nullptr || playing < kOwnerTracks) return {};
-  return make_error(ErrorCode::kLimit, "the character is at an owner's limit of {} tracks",
-                    kOwnerTracks);
+  character.timeline().for_each_at(now, [&](const state::Track& track) {
+    const bool stays =
+        track.is_playing_at(now) && std::ranges::count(changes, track.id, &state::Track::id) == 0;
+    playing +=
+        track.clip.info->graph && stays && character.owner_ledger()->has_started(track.id) ? 1 : 0;
+  });
+  if (playing < kMostGraphs) return {};
+  return make_error(ErrorCode::kLimit,
+                    "the character is at an owner's limit of {} blends and machines", kMostGraphs);
+}
+
+// Weights go in straight lines, so their sum is greatest now or where one of those lines ends.
+float peak_weight(std::span<const state::Track* const> tracks, RoomTime now) {
+  const auto sum_at = [&](RoomTime time) {
+    float sum = 0;
+    for (const state::Track* track : tracks) sum += track->weight_at(time);
+    return sum;
+  };
+  float peak = sum_at(now);
+  for (const state::Track* track : tracks) {
+    // In a pause no fade ends, so it is only known that each could.
+    if (track->weight.end() == kNever)
+      peak += std::max(track->weight.to - track->weight_at(now), 0.0F);
+  }
+  for (const state::Track* track : tracks) {
+    const RoomTime end = track->weight.end();
+    if (end > now && end != kNever) peak = std::max(peak, sum_at(end));
+  }
+  return peak;
+}
+
+Status check_additive_sum(const Character& character, RoomTime now, const state::Changes& changes,
+                          const RoomOptions& options) {
+  const OwnerLedger* ledger = character.owner_ledger();
+  std::vector<const state::Track*> owners;
+  bool rises = false;
+  for (const state::Track& change : changes) {
+    if (!change.additive_base || change.machine != 0) continue;
+    const state::PlayHistory* before = character.timeline().find(change.id);
+    const bool gains = change.weight.to > (before != nullptr ? before->back().weight.to : 0);
+    rises = rises || gains;
+    if (gains || ledger->has_weighted(change.id)) owners.push_back(&change);
+  }
+  if (!rises) return {};
+  character.timeline().for_each_at(now, [&](const state::Track& track) {
+    if (ledger->has_weighted(track.id) &&
+        std::ranges::count(changes, track.id, &state::Track::id) == 0)
+      owners.push_back(&track);
+  });
+  constexpr double kRounding = 1e-3;
+  if (peak_weight(owners, now) <= options.owner_max_additive + kRounding) return {};
+  return make_error(ErrorCode::kLimit,
+                    "additive weights would add up to over an owner's limit of {:g}",
+                    options.owner_max_additive);
 }
 
 }  // namespace
+
+Status authorize_owner(const Sender& sender, std::string_view name, const Character* character) {
+  if (sender.role == Role::kViewer)
+    return make_error(ErrorCode::kForbidden, "a viewer may only watch");
+  if (character == nullptr || !(sender.is_controller() || sender.owns(character->info()))) {
+    return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
+                      quote(sender.name), quote(name));
+  }
+  if (sender.is_controller() || character->spawn().owner_commands) return {};
+  return make_error(ErrorCode::kForbidden, "{} was spawned without owner_commands", quote(name));
+}
 
 Status authorize(const Sender& sender, const Command& command, const Character* character) {
   if (sender.is_controller()) return {};
@@ -78,12 +163,51 @@ Status authorize(const Sender& sender, const Command& command, const Character* 
           // No one rule suits these, so each needs an overload of its own.
           return authorize_viewer(sender, specific, character);
         } else if constexpr (Description<Kind>::kSender == Role::kOwner) {
-          return authorize_owner(sender, specific.character, character);
+          Status allowed = authorize_owner(sender, specific.character, character);
+          if constexpr (std::is_same_v<Kind, Move>) {
+            if (allowed) allowed = authorize_move(specific, *character);
+          }
+          return allowed;
         } else {
           return make_error(ErrorCode::kForbidden, "only a controller may send this command");
         }
       },
       command);
+}
+
+Status check_owner_limits(const Command& command, Character& character, RoomTime now,
+                          const RoomOptions& options) {
+  OwnerLedger& ledger = character.owner(options).ledger;
+  if (const double fade = longest_fade(command); fade > options.owner_max_fade) {
+    return make_error(ErrorCode::kLimit, "a fade of {:g} s is over an owner's limit of {:g} s",
+                      fade, options.owner_max_fade);
+  }
+  // A stop only ends what has been paid for. Adjustments must leave enough for a play.
+  const bool has_allowance =
+      std::visit(Overloaded{
+                     [&](const Adjust& /*adjust*/) { return ledger.has_allowance(now, 0.25); },
+                     [&](const Play& /*play*/) { return ledger.has_allowance(now); },
+                     [&](const Trigger& /*trigger*/) { return ledger.has_allowance(now); },
+                     [&](const SetParameters& /*set*/) { return ledger.has_allowance(now); },
+                     [](const auto& /*other*/) { return true; },
+                 },
+                 command);
+  if (has_allowance) return {};
+  return make_error(ErrorCode::kRateLimited,
+                    "the character's changes are over an owner's limit of {:g} bytes a second",
+                    options.owner_bytes_per_second);
+}
+
+bool may_evict(const Sender& sender, const Character& character, const state::Track& track,
+               RoomTime now) {
+  if (!sender.is_controller()) {
+    return state::is_faint(track, now) &&
+           (track.machine != 0 || character.info().allows_clip(track.clip.info->name));
+  }
+  // An owner may have drawn out any fade, and not only those of its own plays.
+  const OwnerLedger* ledger = character.owner_ledger();
+  return ledger != nullptr ? !track.is_playing_at(now) || ledger->has_started(track.id)
+                           : state::is_faint(track, now);
 }
 
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip) {
@@ -105,16 +229,17 @@ Status authorize_changes(const Sender& sender, const Character& character, RoomT
   if (sender.is_controller()) return {};
   std::erase_if(changes, [&](const state::Track& change) {
     const state::PlayHistory* before = character.timeline().find(change.id);
-    return before != nullptr && !before->back().is_playing_at(now) &&
+    return before != nullptr && change.machine == 0 && !before->back().is_playing_at(now) &&
            !character.info().allows_clip(change.clip.info->name);
   });
   for (const state::Track& change : changes) {
     if (change.machine != 0) continue;  // A machine that is allowed may play all its states.
     Status allowed = authorize_clip(sender, character, change.clip.info->name);
-    if (allowed) allowed = check_owner_limits(character.timeline(), now, change, options);
+    if (allowed) allowed = check_track_limits(character.timeline(), now, change, options);
     if (!allowed) return allowed;
   }
-  return {};
+  if (Status few = check_graph_count(character, now, changes); !few) return few;
+  return check_additive_sum(character, now, changes, options);
 }
 
 Status authorize_joint(const Sender& sender, const Character& character, std::size_t joint,

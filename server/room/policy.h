@@ -17,6 +17,17 @@ namespace posewire::room {
 // `character` is the one it names, if that exists.
 Status authorize(const Sender& sender, const Command& command, const Character* character);
 
+// Whether the sender may act on the character of that name at all.
+Status authorize_owner(const Sender& sender, std::string_view name, const Character* character);
+
+// For a command that authorize() has passed: an owner's fades, and its allowance of bytes.
+Status check_owner_limits(const Command& command, Character& character, RoomTime now,
+                          const RoomOptions& options);
+
+// Which tracks a sender's play may end, if the character has no room for it.
+bool may_evict(const Sender& sender, const Character& character, const state::Track& track,
+               RoomTime now);
+
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
 
 // A controller may use any name that does not look like a misspelling. An owner may use only those

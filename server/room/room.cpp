@@ -58,7 +58,11 @@ Status check(const RoomOptions& options) {
        {"owner_commands_per_second", options.owner_commands_per_second, 1, 1e6},
        {"owner_live_poses_per_second", options.owner_live_poses_per_second, 1, 1e6},
        {"owner_max_speed", options.owner_max_speed, 1, 1e6},
-       {"owner_max_reach", options.owner_max_reach, 0, kExtent}});
+       {"owner_max_reach", options.owner_max_reach, 0, kExtent},
+       {"owner_max_move_speed", options.owner_max_move_speed, 0.01, kExtent},
+       {"owner_max_fade", options.owner_max_fade, 1, limits::kSeconds},
+       {"owner_max_additive", options.owner_max_additive, 1, limits::kTracks},
+       {"owner_bytes_per_second", options.owner_bytes_per_second, 1000, 1e9}});
 }
 
 Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)
@@ -93,6 +97,9 @@ void Room::publish_foci() {
   auto out = state_.foci.begin();
   for (auto& [viewer, focus] : foci_) {
     const Character* followed = find(focus.character);
+    // What comes into sight would give its place away, so it is lost as if it had despawned.
+    if (followed != nullptr && !focus.locked && followed->hidden_from().contains(viewer))
+      followed = nullptr;
     if (followed != nullptr) focus.position = followed->root().position;
     out->viewer = viewer;
     out->position = focus.position;
@@ -114,7 +121,7 @@ const CharacterState* Room::state_of(std::string_view name) const {
   return character != nullptr ? state_.find(character->id()) : nullptr;
 }
 
-const Character* Room::find(std::string_view name) const {
+Character* Room::named(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : found->second;
 }

@@ -31,6 +31,10 @@ struct ViewerFocus {
   Tick set_at = 0;
 };
 
+// A game's own say on what an owner or a viewer sends, once the room's rules have passed it. It may
+// apply other commands.
+using Veto = std::function<Status(std::string_view sender, const Command& command)>;
+
 // One match or world: its assets and characters, and the commands that change them. It has no
 // sockets, files, clock or threads. Each tick goes:
 //
@@ -50,10 +54,14 @@ class Room {
   // of raycast() once the tick is finished. A Load must be imported first, and given to load():
   // content::apply() does that.
   Status apply(const Command& command, const Sender& sender = {});
+  void set_veto(Veto veto) { veto_ = std::move(veto); }
+  // Whether a client of the first release is watching, to which an owner's changes cost far more.
+  void set_tells_whole_tracks(bool tells) { tells_whole_tracks_ = tells; }
+
   // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
   Status load(std::shared_ptr<const AssetPack> pack, bool saved = false);
   // One sample of a live pose, stamped on the sender's clock.
-  Status stream_pose(const Sender& sender, std::string_view character, RoomTime stamp,
+  Status stream_pose(const Sender& sender, std::string_view name, RoomTime stamp,
                      const anim::Pose& pose, const anim::JointSet& joints);
   // Call when the last connection under a name has closed.
   void viewer_left(std::string_view name);
@@ -68,7 +76,7 @@ class Room {
 
   // In spawn order. One despawned in this tick stays, marked so, until the next is opened.
   std::span<const std::unique_ptr<Character>> characters() const { return characters_; }
-  const Character* find(std::string_view name) const;
+  const Character* find(std::string_view name) const { return named(name); }
   Result<const Character*> require(std::string_view name) const;
   float time_scale() const { return time_scale_; }
   const Library& library() const { return library_; }
@@ -86,6 +94,13 @@ class Room {
  private:
   void publish_foci();
 
+  Character* named(std::string_view name) const;
+  // In room_owners.cpp.
+  Status admit(const Command& command, const Sender& sender);
+  Status admit_live_pose(const Sender& sender, const Character& character, const anim::Pose& pose,
+                         const anim::JointSet& joints) const;
+  Status move_for_owner(Character& character, const Move& move, const Sender& sender) const;
+
   Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
   void despawn(Character& character);
@@ -93,6 +108,7 @@ class Room {
 
   Status scale_time(const TimeScale& command, Character* named);
   Status act(Character& character, const Despawn& despawn, const Sender& sender);
+  Status act(Character& character, const Move& move, const Sender& sender) const;
   Status act(Character& character, const Play& play, const Sender& sender);
   Status act(Character& character, const Stop& stop, const Sender& sender);
   Status act(Character& character, StopAll stop, const Sender& sender);
@@ -116,6 +132,8 @@ class Room {
   TickState state_;
   std::vector<FinishScratch> scratch_;  // By worker.
   RayCaster rays_;
+  Veto veto_;
+  bool tells_whole_tracks_ = false;
 };
 
 }  // namespace posewire::room

@@ -6,6 +6,7 @@
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "server/room/policy.h"
 #include "server/room/reload.h"
 #include "server/room/room.h"
 
@@ -20,14 +21,38 @@ Status check_track_name(const Play& play, const ClipVersion& clip, const Catalog
   return make_error(ErrorCode::kForbidden, "an owner may not name a track after another clip");
 }
 
+// The same goes for a name that the game makes up: an owner may have played something else under
+// it.
+bool is_name_usurped(const Play& play, const Character& character, const Catalog& catalog,
+                     RoomTime now) {
+  const OwnerLedger* ledger = character.owner_ledger();
+  const state::Track* holder =
+      ledger != nullptr ? character.timeline().playing(play.track, now) : nullptr;
+  if (holder == nullptr || !ledger->has_started(holder->id)) return false;
+  const auto clip = catalog.find_clip(play.clip);
+  return clip != nullptr && clip->info.id != holder->clip.info->id;
+}
+
+// An owner may have left tracks to fade slowly, and they must not outlast a stop of everything.
+void hurry_fades(const Character& character, const StopAll& stop, RoomTime now,
+                 state::Changes& changes) {
+  if (character.owner_ledger() == nullptr) return;
+  const Duration fade = from_seconds(stop.fade);
+  character.timeline().for_each_at(now, [&](const state::Track& track) {
+    if (track.is_playing_at(now) || track.machine != 0 ||
+        std::ranges::count(stop.except, track.name) > 0)
+      return;
+    if (track.changed_at(now).weight.left_at(now) > fade)
+      changes.push_back(track.faded_out(now, fade));
+  });
+}
+
 }  // namespace
 
 Status Room::apply(const Command& command, const Sender& sender) {
   Status status = check_command(command);
-  const auto found = by_name_.find(character_of(command));
-  Character* named = found == by_name_.end() ? nullptr : found->second;
-  if (status) status = authorize(sender, command, named);
-  if (status) status = dispatch(command, named, sender);
+  if (status && !sender.is_controller()) status = admit(command, sender);
+  if (status) status = dispatch(command, named(character_of(command)), sender);
   return status ? status : located(name_of(command), status.error());
 }
 
@@ -36,10 +61,6 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
     if (named == nullptr) return require(specific.character).error();
     Character& character = *named;
     return Overloaded{
-        [&](const Move& move) {
-          character.move(move);
-          return Status();
-        },
         [&](const Show& show) {
           character.set_hidden(show.viewer, false);
           return Status();
@@ -97,6 +118,12 @@ void Room::despawn(Character& character) {
   character.despawn();
 }
 
+Status Room::act(Character& character, const Move& move, const Sender& sender) const {
+  if (!sender.is_controller()) return move_for_owner(character, move, sender);
+  character.move(move);
+  return {};
+}
+
 Status Room::act(Character& character, const Despawn& /*despawn*/, const Sender& /*sender*/) {
   despawn(character);
   return {};
@@ -108,7 +135,11 @@ Status Room::record(Character& character, Result<state::Changes> changes,
   if (Status allowed = authorize_changes(sender, character, time(), *changes, options_); !allowed) {
     return allowed;
   }
-  if (!changes->empty()) character.record(*std::move(changes), sender.origin);
+  if (changes->empty()) return {};
+  if (!sender.is_controller())
+    character.owner(options_).ledger.note(character.timeline(), *changes, time(),
+                                          tells_whole_tracks_);
+  character.record(*std::move(changes), sender.origin);
   return {};
 }
 
@@ -121,7 +152,16 @@ Status Room::act(Character& character, const Play& play, const Sender& sender) {
     if (!allowed) return allowed.error();
     return make_playable(*clip, *character.info().rig_version, in_place);
   };
-  const state::PlayContext context{character.rig(), character.next_play_id(), std::cref(find_clip)};
+  const auto evicts = [&](const state::Track& track, RoomTime now) {
+    return may_evict(sender, character, track, now);
+  };
+  const state::PlayContext context{character.rig(), character.next_play_id(), std::cref(find_clip),
+                                   !sender.is_controller(), std::cref(evicts)};
+  if (sender.is_controller() && is_name_usurped(play, character, catalog(), time())) {
+    Play again = play;
+    again.restart = true;
+    return record(character, plan(character.timeline(), time(), again, context), sender);
+  }
   return record(character, plan(character.timeline(), time(), play, context), sender);
 }
 
@@ -137,7 +177,9 @@ Status Room::act(Character& character, StopAll stop, const Sender& sender) {
       stop.except.push_back(track.name);
     }
   });
-  return record(character, plan(character.timeline(), time(), stop), sender);
+  state::Changes changes = *plan(character.timeline(), time(), stop);
+  if (sender.is_controller()) hurry_fades(character, stop, time(), changes);
+  return record(character, std::move(changes), sender);
 }
 
 Status Room::act(Character& character, const Adjust& adjust, const Sender& sender) {
@@ -147,15 +189,17 @@ Status Room::act(Character& character, const Adjust& adjust, const Sender& sende
 Status Room::act(Character& character, const SetParameters& set, const Sender& sender) const {
   const state::Parameters& present = character.timeline().parameters();
   std::size_t count = present.all().size();
+  const std::size_t most =
+      sender.is_controller() ? limits::kParameters : limits::owners_share(limits::kParameters);
   for (const auto& [name, value] : set.parameters) {
     if (present.find(name) != nullptr) continue;
     if (Status known = authorize_parameter(sender, name, catalog()); !known) return known;
-    if (++count > limits::kParameters) {
-      return make_error(ErrorCode::kLimit, "the character is at its limit of {} parameters",
-                        limits::kParameters);
+    if (++count > most) {
+      return make_error(ErrorCode::kLimit, "the character is at {} limit of {} parameters",
+                        sender.is_controller() ? "its" : "an owner's", most);
     }
   }
-  character.set(set, sender.origin);
+  character.set(set, sender);
   return {};
 }
 
@@ -193,7 +237,7 @@ Status Room::act(Character& character, const SetPose& pose, const Sender& sender
       permitted.joints.push_back({joint});
     }
   }
-  return character.set_pose(permitted);
+  return character.set_pose(permitted, sender);
 }
 
 Status Room::act(Character& character, const Hide& hide, const Sender& /*sender*/) const {
@@ -246,26 +290,6 @@ Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
   return {};
 }
 
-Status Room::stream_pose(const Sender& sender, std::string_view character, RoomTime stamp,
-                         const anim::Pose& pose, const anim::JointSet& joints) {
-  const auto found = by_name_.find(character);
-  if (found == by_name_.end() || !(sender.is_controller() || sender.owns(found->second->info()))) {
-    return make_error(ErrorCode::kForbidden, "{} does not own a character named {}",
-                      quote(sender.name), quote(character));
-  }
-  for (std::size_t joint = 0; joint < pose.joint_count(); ++joint) {
-    if (!joints[joint]) continue;
-    const glm::vec3 position = pose.joint(joint).translation;
-    if (!in_range(position)) return invalid("a live pose is out of range");
-    if (Status allowed = authorize_joint(sender, *found->second, joint, position, options_);
-        !allowed) {
-      return allowed;
-    }
-  }
-  found->second->stream_pose(stamp, pose, joints);
-  return {};
-}
-
 void Room::viewer_left(std::string_view name) {
   if (const auto focus = foci_.find(name); focus != foci_.end() && !focus->second.locked) {
     foci_.erase(focus);
@@ -276,7 +300,9 @@ void Room::viewer_left(std::string_view name) {
     if (fate == WhenOwnerLeaves::kDespawn) despawn(*character);
     if (fate == WhenOwnerLeaves::kStop) {
       const StopAll stop;
-      character->record(*plan(character->timeline(), time(), stop));
+      state::Changes changes = *plan(character->timeline(), time(), stop);
+      hurry_fades(*character, stop, time(), changes);
+      character->record(std::move(changes));
       character->release_pose(from_seconds(stop.fade));
     }
   }

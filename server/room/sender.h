@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "server/room/tick_state.h"
@@ -11,6 +12,13 @@ struct Sender {
   Role role = Role::kController;
   std::string_view name;
   state::Origin origin;
+
+  // What a `move` that came as an input says of itself.
+  struct MoveStamp {
+    RoomTime time;                  // On the sender's clock.
+    std::uint64_t corrections = 0;  // As the sender last knew them.
+  };
+  std::optional<MoveStamp> move;
 
   bool is_controller() const { return role == Role::kController; }
   bool owns(const CharacterInfo& character) const {

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/protocol/records.h"
 #include "common/state/track_events.h"
 #include "server/room/catalog.h"
 #include "server/room/history.h"
@@ -40,6 +41,7 @@ struct CharacterState {
   std::shared_ptr<const CharacterInfo> info;
   CopyOnWrite<state::Timeline> timeline;  // It reaches back as far as the history does.
   CopyOnWrite<ViewerNames> hidden_from;
+  std::shared_ptr<const wire::Overruling> overruling;  // Null until its owner is first overruled.
   std::uint32_t timeline_revision = 0;  // Changes whenever a track may have another clip or mask.
   float reach = 0;  // The furthest that any of its clips takes a joint from the root.
 
@@ -47,6 +49,7 @@ struct CharacterState {
   bool tracks_changed = false;
   bool controls_changed = false;   // A parameter or its time scale may have.
   bool relevancy_changed = false;  // It spawned, teleported, or was hidden or shown.
+  bool overruling_changed = false;
   bool despawned = false;
 
   // What state::evaluate() needs, with one tick's overrides or none.

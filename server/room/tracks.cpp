@@ -31,15 +31,15 @@ void Tracks::record(state::Changes changes, state::Origin origin, RoomTime now) 
   update_digest();
 }
 
-void Tracks::set(const SetParameters& set, state::Origin origin, RoomTime previous, RoomTime now) {
+void Tracks::set(const SetParameters& set, const Sender& sender, RoomTime previous, RoomTime now) {
   state::Timeline& timeline = edit();
   for (const auto& [name, value] : set.parameters) {
     timeline.parameters().set(name, static_cast<float>(value), from_seconds(set.fade),
-                              {previous, now, timeline.time_scale()});
+                              {previous, now, timeline.time_scale(), !sender.is_controller()});
   }
   digest_.first_forgettable = std::min(digest_.first_forgettable, now);
   controls_changed_ = true;
-  last_input_ = origin;
+  last_input_ = sender.origin;
 }
 
 void Tracks::trigger(const std::string& name, state::Origin origin) {
@@ -59,6 +59,8 @@ void Tracks::set_time_scale(float scale, RoomTime now) {
 
 // By index, since a transition adds a play and an edit may move them all.
 void Tracks::step_graphs(RoomTime previous, RoomTime now) {
+  // A trigger counts only now, so it must meet the values that its sender had.
+  if (!triggers_.empty()) edit().parameters().hurry(now);
   for (std::size_t index = 0; index < timeline_->plays().size(); ++index) {
     const state::Track& track = timeline_->plays()[index].back();
     if (track.clip.info->machine() == nullptr) continue;

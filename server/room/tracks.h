@@ -6,6 +6,7 @@
 
 #include "common/base/copy_on_write.h"
 #include "common/state/rules.h"
+#include "server/room/sender.h"
 #include "server/room/tick_state.h"
 
 namespace posewire::room {
@@ -18,7 +19,7 @@ class Tracks {
 
   // Commands. `previous`, here and below, is the time of the tick before.
   void record(state::Changes changes, state::Origin origin, RoomTime now);
-  void set(const SetParameters& set, state::Origin origin, RoomTime previous, RoomTime now);
+  void set(const SetParameters& set, const Sender& sender, RoomTime previous, RoomTime now);
   void trigger(const std::string& name, state::Origin origin);
   void set_time_scale(float scale, RoomTime now);
 

@@ -242,7 +242,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   try {
-    if (std::filesystem::is_directory(posewire::test::corpus_folder())) {
+    if (posewire::test::has_corpus()) {
       posewire::test::run(with_bytes);
     } else {
       fmt::print("codec: no corpus; set POSEWIRE_CORPUS to run this benchmark\n");

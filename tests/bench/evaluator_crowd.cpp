@@ -54,7 +54,7 @@ Workload generated(std::size_t joints) {
 }  // namespace
 
 std::vector<Workload> load_workloads() {
-  if (std::filesystem::is_directory(test::corpus_folder())) return {bvh_takes(), gltf_humanoid()};
+  if (test::has_corpus()) return {bvh_takes(), gltf_humanoid()};
   benchmark::AddCustomContext("corpus", "absent, so rigs and clips are generated");
   return {generated(31), generated(53)};
 }

@@ -11,7 +11,7 @@
 namespace posewire::test {
 
 std::vector<Command> example_scene() {
-  return {Spawn{.character = "c", .rig = "t", .owner = "ann"},
+  return {Spawn{.character = "c", .rig = "t", .owner = "ann", .owner_moves = true},
           Spawn{.character = "other", .rig = "t", .position = {0, 0, 20}},
           Play{.character = "c", .clip = "t/long", .fade = 0, .speed = 0.5},
           Play{.character = "c", .clip = "t/swing", .fade = 0},
@@ -35,7 +35,9 @@ std::vector<Example> examples() {
              .ties = Ties::kMix,
              .allowed_clips = {"t/ten"},
              .allowed_joints = {"hand"},
-             .when_owner_leaves = WhenOwnerLeaves::kDespawn}},
+             .when_owner_leaves = WhenOwnerLeaves::kDespawn,
+             .owner_moves = true}},
+      {Spawn{.character = "new", .rig = "t", .owner = "ann", .owner_commands = false}},
       {Despawn{"other"}},
       {Move{"c", Position{1, 2, 3}, kTurn}},
       {Play{.character = "c",
@@ -48,7 +50,7 @@ std::vector<Example> examples() {
             .priority = Priority::kAction2,
             .mask = {"arm"},
             .end_fade = 0.9}},
-      {Play{.character = "c", .clip = "t/ramp", .looped = true, .group = "legs"}},
+      {Play{.character = "c", .clip = "t/ramp", .looped = true, .group = "legs", .key = "k"}},
       {Play{.character = "c", .clip = "t/ramp", .priority = Priority::kIdle}},
       {Play{.character = "c", .clip = "t/ramp", .hold = true, .root_motion = true}},
       {Play{.character = "c", .clip = "t/ramp", .additive = true, .additive_base = "t/ten"}},
@@ -98,10 +100,6 @@ std::set<std::string> without_lasting_effect() {
       "load.skip_frames",
       "load.bare_poses_are_placeholders",
   };
-}
-
-std::set<std::string> not_predicted() {
-  return {"pose"};
 }
 
 namespace {
@@ -157,6 +155,7 @@ class Observer {
     attempt(Play{.character = name, .clip = "t/ten", .weight = 0.3F, .group = "legs"}, owner);
     attempt(Play{.character = name, .clip = "t/twenty", .weight = 0}, owner);
     attempt(SetPose{name, {{"arm", Vec3{0, 1, 0}}}, 0.1F}, owner);
+    attempt(Move{.character = name, .rotation = Quat()}, owner);
     attempt(Play{.character = name, .clip = "t/forty", .weight = 0.9F});
   }
 
@@ -184,7 +183,8 @@ class Observer {
       const auto [move, spin, scale] = placed.pose.joint(index);
       line += rounded({move.x, move.y, move.z, spin.x, spin.y, spin.z, scale.x, scale.y, scale.z});
     }
-    character.timeline->for_each_at(time, [&](const auto& track) { line += " " + track.name; });
+    character.timeline->for_each_at(
+        time, [&](const auto& track) { line += " " + track.name + track.key; });
     note(line);
   }
 

@@ -23,8 +23,6 @@ std::vector<Example> examples();
 
 // The commands and fields, such as "move.teleport", that leave nothing for saved state to keep.
 std::set<std::string> without_lasting_effect();
-// The owner's commands that its own client shows only once the server has applied them.
-std::set<std::string> not_predicted();
 
 // Runs the room on and prods it, and gives all that it was seen to do.
 std::string observe(room::Room& room);

@@ -17,10 +17,6 @@ inline constexpr std::size_t kCommandKinds = std::variant_size_v<Command>;
 template <typename Value>
 concept Described = requires { sizeof(Description<Value>); };
 
-inline Role sender_of(const Command& command) {
-  return std::visit([]<typename Kind>(const Kind&) { return Description<Kind>::kSender; }, command);
-}
-
 // Exact, so that two values are equal if their texts are.
 template <typename Value>
 std::string to_text(const Value& value) {

@@ -77,7 +77,7 @@ class CHeader(unittest.TestCase):
 
 class Generator(unittest.TestCase):
     def test_gives_each_language_a_new_command_with_a_map_and_a_default(self) -> None:
-        end_of_list = "  }\n  reserved 100, 101;"
+        end_of_list = "  }\n  reserved 100 to 102;"
         added = """Tune tune = 99 [(sender) = owner];}}
             message Tune {
               string character = 1;
@@ -101,7 +101,7 @@ class Generator(unittest.TestCase):
     def test_refuses_a_description_with_something_left_out(self) -> None:
         in_move = "bool teleport = 4;"
         for old, new, reason in [
-            ("move = 3 [(sender) = controller]", "move = 3", "Command.move: say who may send it"),
+            ("move = 3 [(sender) = owner]", "move = 3", "Command.move: say who may send it"),
             ("load = 14 [(sender) = controller]", "load = 14 [(sender) = owner]", "`character`"),
             (in_move, in_move + "bool a = 99;", "a new field needs a `since`"),
             (in_move, in_move + "repeated float a = 99;", "Move.a: give it the `geometry`"),

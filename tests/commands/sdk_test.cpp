@@ -80,8 +80,7 @@ TEST(EveryCommand, ThatAnOwnerMaySendShowsInTheSameFrame) {
     const Visit visit(Role::kOwner);
     const std::string before = visit.display();
     ASSERT_TRUE(visit.ann.client().send(command));
-    EXPECT_EQ(visit.display() == before, not_predicted().contains(name))
-        << "The SDK must predict " << name << " unless it is listed in not_predicted().";
+    EXPECT_NE(visit.display(), before) << "The SDK must predict " << name;
   }
 }
 

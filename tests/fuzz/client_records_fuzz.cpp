@@ -1,5 +1,5 @@
-// What a connected client can say to a room: any records, uploads and live poses, in any role.
-// A client that is not a controller must never move the character that it does not own.
+// What a connected client can say to a room: any records, uploads, inputs and live poses, in any
+// role. A client that is not a controller must never move the character that it does not own.
 #include "common/codec/v1/tables.h"
 #include "server/host/room_host.h"
 #include "tests/fuzz/script.h"
@@ -29,12 +29,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto role = static_cast<Role>(data[0] % 3);
   Peer peer;
   host::RoomHost host({}, peer);
-  require(host.room().load(test::test_pack()) && host.room().apply(Spawn{"c", "t", "me"}) &&
-          host.room().apply(Spawn{"other", "t"}));
+  require(
+      host.room().load(test::test_pack()) &&
+      host.room().apply(Spawn{.character = "c", .rig = "t", .owner = "me", .owner_moves = true}) &&
+      host.room().apply(Spawn{"other", "t"}));
   Instant now;
   host.connect(1, "me", role, now);
   require(static_cast<bool>(peer.channel.send(
-      net::Stream::kRecords, wire::encode(wire::Hello{.codecs = {codec::kCodecId}}))));
+      net::Stream::kRecords,
+      wire::encode(wire::Hello{.codecs = {codec::kCodecId}, .capabilities = data[0] / 3U}))));
 
   test::for_each_step({data + 1, size - 1}, [&](std::uint8_t action, ByteView bytes) {
     if (action % 4 < 2)

@@ -113,13 +113,20 @@ std::shared_ptr<const room::AssetPack> AnalogCrowd::pack(bool real) {
   return stand_in;
 }
 
-AnalogCrowd::AnalogCrowd(room::Room& room, Style style, int players, bool real) : style_(style) {
+AnalogCrowd::AnalogCrowd(room::Room& room, Style style, int players, bool real,
+                         const std::string& owner)
+    : style_(style) {
   require(room.load(pack(real)));
   for (int index = 0; index < players; ++index) {
     const int row = index / 8;
     const Player& player =
         players_.emplace_back(Player{fmt::format("p{}", index), {index % 8 * 6, 0, row * 6}});
-    require(room.apply(Spawn{.character = player.name, .rig = "hero", .ties = Ties::kMix}));
+    const bool owned = index == 0 && !owner.empty();
+    require(room.apply(Spawn{.character = player.name,
+                             .rig = "hero",
+                             .owner = owned ? owner : "",
+                             .ties = Ties::kMix,
+                             .owner_moves = owned}));
     for (Play& play : opening(style)) {
       play.character = player.name;
       require(room.apply(play));

@@ -22,8 +22,9 @@ class AnalogCrowd {
   // The set "hero": over the corpus's rogue if `real`, and otherwise over generated clips.
   static std::shared_ptr<const room::AssetPack> pack(bool real);
 
-  // The players are "p0" and so on, in rows of eight that are 6 m apart.
-  AnalogCrowd(room::Room& room, Style style, int players, bool real);
+  // The players are "p0" and so on, in rows of eight that are 6 m apart. An `owner` may move the
+  // first.
+  AnalogCrowd(room::Room& room, Style style, int players, bool real, const std::string& owner = {});
 
   // For a room at 30 ticks a second. Call it for each tick in turn.
   std::span<const Command> commands_at(RoomTime time);

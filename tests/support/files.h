@@ -8,6 +8,9 @@ namespace posewire::test {
 
 // The folder of third-party sample files: $POSEWIRE_CORPUS, or empty without it.
 std::filesystem::path corpus_folder();
+inline bool has_corpus() {
+  return std::filesystem::is_directory(corpus_folder());
+}
 
 // A new folder that is removed with all it holds.
 class ScratchFolder {
@@ -26,6 +29,6 @@ class ScratchFolder {
 
 }  // namespace posewire::test
 
-#define SKIP_WITHOUT_CORPUS()                                            \
-  if (!std::filesystem::is_directory(::posewire::test::corpus_folder())) \
+#define SKIP_WITHOUT_CORPUS()          \
+  if (!::posewire::test::has_corpus()) \
   GTEST_SKIP() << "no corpus; set POSEWIRE_CORPUS to run this test"

@@ -178,6 +178,8 @@ anim::Bundle with_graphs(const anim::Bundle& bundle) {
 Command random_graph_command(std::mt19937& random, const std::string& character) {
   Dice dice(random, true);
   if (dice.one_in(5)) return Trigger{character, "go"};
+  if (dice.one_in(12))
+    return Move{.character = character, .rotation = to_plain(random_rotation(random, 0.3F))};
   if (dice.one_in(4))
     return SetParameters{character,
                          {{dice.one_in(2) ? "u" : "v", random_between(random, -0.2F, 1.2F)}},

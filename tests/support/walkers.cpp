@@ -14,7 +14,7 @@
 namespace posewire::test {
 
 std::shared_ptr<const room::AssetPack> Walkers::usual_pack() {
-  if (std::filesystem::is_directory(corpus_folder())) return humanoid();
+  if (has_corpus()) return humanoid();
   return require(content::import_pack(Load{.path = "examples/assets/hero.mc3.xml"}));
 }
 

@@ -129,7 +129,10 @@ class Run {
     if (watcher.peer == nullptr)
       return report_.outcome(index, {invalid("viewer {} has not joined", quote(step.by))}, false);
     world_.update(*watcher.peer);
-    const Result<CommandId> sent = watcher.peer->client->send(*step.command);
+    Client& client = *watcher.peer->client;
+    const Status shown = step.predict ? client.predict(std::get<Play>(*step.command)) : Status();
+    if (!shown) return report_.outcome(index, {shown.error()}, false);
+    const Result<CommandId> sent = step.predict ? CommandId{0} : client.send(*step.command);
     if (!sent) return report_.outcome(index, {sent.error()}, false);
     if (*sent != 0) watcher.asked.emplace(*sent, index);
     if (!std::holds_alternative<Focus>(*step.command))

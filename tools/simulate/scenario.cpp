@@ -150,7 +150,9 @@ class Reader {
       const std::vector<std::string_view> known(viewer_names_.begin(), viewer_names_.end());
       require(place + ".by", unknown_name("viewer", in.by(), known));
     }
-    Scenario::Step step{time(place + ".at", in.at()), in.by(), convert(message)};
+    Scenario::Step step{time(place + ".at", in.at()), in.by(), convert(message), in.predict()};
+    if (in.predict() && (in.by().empty() || !message.has_play()))
+      require(place + ".predict", invalid("it needs a play, and a viewer to be `by`"));
     Raycast* ray = step.command ? std::get_if<Raycast>(&*step.command) : nullptr;
     if (ray != nullptr && ray->time) *ray->time += to_seconds(scenario_.world.start);
     if (!is_within_run(place, step.at)) step.at = kNever;

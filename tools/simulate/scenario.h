@@ -21,6 +21,7 @@ struct Scenario {
     RoomTime at;
     std::string by;
     Result<Command> command;  // One that cannot be read is refused when its time comes.
+    bool predict = false;
   };
 
   World::Setup world;

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kMostUnanswered = 1 << 20;
 // Small enough for any role's limit on a record, at the usual size of a command.
 constexpr std::size_t kMostShared = 64;
+// More than this would leave a packet no room for a live pose, so it goes in a record.
+constexpr std::size_t kMostInputBytes = 600;
 
 }  // namespace
 
@@ -21,7 +23,7 @@ Status CommandQueue::check_room_for(std::size_t commands) const {
     return make_error(ErrorCode::kLimit, "the batch is over the limit of {} commands",
                       wire::kMaxBatchCommands);
   }
-  if (unanswered_commands_ + commands <= kMostUnanswered) return {};
+  if (unanswered_commands_ + inputs_.unanswered() + commands <= kMostUnanswered) return {};
   return make_error(ErrorCode::kRateLimited, "the client is at its limit of {} unanswered commands",
                     kMostUnanswered);
 }
@@ -40,13 +42,26 @@ void CommandQueue::note_intent(const Command& command, std::string_view track) {
   }
 }
 
+void CommandQueue::spill_inputs() {
+  if (!inputs_.empty()) unsent_.push_back({.inputs = inputs_.spill()});
+}
+
+CommandQueue::Added CommandQueue::add(std::span<wire::Input> inputs, RoomTime now) {
+  if (!inputs_.has_room_for(inputs.size())) spill_inputs();
+  if (!unsent_.empty()) unsent_.back().open = false;
+  ++last_id_;
+  return {last_id_, inputs_.add(inputs, last_id_, now)};
+}
+
 CommandId CommandQueue::add(Command command, std::string_view track) {
+  spill_inputs();
   ++last_id_;
   note_intent(command, track);
   // A load holds up its whole request, and a pose may be large.
   const bool alone =
       std::holds_alternative<Load>(command) || std::holds_alternative<SetPose>(command);
-  if (alone || unsent_.empty() || !unsent_.back().open) unsent_.push_back({{last_id_}});
+  if (alone || unsent_.empty() || !unsent_.back().open)
+    unsent_.push_back({.request = {last_id_}, .shared = true});
   Unsent& unsent = unsent_.back();
   unsent.request.batch.commands.push_back(std::move(command));
   unsent.open = !alone && unsent.request.batch.commands.size() < kMostShared;
@@ -56,7 +71,9 @@ CommandId CommandQueue::add(Command command, std::string_view track) {
 }
 
 CommandId CommandQueue::add(Batch batch) {
+  spill_inputs();
   const CommandId first = last_id_ + 1;
+  if (batch.tick) scheduled_.insert(first);
   for (const Command& command : batch.commands) {
     ++last_id_;
     note_intent(command, {});
@@ -77,9 +94,35 @@ std::optional<bool> CommandQueue::will_play(std::string_view character,
   return std::nullopt;
 }
 
+// Commands that only happened to share a request must not fail for each other's size.
+void CommandQueue::split_first() {
+  wire::Request& whole = unsent_.front().request;
+  std::vector<Command>& commands = whole.batch.commands;
+  const auto middle = commands.begin() + std::ssize(commands) / 2;
+  wire::Request half{whole.id,
+                     {{std::move_iterator(commands.begin()), std::move_iterator(middle)}}};
+  commands.erase(commands.begin(), middle);
+  whole.id += half.batch.commands.size();
+  unanswered_[half.id] = half.batch.commands.size();
+  unanswered_[whole.id] = commands.size();
+  unsent_.push_front({.request = std::move(half), .shared = true});
+}
+
+bool CommandQueue::send_inputs(net::Channel& channel) {
+  wire::Inputs& inputs = *unsent_.front().inputs;
+  inputs.records_before = records_sent_;
+  wire::InputRecord record;
+  wire::encode(inputs, record.inputs);
+  if (!channel.send(net::Stream::kRecords, wire::encode(record))) return false;
+  ++records_sent_;
+  unsent_.pop_front();
+  return true;
+}
+
 // The record goes first, so that no upload is ever sent for a request that is not.
 bool CommandQueue::send_first(net::Channel& channel, Role role, std::vector<Reply>& replies) {
   Unsent& unsent = unsent_.front();
+  if (unsent.inputs) return send_inputs(channel);
   unsent.open = false;
   for (Command& command : unsent.request.batch.commands) {
     auto* load = std::get_if<Load>(&command);
@@ -91,29 +134,48 @@ bool CommandQueue::send_first(net::Channel& channel, Role role, std::vector<Repl
   if (!unsent.record_sent) {
     const Bytes record = wire::encode(wire::ClientRecord(unsent.request));
     if (record.size() > wire::largest_record_from(role)) {
+      if (unsent.shared && unsent.request.batch.commands.size() > 1) {
+        split_first();
+        return true;
+      }
       const Error reason =
           make_error(ErrorCode::kLimit, "the request is over the limit of {} bytes",
                      wire::largest_record_from(role));
       finish(unsent.request.id, 0, {reason}, replies);
+      unsent_.pop_front();
       return true;
     }
     if (!channel.send(net::Stream::kRecords, record)) return false;
     unsent.record_sent = true;
+    ++records_sent_;
   }
   for (; !unsent.uploads.empty(); unsent.uploads.pop_front()) {
     if (!channel.send(net::Stream::kAssets, unsent.uploads.front())) return false;
   }
+  unsent_.pop_front();
   return true;
 }
 
 void CommandQueue::flush(net::Channel& channel, Role role, std::vector<Reply>& replies) {
-  while (!unsent_.empty() && send_first(channel, role, replies)) unsent_.pop_front();
+  const auto send_all = [&] {
+    while (!unsent_.empty() && send_first(channel, role, replies)) {
+    }
+  };
+  send_all();
+  coded_inputs_.clear();
+  if (inputs_.empty() || !unsent_.empty()) return;
+  inputs_.encode(records_sent_, coded_inputs_);
+  if (coded_inputs_.size() <= kMostInputBytes) return;
+  coded_inputs_.clear();
+  spill_inputs();
+  send_all();
 }
 
 void CommandQueue::finish(CommandId first, Tick tick, const Outcome& outcome,
                           std::vector<Reply>& replies) {
   const std::size_t count = unanswered_.extract(first).mapped();
   unanswered_commands_ -= count;
+  scheduled_.erase(first);
   for (std::size_t index = 0; index < count; ++index)
     replies.push_back({first + index, tick, outcome});
   for (auto& [character, intents] : intents_) {
@@ -122,8 +184,14 @@ void CommandQueue::finish(CommandId first, Tick tick, const Outcome& outcome,
   std::erase_if(intents_, [](const auto& entry) { return entry.second.empty(); });
 }
 
-Result<CommandId> CommandQueue::take_reply(wire::Reply reply, std::vector<Reply>& replies) {
-  const bool was_sent = unsent_.empty() || reply.request < unsent_.front().request.id;
+Status CommandQueue::take_reply(wire::Reply reply, std::vector<Reply>& replies) {
+  if (reply.of_inputs) {
+    inputs_.take_reply(reply, replies);
+    return {};
+  }
+  const auto next =
+      std::ranges::find_if(unsent_, [](const Unsent& unsent) { return !unsent.inputs; });
+  const bool was_sent = next == unsent_.end() || reply.request < next->request.id;
   if (!was_sent || !unanswered_.contains(reply.request))
     return invalid("a reply answers no request");
   const std::size_t start = replies.size();
@@ -131,11 +199,21 @@ Result<CommandId> CommandQueue::take_reply(wire::Reply reply, std::vector<Reply>
   for (auto& [index, outcome] : reply.outcomes) {
     if (start + index < replies.size()) replies[start + index].outcome = std::move(outcome);
   }
-  return replies.back().command;
+  return {};
+}
+
+CommandId CommandQueue::answered_through() const {
+  const auto oldest = std::ranges::find_if(
+      unanswered_, [this](const auto& request) { return !scheduled_.contains(request.first); });
+  const CommandId none = last_id_ + 1;
+  return std::min(oldest != unanswered_.end() ? oldest->first : none,
+                  inputs_.oldest_unanswered().value_or(none)) -
+         1;
 }
 
 void CommandQueue::fail_all(const Error& reason, std::vector<Reply>& replies) {
   unsent_.clear();
+  inputs_.fail_all(reason, replies);
   while (!unanswered_.empty()) finish(unanswered_.begin()->first, 0, {reason}, replies);
 }
 

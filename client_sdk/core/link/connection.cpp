@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
+#include "common/commands/check_command.h"
 
 namespace posewire::sdk {
 namespace {
@@ -17,7 +18,6 @@ constexpr std::size_t kUploadBytesPerSecond = std::size_t{4} << 20;
 constexpr Duration kUsualUpdateInterval = 16ms;
 // A game at hundreds of frames a second need not send in each of them.
 constexpr Duration kAckSpacing = 12ms;
-constexpr Duration kLivePoseSpacing = 8ms;
 constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
 
 }  // namespace
@@ -43,6 +43,7 @@ Status Connection::take_welcome(wire::Welcome welcome) {
   replica_ = std::make_unique<Replica>(rate, assets_, setup_.last_character);
   welcome_ = std::move(welcome);
   entry_format_ = agreement->entry_format();
+  if (has_inputs()) live_poses_.use_baselines();
   return assets_.use_codec(*agreement->codec, welcome_->tables);
 }
 
@@ -53,37 +54,54 @@ Status Connection::forgive_unknown(Status taken) {
   return {};
 }
 
+Status Connection::take_leave(const wire::Leave& leave) {
+  commands_.vacate(leave.slot);
+  live_poses_.vacate(leave.slot);
+  return replica_->leave(leave);
+}
+
+void Connection::settle_predictions(std::size_t first_reply, Tick tick) {
+  for (const Reply& reply : std::span(inbox_->replies).subspan(first_reply)) {
+    if (reply.outcome.refusal) replica_->refused(reply.command);
+  }
+  const CommandId through = commands_.answered_through();
+  if (std::exchange(answered_through_, through) != through) replica_->answered(through, tick);
+}
+
+Status Connection::take_reply(wire::Reply reply) {
+  const std::size_t first = inbox_->replies.size();
+  const Tick tick = reply.tick;
+  Status taken = commands_.take_reply(std::move(reply), inbox_->replies);
+  if (taken) settle_predictions(first, tick);
+  return taken;
+}
+
 Status Connection::take(wire::ServerRecord record) {
   if (welcome_.has_value() == std::holds_alternative<wire::Welcome>(record)) {
     return invalid("the first record, and only the first, must be a welcome");
   }
-  return std::visit(Overloaded{
-                        [](const wire::Unknown&) { return Status(); },
-                        [&](wire::Welcome& welcome) { return take_welcome(std::move(welcome)); },
-                        [&](wire::RigOffer& offer) { return assets_.offer(std::move(offer)); },
-                        [&](wire::ClipOffer& offer) { return assets_.offer(std::move(offer)); },
-                        [&](const wire::ForgetAsset& asset) {
-                          assets_.forget(asset.id);
-                          return Status();
-                        },
-                        [&](wire::Enter& enter) { return replica_->enter(std::move(enter)); },
-                        [&](const wire::Leave& leave) { return replica_->leave(leave); },
-                        [&](const wire::TrackChange& change) {
-                          return forgive_unknown(replica_->change_track(change));
-                        },
-                        [&](const wire::Changes& changes) {
-                          return forgive_unknown(replica_->take_changes(changes));
-                        },
-                        [&](wire::Reply& reply) -> Status {
-                          const Tick tick = reply.tick;
-                          const Result<CommandId> last =
-                              commands_.take_reply(std::move(reply), inbox_->replies);
-                          if (!last) return last.error();
-                          replica_->answered(*last, tick);
-                          return {};
-                        },
-                    },
-                    record);
+  return std::visit(
+      Overloaded{
+          [](const wire::Unknown&) { return Status(); },
+          [&](wire::Welcome& welcome) { return take_welcome(std::move(welcome)); },
+          [&](wire::RigOffer& offer) { return assets_.offer(std::move(offer)); },
+          [&](wire::ClipOffer& offer) { return assets_.offer(std::move(offer)); },
+          [&](const wire::ForgetAsset& asset) {
+            assets_.forget(asset.id);
+            return Status();
+          },
+          [&](wire::Enter& enter) { return replica_->enter(std::move(enter)); },
+          [&](const wire::Leave& leave) { return take_leave(leave); },
+          [&](wire::Ruling& ruling) { return replica_->take_ruling(std::move(ruling)); },
+          [&](const wire::TrackChange& change) {
+            return forgive_unknown(replica_->change_track(change));
+          },
+          [&](const wire::Changes& changes) {
+            return forgive_unknown(replica_->take_changes(changes));
+          },
+          [&](wire::Reply& reply) { return take_reply(std::move(reply)); },
+      },
+      record);
 }
 
 Status Connection::read_streams() {
@@ -114,6 +132,7 @@ void Connection::receive(ByteView payload, Instant now) {
 }
 
 void Connection::take_packet(const net::Channel::Incoming& packet) {
+  for (const net::Sequence sequence : packet.acked) live_poses_.acknowledge(sequence);
   if (!packet.tick && !packet.poses.empty()) {
     return end(located("the server closed the connection", wire::decode_goodbye(packet.poses)));
   }
@@ -143,25 +162,52 @@ void Connection::advance(Instant now) {
   starved_ += (replica_->starved_share() - starved_) * std::clamp(elapsed, 0.0, 1.0);
 }
 
-void Connection::transmit(Instant now, const SendPayload& send) {
-  if (ended_) return;
+void Connection::queue_records() {
   std::size_t queued = 0;
   while (queued < outgoing_.size() &&
          channel_.send(Stream::kRecords, wire::encode(outgoing_[queued])))
     ++queued;
   outgoing_.erase(outgoing_.begin(), outgoing_.begin() + static_cast<std::ptrdiff_t>(queued));
-  if (welcome_) commands_.flush(channel_, welcome_->role, inbox_->replies);
+  if (!welcome_) return;
+  // A request that is too large is refused here.
+  const std::size_t first = inbox_->replies.size();
+  commands_.flush(channel_, welcome_->role, inbox_->replies);
+  if (inbox_->replies.size() > first) settle_predictions(first, 0);
+}
 
+void Connection::add_unreliable(ByteView inputs, Instant now) {
+  const std::size_t taken = inputs.size() + wire::kOwnerStreamsFraming;
+  const ByteView poses =
+      live_poses_.write(stamp_of(now), channel_.next_sequence(), channel_.room() - taken);
+  if (inputs.empty() && poses.empty()) return;
+  unreliable_.clear();
+  if (has_inputs()) wire::encode({inputs, poses}, unreliable_);
+  channel_.add_poses(has_inputs() ? ByteView(unreliable_) : poses);
+  if (!inputs.empty()) inputs_sent_ = now;
+}
+
+void Connection::transmit(Instant now, const SendPayload& send) {
+  if (ended_) return;
+  queue_records();
   channel_.update(now);
   std::size_t allowance = budget_.allowance(now, channel_.path());
-  if (now - last_sent_ < kLivePoseSpacing) live_poses_.clear();
-  bool must_ack = channel_.ack_owed() && now - last_sent_ >= kAckSpacing;
+  const Duration tick = welcome_ ? TickRate(welcome_->tick_rate).interval() : kUsualUpdateInterval;
+  live_poses_.select(stamp_of(now), tick);
+
+  // The server wants inputs once a tick. They ride with its acknowledgement if they can, because a
+  // packet of their own would cost as much again.
+  const Duration waited = inputs_sent_ ? now - *inputs_sent_ : 2 * tick;
+  ByteView inputs = waited >= tick * 2 / 5 ? commands_.inputs() : ByteView();
+  const bool is_overdue = !inputs.empty() && waited >= tick * 8 / 5;
+  bool must_send = is_overdue || (channel_.ack_owed() && now - last_sent_ >= kAckSpacing);
+
   while (true) {
     const bool may_send = allowance >= net::kMaxDatagramBytes;
     const bool has_data = channel_.has_data(Stream::kRecords) || channel_.has_data(Stream::kAssets);
-    if (!must_ack && live_poses_.empty() && !(may_send && has_data)) return;
+    if (!must_send && !live_poses_.has_selected() && !(may_send && has_data)) return;
+
     channel_.begin_packet(now, std::nullopt);
-    if (!live_poses_.empty()) live_poses_.write(RoomTime(now - started_.value_or(now)), channel_);
+    add_unreliable(std::exchange(inputs, {}), now);
     if (may_send) {
       channel_.add_records();
       channel_.add_assets();
@@ -170,7 +216,7 @@ void Connection::transmit(Instant now, const SendPayload& send) {
     budget_.spend(sent);
     allowance = sent == 0 ? 0 : allowance - std::min(allowance, sent);
     last_sent_ = now;
-    must_ack = false;
+    must_send = false;
   }
 }
 
@@ -205,19 +251,51 @@ ClientStats Connection::stats() const {
 Commander Connection::commander() {
   constexpr Duration kMargin = 100ms;
   const RoomTime newest = clock_ ? clock_->newest() : RoomTime();
-  return {assets_, commands_, setup_.storage, replica(), newest + channel_.path().rtt + kMargin};
+  return {assets_,
+          commands_,
+          setup_.storage,
+          replica(),
+          newest + channel_.path().rtt + kMargin,
+          stamp_of(advanced_at_),
+          has_inputs(),
+          has_inputs() && welcome_->role == Role::kOwner};
+}
+
+Result<RemoteCharacter*> Connection::in_sight(std::string_view character) const {
+  RemoteCharacter* found = replica() != nullptr ? replica_->find_shown(character) : nullptr;
+  if (found != nullptr && !found->left_at()) return found;
+  return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(character));
 }
 
 Status Connection::stream_pose(std::string_view character, std::span<const JointPose> joints) {
-  const RemoteCharacter* target = replica() != nullptr ? replica_->find_shown(character) : nullptr;
-  if (target == nullptr || target->left_at()) {
-    return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(character));
-  }
-  if (!target->entry().owned && welcome_->role != Role::kController) {
+  const Result<RemoteCharacter*> found = in_sight(character);
+  if (!found) return found.error();
+  RemoteCharacter& target = **found;
+  if (!target.entry().owned && welcome_->role != Role::kController) {
     return make_error(ErrorCode::kForbidden, "this viewer does not own character {}",
                       quote(character));
   }
-  return live_poses_.set(*target, joints, *assets_.codec());
+  if (!target.entry().owner_commands && welcome_->role != Role::kController)
+    return make_error(ErrorCode::kForbidden, "{} was spawned without owner_commands",
+                      quote(character));
+  Status set = live_poses_.set(target, joints, *assets_.codec(), stamp_of(advanced_at_));
+  // Without the server's rulings, a refusal or a ragdoll would never show.
+  if (!set || !target.entry().owned || !has_inputs()) return set;
+  return target.predict_live_pose(live_poses_.pose(), live_poses_.joints());
+}
+
+Status Connection::set_local_root(std::string_view character,
+                                  const std::optional<WorldTransform>& root) {
+  const Result<RemoteCharacter*> found = in_sight(character);
+  if (!found) return found.error();
+  std::optional<Placement> place;
+  if (root) {
+    if (Status valid = check_command(Move{"root", root->position, root->rotation}); !valid)
+      return valid;
+    place = {to_glm(root->position), glm::normalize(to_glm(root->rotation))};
+  }
+  (*found)->set_local_root(place);
+  return {};
 }
 
 void Connection::set_mode(Mode mode) {

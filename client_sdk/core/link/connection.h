@@ -68,6 +68,7 @@ class Connection {
 
   Commander commander();
   Status stream_pose(std::string_view character, std::span<const JointPose> joints);
+  Status set_local_root(std::string_view character, const std::optional<WorldTransform>& root);
   void set_mode(Mode mode);
   // Shows this moment in place of the playout clock's, to be compared with another connection.
   void pin_display(RoomTime time) { pinned_display_ = time; }
@@ -78,6 +79,14 @@ class Connection {
   Status take(wire::ServerRecord record);
   Status forgive_unknown(Status taken);
   Status take_welcome(wire::Welcome welcome);
+  Status take_leave(const wire::Leave& leave);
+  Status take_reply(wire::Reply reply);
+  void settle_predictions(std::size_t first_reply, Tick tick);
+  bool has_inputs() const { return welcome_ && (welcome_->capabilities & wire::kInputs) != 0; }
+  RoomTime stamp_of(Instant now) const { return RoomTime(now - started_.value_or(now)); }
+  Result<RemoteCharacter*> in_sight(std::string_view character) const;
+  void queue_records();
+  void add_unreliable(ByteView inputs, Instant now);
 
   Setup setup_;
   Inbox* inbox_;
@@ -88,6 +97,8 @@ class Connection {
   AssetStore assets_;
   CommandQueue commands_;
   LivePoses live_poses_;
+  Bytes unreliable_;
+  CommandId answered_through_ = 0;
 
   std::optional<wire::Welcome> welcome_;
   wire::EntryFormat entry_format_ = wire::EntryFormat::kPlain;
@@ -99,6 +110,7 @@ class Connection {
   std::optional<Instant> started_;
   Instant advanced_at_;
   Instant last_sent_;
+  std::optional<Instant> inputs_sent_;
   double starved_ = 0;
   std::uint64_t packets_rejected_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "client_sdk/core/predict/as_inputs.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
@@ -47,14 +48,18 @@ std::optional<state::Changes> plan_other(const RemoteCharacter& character, const
       command);
 }
 
-// An owner's inputs show at once. Anyone's trigger may be meant for a local machine.
+bool may_command(const RemoteCharacter* character) {
+  return character != nullptr && character->entry().owned && character->entry().owner_commands;
+}
+
+// What changes no track by itself. Anyone's trigger may be meant for a local machine.
 void predict_input(RemoteCharacter& character, const Command& command, CommandId id) {
-  const bool owned = character.entry().owned;
-  if (const auto* set = std::get_if<SetParameters>(&command); set != nullptr && owned)
-    character.predict(*set, id);
   const auto* trigger = std::get_if<Trigger>(&command);
-  if (trigger != nullptr && (owned || character.predictor() != nullptr))
+  const bool has_local_plays = !character.entry().owned && character.predictor() != nullptr;
+  if (trigger != nullptr && (may_command(&character) || has_local_plays))
     character.predict(*trigger);
+  const auto* set = std::get_if<SetParameters>(&command);
+  if (set != nullptr && may_command(&character)) character.predict(*set, id);
 }
 
 bool has_all_curves(const state::Playable& clip) {
@@ -102,7 +107,7 @@ bool Commander::will_be_playing(std::string_view character, std::string_view tra
 Result<CommandId> Commander::send_play(Play play) const {
   const std::string track = play.track.empty() ? full_name(play.clip) : play.track;
   RemoteCharacter* character = shown(play.character);
-  const bool owned = character != nullptr && character->entry().owned;
+  const bool owned = may_command(character);
   // Where a prediction is ahead of the server, it alone knows whether the track is playing.
   const bool ahead =
       owned && character->predictor() != nullptr && character->predictor()->leads(track);
@@ -116,8 +121,20 @@ Result<CommandId> Commander::send_play(Play play) const {
   return id;
 }
 
+CommandQueue::Added Commander::enqueue(const Command& command,
+                                       const RemoteCharacter* character) const {
+  if (sends_inputs && may_command(character) && !character->left_at()) {
+    std::vector<wire::Input> inputs = as_inputs(command, *character, arrival);
+    if (!inputs.empty()) return queue.add(inputs, stamp);
+  }
+  const auto* stop = std::get_if<Stop>(&command);
+  return {queue.add(command, stop != nullptr ? full_name(stop->track) : "")};
+}
+
 Result<CommandId> Commander::send_other(Command command) const {
   RemoteCharacter* character = shown(character_of(command));
+  if (character == nullptr && !std::holds_alternative<Stop>(command))
+    return queue.add(std::move(command));
   std::optional<state::Changes> changes =
       character != nullptr ? plan_other(*character, command) : std::nullopt;
   const auto local = [&](const state::Track& track) { return is_local_only(*character, track); };
@@ -125,11 +142,19 @@ Result<CommandId> Commander::send_other(Command command) const {
     character->predict(*std::move(changes), 0);
     return CommandId{0};
   }
-  const auto* stop = std::get_if<Stop>(&command);
-  const std::string track = stop != nullptr ? full_name(stop->track) : "";
-  if (character != nullptr) predict_input(*character, command, queue.last_id() + 1);
-  const CommandId id = queue.add(std::move(command), track);
-  if (changes && !character->entry().owned) std::erase_if(*changes, std::not_fn(local));
+  auto* move = std::get_if<Move>(&command);
+  const bool moves = move != nullptr && sends_inputs && may_command(character) &&
+                     character->entry().owner_moves && !move->teleport;
+  if (moves) *move = character->without_offset(std::move(*move));
+
+  const auto [id, is_likely_taken] = enqueue(command, character);
+  // A refused move is undone by a ruling, from where the owner has got to by then.
+  if (moves) character->predict(*move, id);
+  if (character == nullptr || !is_likely_taken) return id;
+  predict_input(*character, command, id);
+  const auto* pose = std::get_if<SetPose>(&command);
+  if (pose != nullptr && has_rulings && may_command(character)) character->predict(*pose, id);
+  if (changes && !may_command(character)) std::erase_if(*changes, std::not_fn(local));
   if (changes && !changes->empty()) character->predict(*std::move(changes), id);
   return id;
 }
@@ -153,11 +178,44 @@ Result<CommandId> Commander::send(Batch batch) const {
   return queue.add(std::move(batch));
 }
 
-Status Commander::play_local(const Play& play) const {
+Result<RemoteCharacter*> Commander::check_unsent(const Play& play) const {
   if (const Status valid = check_command(play); !valid) return located("play", valid.error());
-  RemoteCharacter* character = shown(play.character);
-  if (character == nullptr)
-    return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(play.character));
+  if (RemoteCharacter* character = shown(play.character)) return character;
+  return make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(play.character));
+}
+
+Status Commander::predict(const Play& play) const {
+  const Result<RemoteCharacter*> found = check_unsent(play);
+  if (!found) return found.error();
+  RemoteCharacter& character = **found;
+  if (play.key.empty())
+    return invalid("predict: the play needs a key, for the server's to confirm it by");
+  if (!character.entry().owned) {
+    return make_error(ErrorCode::kForbidden, "this viewer does not own character {}",
+                      quote(play.character));
+  }
+  if (!has_rulings)
+    return make_error(ErrorCode::kUnavailable, "the server is too old to confirm a key");
+
+  // The server's own may have got here first.
+  bool is_shown = false;
+  character.server_timeline().for_each_at(character.time(), [&](const state::Track& track) {
+    const bool is_claimed =
+        character.predictor() != nullptr && character.predictor()->runs(track.id);
+    is_shown =
+        is_shown || (track.key == play.key && !is_claimed && track.is_playing_at(character.time()));
+  });
+  if (is_shown) return {};
+  Result<state::Changes> changes = plan_play(character, play);
+  if (!changes) return changes.error();
+  if (!changes->empty()) character.predict_under_key(*std::move(changes));
+  return {};
+}
+
+Status Commander::play_local(const Play& play) const {
+  const Result<RemoteCharacter*> found = check_unsent(play);
+  if (!found) return found.error();
+  RemoteCharacter* character = *found;
   Result<state::Changes> changes = plan_play(*character, play);
   if (!changes) return changes.error();
   for (const state::Track& change : *changes) {

@@ -19,14 +19,20 @@ struct Commander {
   Storage* storage;        // Null where there are no files.
   const Replica* replica;  // Null before the server's welcome.
   RoomTime arrival;        // The latest that a command sent now would take effect.
+  RoomTime stamp;          // This frame's time on the client's own clock.
+  bool has_rulings;        // The server has the inputs capability,
+  bool sends_inputs;       // and this client is an owner.
 
   Result<CommandId> send(Command command) const;
   Result<CommandId> send(Batch batch) const;
   Status play_local(const Play& play) const;
+  Status predict(const Play& play) const;
 
  private:
   Result<CommandId> send_play(Play play) const;
   Result<CommandId> send_other(Command command) const;
+  CommandQueue::Added enqueue(const Command& command, const RemoteCharacter* character) const;
+  Result<RemoteCharacter*> check_unsent(const Play& play) const;
   Result<state::Changes> plan_play(const RemoteCharacter& character, const Play& play) const;
   bool will_be_playing(std::string_view character, std::string_view track) const;
   RemoteCharacter* shown(std::string_view name) const {

@@ -64,7 +64,39 @@ void Predictor::predict(state::Changes changes, CommandId command, RoomTime now)
   pace_blends(now);
 }
 
+void Predictor::predict_under_key(state::Changes changes, RoomTime now) {
+  for (Track& change : changes) {
+    const bool is_new = shown_.find(change.id) == nullptr;
+    Play& play = take_over(change, false, now);
+    if (is_new) play.key = change.key;
+    if (!play.local_only) play.expected_until = now + kPatience;
+    shown_.record(std::move(change));
+  }
+  state::propagate(shown_, now);
+  pace_blends(now);
+}
+
+bool Predictor::runs(state::PlayId on_server) const {
+  return std::ranges::any_of(
+      plays_, [&](const Play& play) { return play.on_server && play.on_server->id == on_server; });
+}
+
+void Predictor::server_refused(CommandId command) {
+  for (SetParameter& parameter : parameters_) {
+    if (parameter.command == command) parameter.fade = Duration(0);
+  }
+}
+
 void Predictor::server_changed(Track change, CommandId cause) {
+  // A confirmation that has come in time counts, though the display has yet to reach it.
+  const auto is_confirmed = [&](const Play& play) {
+    return !play.on_server && play.key == change.key;
+  };
+  if (!change.key.empty() && std::ranges::any_of(plays_, is_confirmed)) {
+    for (Play& play : plays_) {
+      if (play.expected_until) play.expected_until = std::max(*play.expected_until, change.since);
+    }
+  }
   pending_.emplace_back(Change{std::move(change), cause});
 }
 
@@ -86,6 +118,7 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
   const auto found = std::ranges::find_if(plays_, [&](const Play& play) {
     if (play.on_server) return play.on_server->id == change.track.id;
     const bool is_new = change.track.since == change.track.played_at;
+    if (!play.key.empty()) return is_new && play.expected_until && play.key == change.track.key;
     return is_new && play.name == change.track.name &&
            (play.expected_until ||
             std::ranges::count(play.awaited, change.cause, &Awaited::command) > 0);
@@ -108,8 +141,8 @@ bool Predictor::show_as_sent(Track change, bool follows_prediction, RoomTime now
   shown_.record(std::move(change));
   // Plays that the server has yet to start will come after this one there.
   for (const Play& play : plays_) {
-    if (is_new && !is_state && !play.on_server && !play.awaited.empty())
-      shown_.move_to_end(play.shown_id);
+    const bool is_coming = !play.awaited.empty() || (!play.key.empty() && play.expected_until);
+    if (is_new && !is_state && !play.on_server && is_coming) shown_.move_to_end(play.shown_id);
   }
   return late;
 }
@@ -128,6 +161,11 @@ bool Predictor::take_change(Change change, RoomTime now) {
   } else if (play->on_server) {
     carry_across(*play, change.track, now);
   }
+  // Nothing more is expected of a confirmed play, unless a later prediction has stopped it.
+  const state::PlayHistory* shown = shown_.find(play->shown_id);
+  if (!play->on_server && !play->key.empty() && shown != nullptr &&
+      shown->back().stopped_at == kNever)
+    play->expected_until = now;
   play->on_server = std::move(change.track);
   return false;
 }
@@ -193,9 +231,14 @@ bool Predictor::reconcile(Play& play, RoomTime now) {
   }
   const Track& server = *play.on_server;
   const bool other_clip = shown.clip.info != server.clip.info;
+  // It may have been given a leader that the server refused.
+  const Track* leader = state::leader_of(shown_, server, now);
+  const bool wrong_leader =
+      shown.leader != server.leader && leader != nullptr && leader->is_playing_at(now);
   // What the server streams it does not confirm, so the prediction stands until that settles.
   const bool wrong_pace = std::exchange(play.playhead_is_wrong, false) ||
-                          (shown.leader == 0 && shown.own_speed != server.own_speed);
+                          (shown.leader == 0 && shown.own_speed != server.own_speed) ||
+                          wrong_leader;
   const bool wrong_playhead = other_clip || (wrong_pace && !server.streamed.time) ||
                               shown.playhead.looped != server.playhead.looped;
   const bool stopped_early = shown.stopped_at < shown.playhead.runs_out_at(shown.duration());

@@ -27,7 +27,8 @@ namespace posewire::sdk {
 //
 // A parameter that the owner sets keeps that value until the server's has caught up. Its machines
 // run here too. No one command need be behind a transition, so the server's is matched to it by the
-// name of the state, and it is undone if none comes in time.
+// name of the state, and it is undone if none comes in time. A play that is predicted under a key
+// is matched likewise, by that key.
 class Predictor {
  public:
   // Starts from the server's tracks, of which those later than `now` are held back until then.
@@ -44,9 +45,13 @@ class Predictor {
   void predict(state::Changes changes, CommandId command, RoomTime now);
   void predict(const SetParameters& set, CommandId command, RoomTime now);
   void predict(const Trigger& trigger, RoomTime now);
+  // The same for a play that the game's server is expected to make.
+  void predict_under_key(state::Changes changes, RoomTime now);
+  bool runs(state::PlayId on_server) const;
 
   // What the server says, in the order that it does. `cause` is this client's command, or 0.
   void server_changed(state::Track change, CommandId cause);
+  void server_refused(CommandId command);
   void server_answered(CommandId last, RoomTime applied_at);
 
   // Takes in what the server said that is due, and replaces `events` with those of its own plays
@@ -59,6 +64,9 @@ class Predictor {
   bool is_idle() const { return plays_.empty() && parameters_.empty(); }
 
  private:
+  // How long the server has to do what it is expected to. No playable link is that slow.
+  static constexpr Duration kPatience = std::chrono::seconds(1);
+
   struct Awaited {
     CommandId command = 0;
     bool moved_playhead = false;
@@ -69,10 +77,11 @@ class Predictor {
     RoomTime taken_at;                      // Events from then on are this side's to report.
     std::optional<state::Track> on_server;  // The latest version, once there is one.
     std::vector<Awaited> awaited;           // Commands that should change it there too.
+    std::string key;                        // What it was predicted under.
     bool local_only = false;
     bool playhead_is_wrong = false;
-    std::optional<RoomTime>
-        expected_until;  // A transition touched it, which the server should take too.
+    // The server should do as was done here by then, though no command of this client says so.
+    std::optional<RoomTime> expected_until;
 
     bool is_settled() const { return awaited.empty() && !expected_until; }
   };

@@ -14,8 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long the server has to take a transition that was predicted. No playable link is that slow.
-constexpr Duration kPatience = 1s;
 constexpr Duration kPacingStep = 16ms;  // About a frame. It only has to be short.
 
 }  // namespace

@@ -47,7 +47,9 @@ Status RemoteCharacter::take_entry(const wire::CharacterChanges::Entry& entry, R
                                    const wire::ClipFinder& find_clip) {
   if (entry.plays.empty()) {
     Result<state::Track> track = wire::decode_track(entry.track, find_clip, now);
-    return track ? change_track(*std::move(track), entry.request) : track.error();
+    if (!track) return track.error();
+    track->key = entry.key;
+    return change_track(*std::move(track), entry.request);
   }
   Status found;
   for (const state::PlayId id : entry.plays) {
@@ -89,8 +91,20 @@ FrameBuffer::Added RemoteCharacter::add_frame(const wire::PoseEntry& entry, Tick
   return frames_.add(entry, tick, *rig_, {codec, scratch_->part, scratch_->controls});
 }
 
+void RemoteCharacter::take_ruling(wire::Ruling ruling) {
+  body().take_ruling(rate_.time_of(ruling.tick), std::move(ruling.overruling));
+}
+
+void RemoteCharacter::refused(CommandId command) {
+  if (predictor_) predictor_->server_refused(command);
+  if (body_) body_->refused(command);
+}
+
 void RemoteCharacter::answered(CommandId last, Tick tick) {
-  if (predictor_) predictor_->server_answered(last, rate_.time_of(tick));
+  constexpr Tick kSmoothing = 2;  // The server spreads an owner's steps over so many ticks.
+  const RoomTime applied_at = rate_.time_of(tick + kSmoothing);
+  if (predictor_) predictor_->server_answered(last, applied_at);
+  if (body_) body_->answered(last, applied_at);
 }
 
 void RemoteCharacter::clips_arrived() {
@@ -109,6 +123,7 @@ bool RemoteCharacter::is_starved() const {
 
 void RemoteCharacter::forget_drawing() {
   presenter_.time_moved();
+  if (body_) body_->forget_drawing();
   readout_.pose_changed();
 }
 
@@ -143,6 +158,7 @@ void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::Eve
   readout_.take_back_names();
   forget_drawing();
   if (predictor_) advance_predictor(events);
+  if (body_ && show) body_->advance(stage());
 
   const RoomTime needed_from = show ? clock_.previous_time() : display;
   frames_.forget_before(rate_.at_or_before(needed_from));
@@ -159,6 +175,17 @@ void RemoteCharacter::release_events(Tick tick, state::EventBuffer& events) {
   }
 }
 
+OwnBody& RemoteCharacter::body() {
+  if (!body_) body_ = std::make_unique<OwnBody>();
+  return *body_;
+}
+
+OwnBody& RemoteCharacter::touch_body() {
+  body().forget_drawing();
+  readout_.pose_changed();
+  return *body_;
+}
+
 Predictor& RemoteCharacter::begin_prediction() {
   if (!predictor_) predictor_ = std::make_unique<Predictor>(timeline_, time(), enter_.owned);
   presenter_.tracks_changed();
@@ -172,6 +199,10 @@ void RemoteCharacter::predict(state::Changes changes, CommandId command) {
 
 void RemoteCharacter::predict(const SetParameters& set, CommandId command) {
   begin_prediction().predict(set, command, time());
+}
+
+void RemoteCharacter::predict_under_key(state::Changes changes) {
+  begin_prediction().predict_under_key(std::move(changes), time());
 }
 
 void RemoteCharacter::predict(const Trigger& trigger) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "client_sdk/core/predict/own_body.h"
 #include "client_sdk/core/predict/predictor.h"
 #include "client_sdk/core/replica/display_clock.h"
 #include "client_sdk/core/replica/frame_buffer.h"
@@ -42,6 +43,8 @@ class RemoteCharacter {
   FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
                                const codec::PoseCodec& codec);
   void leave(Tick tick) { left_ = tick; }
+  void take_ruling(wire::Ruling ruling);
+  void refused(CommandId command);
   void answered(CommandId last, Tick tick);
   void clips_arrived();
 
@@ -58,8 +61,10 @@ class RemoteCharacter {
   RoomTime time() const { return clock_.time(); }
   // These need it to be shown.
   bool is_starved() const;
-  Placement root() { return presenter_.root(sources(), clock_); }
-  const DrawnPose& draw() { return presenter_.draw(sources(), clock_); }
+  Placement root() { return body_ ? body_->root(stage()) : presenter_.root(sources(), clock_); }
+  const DrawnPose& draw() {
+    return body_ ? body_->draw(stage()) : presenter_.draw(sources(), clock_);
+  }
   std::span<const Transform> local_pose() { return readout_.local_pose(rig_->rig(), draw()); }
   std::span<const WorldTransform> world_pose() {
     return readout_.world_pose(rig_->rig(), draw(), *scratch_);
@@ -76,12 +81,31 @@ class RemoteCharacter {
   void predict(state::Changes changes, CommandId command);
   void predict(const SetParameters& set, CommandId command);
   void predict(const Trigger& trigger);
+  void predict_under_key(state::Changes changes);
+
+  std::uint32_t corrections() const { return body_ ? body_->overruling().corrections : 0; }
+  Move without_offset(Move move) { return body().without_offset(std::move(move), time()); }
+  void predict(const Move& move, CommandId command) {
+    touch_body().predict(move, command, stage());
+  }
+  void predict(const SetPose& pose, CommandId command) {
+    touch_body().predict(pose, command, stage());
+  }
+  Status predict_live_pose(const anim::Pose& pose, const anim::JointSet& joints) {
+    return touch_body().stream(pose, joints, time());
+  }
+  void set_local_root(const std::optional<Placement>& root) {
+    touch_body().pin_root(root, stage());
+  }
 
  private:
   PoseBuilder::Sources sources() const;
   Duration wanted_lag() const;
   Status take_entry(const wire::CharacterChanges::Entry& entry, RoomTime now,
                     const wire::ClipFinder& find_clip);
+  OwnBody::Stage stage() { return {presenter_, sources(), clock_}; }
+  OwnBody& body();
+  OwnBody& touch_body();
   Predictor& begin_prediction();
   void advance_predictor(state::EventBuffer& events);
   void forget_drawing();
@@ -98,6 +122,7 @@ class RemoteCharacter {
   FrameControls controls_;
   ToldEvents told_events_;
   std::unique_ptr<Predictor> predictor_;
+  std::unique_ptr<OwnBody> body_;
   Tick released_;
   RoomTime known_until_;
 

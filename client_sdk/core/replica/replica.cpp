@@ -33,6 +33,7 @@ Status Replica::enter(wire::Enter enter) {
       ++last_id_, std::move(enter), std::move(rig), rate_, scratch_));
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   slots_[slot] = &character;
+  if (character.entry().owned) owned_.push_back(&character);
   by_name_.emplace(character.entry().character, &character);
   return {};
 }
@@ -76,6 +77,18 @@ Status Replica::take_changes(const wire::Changes& changes) {
   return found;
 }
 
+Status Replica::take_ruling(wire::Ruling ruling) {
+  RemoteCharacter* character = at_slot(ruling.slot);
+  if (character == nullptr || !wire::is_plausible(ruling.tick, rate_))
+    return invalid("a ruling is on a character that is not there, or at an impossible tick");
+  character->take_ruling(std::move(ruling));
+  return {};
+}
+
+void Replica::refused(CommandId command) {
+  for (RemoteCharacter* character : owned_) character->refused(command);
+}
+
 void Replica::answered(CommandId last, Tick tick) {
   if (!wire::is_plausible(tick, rate_)) tick = 0;
   for (const auto& character : characters_) character->answered(last, tick);
@@ -110,6 +123,7 @@ void Replica::drop_finished() {
     if (!character->is_finished()) return false;
     const wire::Enter& entry = character->entry();
     if (slots_[entry.slot] == character.get()) slots_[entry.slot] = nullptr;
+    if (entry.owned) std::erase(owned_, character.get());
     auto named = by_name_.lower_bound(entry.character);
     while (named->second != character.get()) ++named;
     by_name_.erase(named);

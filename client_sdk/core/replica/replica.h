@@ -28,6 +28,8 @@ class Replica {
   Status leave(const wire::Leave& leave);
   Status change_track(const wire::TrackChange& change);
   Status take_changes(const wire::Changes& changes);
+  Status take_ruling(wire::Ruling ruling);
+  void refused(CommandId command);
   void answered(CommandId last, Tick tick);
   // False if any of it was malformed, which is then dropped.
   bool add_poses(Tick tick, wire::EntryReader entries);
@@ -64,6 +66,7 @@ class Replica {
 
   std::vector<std::unique_ptr<RemoteCharacter>> characters_;  // In the order they entered.
   std::vector<RemoteCharacter*> slots_;
+  std::vector<RemoteCharacter*> owned_;
   // One may return before it is seen to go.
   std::multimap<std::string_view, RemoteCharacter*> by_name_;
   std::optional<Tick> released_;

@@ -119,6 +119,16 @@ namespace Posewire
 
         public void PlayLocal(Play play) => Check(Native.pw_client_play_local(Handle, play.Write(scratch.Reset())));
 
+        public void Predict(Play play) => Check(Native.pw_client_predict(Handle, play.Write(scratch.Reset())));
+
+        // Null hands the root back to the server.
+        public void SetLocalRoot(string character, WorldTransform? root)
+        {
+            IntPtr handle = Handle;
+            WorldTransform given = root.GetValueOrDefault();
+            Check(Native.pw_client_set_local_root(handle, scratch.Reset().Text(character), root.HasValue ? &given : null));
+        }
+
         public void StreamPose(string character, IReadOnlyList<JointPose> joints)
         {
             IntPtr handle = Handle;

@@ -187,6 +187,10 @@ namespace Posewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_play_local(IntPtr client, void* play);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_client_predict(IntPtr client, void* play);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_client_set_local_root(IntPtr client, byte* character, WorldTransform* root);
+        [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_stream_pose(IntPtr client, byte* character, JointPose.Layout* joints, int count);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_clip_create(Axes axes, IntPtr* clip);

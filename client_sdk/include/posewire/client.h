@@ -162,10 +162,9 @@ class Client {
   std::span<const Event> events() const;
   std::span<const Reply> replies() const;
 
-  // Queues a command for the next update(); on a character that this viewer owns, Play, Stop,
-  // StopAll, Adjust, SetParameters and Trigger show at once. It fails only for what can be told
-  // here; otherwise a Reply follows. A Play of a track that is playing is not sent, and gives 0. A
-  // Load may name a file.
+  // Queues a command for the next update(); on a character that this viewer owns, whatever an owner
+  // may send shows at once. It fails only for what can be told here; otherwise a Reply follows. A
+  // Play of a track that is playing is not sent, and gives 0. A Load may name a file.
   Result<CommandId> send(Command command);
   // For a controller. Gives the id of the first command; the others count on from it.
   Result<CommandId> send(Batch batch);
@@ -174,8 +173,17 @@ class Client {
   // any in hybrid mode. Stop and Adjust on that track stay local too.
   Status play_local(const Play& play);
 
+  // Shows a play on an owned character at once, and sends nothing. The game's server confirms it
+  // with a Play of the same `key`. If none comes within a second, it blends out.
+  Status predict(const Play& play);
+
+  // Draws a character at a root that the game works out for itself, until it is given nothing.
+  // Nothing is sent, and the scale is ignored.
+  Status set_local_root(std::string_view character, const std::optional<WorldTransform>& root);
+
   // Streams joints of an owned character over its clips, as for VR or capture. Call it each frame;
-  // they fade back when it stops. What a JointPose leaves out is taken from the rest pose.
+  // they fade back when it stops. What a JointPose leaves out is taken from the rest pose. While
+  // the server is refusing them, this gives its reason.
   Status stream_pose(std::string_view character, std::span<const JointPose> joints);
 
   void set_mode(Mode mode);

@@ -157,6 +157,10 @@ void read_room(TableReader table, RoomSettings& room) {
   table.read("owner_live_poses_per_second", options.owner_live_poses_per_second);
   table.read("owner_max_speed", options.owner_max_speed);
   table.read("owner_max_reach", options.owner_max_reach);
+  table.read("owner_max_move_speed", options.owner_max_move_speed);
+  table.read("owner_max_fade", options.owner_max_fade);
+  table.read("owner_max_additive", options.owner_max_additive);
+  table.read("owner_bytes_per_second", options.owner_bytes_per_second);
   table.read("idle_timeout", room.idle_timeout, 0, kLongestWait);
   table.read("record", room.record);
   table.finish();
@@ -184,6 +188,10 @@ nlohmann::ordered_json to_json(const RoomSettings& room) {
       {"owner_live_poses_per_second", options.owner_live_poses_per_second},
       {"owner_max_speed", options.owner_max_speed},
       {"owner_max_reach", options.owner_max_reach},
+      {"owner_max_move_speed", options.owner_max_move_speed},
+      {"owner_max_fade", options.owner_max_fade},
+      {"owner_max_additive", options.owner_max_additive},
+      {"owner_bytes_per_second", options.owner_bytes_per_second},
       {"idle_timeout", room.idle_timeout},
       {"record", room.record}};
   if (!options.ground) object.erase("ground");

@@ -32,6 +32,11 @@ struct RoomOptions {
   double owner_live_poses_per_second = 240;
   double owner_max_speed = 4;  // Of a track, in either direction.
   double owner_max_reach = 5;  // Metres that an owner may pose a joint from its rest position.
+  double owner_max_move_speed = 20;  // Metres a second.
+  double owner_max_fade = 10;        // Seconds.
+  double owner_max_additive = 3;     // The sum of the weights that it gives to additive tracks.
+  // What an owner's commands on one character may cost each of its viewers in records.
+  double owner_bytes_per_second = 8192;
 };
 
 }  // namespace posewire

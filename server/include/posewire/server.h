@@ -42,6 +42,11 @@ struct ServerOptions {
   std::optional<Key> key;  // A random one by default.
   std::string room_name = "default";
   std::string address;  // IP:PORT; the socket's by default, so needed if that is a wildcard.
+
+  // Sees each command of an owner or a viewer that the room would take, and refuses it by returning
+  // an error, which becomes the reply. Each sample of a live pose comes as a SetPose. It may call
+  // apply() and anything that is const.
+  std::function<Status(std::string_view viewer, const Command& command)> veto;
 };
 
 // A moment in the room's history, and whose version of it.

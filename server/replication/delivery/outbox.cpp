@@ -102,7 +102,7 @@ void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
   entry->second.fetch = fetch;
   wire::ClipOffer record{clip.info, clip.asset->blob(), fetch && !clip.info.graph};
   // To a released client a graph is a clip whose curves never come, so it is sent joints.
-  if (clip.info.graph && has_controls_) {
+  if (clip.info.graph && has_controls()) {
     record.graph.assign(clip.asset->bytes().begin(), clip.asset->bytes().end());
     for (const auto& part : clip.parts) {
       offer(*part, fetch);
@@ -114,8 +114,28 @@ void Outbox::offer(const room::ClipVersion& clip, bool fetch) {
 
 void Outbox::offer_clips_of(const state::Track& track, const room::Catalog& catalog, bool fetch) {
   for_each_clip(track, [&](const state::Playable& clip) {
-    offer(*catalog.find_clip(clip.info->id), fetch || track.root_motion);
+    const auto version = catalog.find_clip(clip.info->id);
+    offer(*version, fetch || track.root_motion);
+    note_played(*version);
   });
+}
+
+void Outbox::note_played(const room::ClipVersion& clip) {
+  const auto offered = offered_.find(clip.info.id);
+  if (offered == offered_.end() || std::exchange(offered->second.played, true)) return;
+  for (const auto& part : clip.parts) note_played(*part);
+  const auto found =
+      std::ranges::find(waiting_, &clip, [](const Transfer& each) { return each.clip.get(); });
+  if (found == waiting_.end()) return;
+  Transfer transfer{found->clip, found->queued, true};
+  waiting_.erase(found);
+  enqueue(std::move(transfer));
+}
+
+void Outbox::enqueue(Transfer transfer) {
+  const auto place =
+      transfer.played ? std::ranges::partition_point(waiting_, &Transfer::played) : waiting_.end();
+  waiting_.insert(place, std::move(transfer));
 }
 
 void Outbox::forget(state::AssetId id) {
@@ -127,7 +147,7 @@ void Outbox::want(state::AssetId id, const room::Catalog& catalog) {
   if (offered == offered_.end() || offered->second.wanted) return;
   offered->second.wanted = true;
   if (auto clip = catalog.find_clip(id); clip && !clip->info.graph)
-    waiting_.push_back({std::move(clip)});
+    enqueue({.clip = std::move(clip), .played = offered->second.played});
 }
 
 void Outbox::have(state::AssetId id) {
@@ -139,14 +159,15 @@ bool Outbox::holds(const state::ClipInfo& clip) const {
   if (clip.graph) {
     const auto is_held = [this](const auto& part) { return holds(*part); };
     // A machine's states are tracks of their own.
-    return has_controls_ && (clip.machine() != nullptr || std::ranges::all_of(clip.parts, is_held));
+    return has_controls() &&
+           (clip.machine() != nullptr || std::ranges::all_of(clip.parts, is_held));
   }
   const auto offered = offered_.find(clip.id);
   return offered != offered_.end() && offered->second.held;
 }
 
 bool Outbox::has_clips_of(const state::Track& track) const {
-  bool all = has_controls_ || !track.model_space;
+  bool all = has_controls() || !track.model_space;
   for_each_clip(track, [&](const state::Playable& clip) { all = all && holds(*clip.info); });
   return all;
 }

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "common/net/channel/channel.h"
-#include "common/protocol/records.h"
+#include "common/protocol/negotiation.h"
 #include "server/room/catalog.h"
 
 namespace posewire::replication {
@@ -29,9 +29,10 @@ class Outbox {
  public:
   explicit Outbox(net::Channel& channel) : channel_(&channel) {}
 
-  // Call before anything is offered, if the viewer has agreed to them.
-  void allow_controls() { has_controls_ = true; }
-  bool has_controls() const { return has_controls_; }
+  // Call before anything is offered, with those that the viewer has agreed to.
+  void allow(wire::Capabilities capabilities) { capabilities_ = capabilities; }
+  bool has(wire::Capabilities feature) const { return (capabilities_ & feature) != 0; }
+  bool has_controls() const { return has(wire::kControls); }
 
   // Once a record does not fit the queue, status() says so and the viewer must be closed.
   void send(const wire::ServerRecord& record);
@@ -72,13 +73,17 @@ class Outbox {
     bool fetch = false;
     bool wanted = false;
     bool held = false;
+    bool played = false;  // So it goes ahead of those that an owner only might play.
   };
   struct Transfer {
     std::shared_ptr<const room::ClipVersion> clip;
     std::size_t queued = 0;
+    bool played = false;
   };
 
   void queue(const wire::ServerRecord& record);
+  void note_played(const room::ClipVersion& clip);
+  void enqueue(Transfer transfer);
   bool holds(const state::ClipInfo& clip) const;
   void resize_clip_window();
   void send_piece(state::AssetId id, ByteView data);
@@ -86,7 +91,7 @@ class Outbox {
 
   net::Channel* channel_;
   Status status_;
-  bool has_controls_ = false;
+  wire::Capabilities capabilities_ = 0;
   wire::Changes changes_;
   std::size_t change_bytes_ = 0;
   std::map<state::AssetId, Offered> offered_;

@@ -14,7 +14,7 @@ void introduce_tracks(const Subscription& subscription, const room::TickState& s
   const bool is_exact = subscription.telling == Telling::kExact;
   const RoomTime from = state::window_of(state.rate, state.tick).from;
 
-  wire::CharacterChanges all;
+  wire::CharacterChanges all{.for_owner = subscription.owned};
   for (const state::PlayHistory& play : timeline.plays()) {
     const auto* busy = is_exact ? nullptr : character.publisher().find_inexact(play.back().id);
     for (const state::Track& track :
@@ -35,7 +35,7 @@ void announce_exactly(const Subscription& subscription, const room::TickState& s
                       std::uint32_t viewer, Outbox& outbox) {
   const ReplicatedCharacter& character = *subscription.character;
   const state::Timeline& timeline = *character.state().timeline;
-  wire::CharacterChanges changes;
+  wire::CharacterChanges changes{.for_owner = true};
   for (const state::PlayHistory& play : timeline.plays()) {
     const state::Track* known = state::version_at(play, state.previous_time());
     for (const state::Track& track : state::changes_after(play, state.previous_time())) {
@@ -48,13 +48,22 @@ void announce_exactly(const Subscription& subscription, const room::TickState& s
   if (!changes.empty()) outbox.send_changes(state.tick, subscription.slot, wire::encode(changes));
 }
 
+void announce_ruling(const Subscription& subscription, Tick tick, Outbox& outbox) {
+  const auto& overruling = subscription.character->state().overruling;
+  if (subscription.owned && overruling && outbox.has(wire::kInputs))
+    outbox.send(wire::Ruling{subscription.slot, tick, *overruling});
+}
+
 }  // namespace
 
 void announce_entry(Subscription& subscription, const room::TickState& state, Outbox& outbox) {
   const room::CharacterInfo& info = subscription.character->info();
   outbox.offer(info.rig_version);
+  const bool owned = subscription.owned;
   outbox.send(wire::Enter{subscription.slot, state.tick, info.name(), info.rig_version->id,
-                          info.spawn.ties, subscription.owned});
+                          info.spawn.ties, owned, owned && info.spawn.owner_moves,
+                          !owned || info.spawn.owner_commands});
+  announce_ruling(subscription, state.tick, outbox);
   if (outbox.has_controls()) {
     introduce_tracks(subscription, state, outbox);
   } else {
@@ -66,6 +75,8 @@ void announce_entry(Subscription& subscription, const room::TickState& state, Ou
 
 void announce_changes(Subscription& subscription, const room::TickState& state,
                       std::uint32_t viewer, Outbox& outbox) {
+  if (subscription.character->state().overruling_changed)
+    announce_ruling(subscription, state.tick, outbox);
   if (!outbox.has_controls()) return announce_released_tracks(subscription, state, viewer, outbox);
   if (subscription.telling == Telling::kExact)
     return announce_exactly(subscription, state, viewer, outbox);

@@ -17,7 +17,8 @@ void Headcount::review(const Outbox& outbox, std::size_t following) {
   seconds_behind_ = falls_behind ? seconds_behind_ + 1 : 0;
   if (seconds_behind_ >= kPatience) {
     // Half of what the link could just carry, so that the backlog clears as fast as it can be read.
-    most_ = std::max<std::size_t>(following * carried / made / 2, 1);
+    // The last one goes only if it is too much by itself.
+    most_ = std::max<std::size_t>(following * carried / made / 2, following > 1 ? 1 : 0);
     seconds_behind_ = 0;
   } else if (most_ != kAny && outbox.unsent() == 0) {
     constexpr std::size_t kGrowthDivisor = 16;  // It doubles in about ten seconds.

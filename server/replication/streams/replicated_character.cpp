@@ -13,7 +13,7 @@ void ReplicatedCharacter::refresh(const room::TickState& state, std::uint32_t in
   index_ = index;
   state_ = &state.characters[index];
   position_ = state.history.at(state.tick)[index].root.position;
-  has_changed_ = state_->relevancy_changed || state_->despawned;
+  has_changed_ = state_->relevancy_changed || state_->despawned || state_->overruling_changed;
   if (publisher_is_idle_ && !state_->tracks_changed && !state_->controls_changed) return;
 
   publisher_.update(state, *state_);
@@ -28,7 +28,7 @@ void ReplicatedCharacter::refresh(const room::TickState& state, std::uint32_t in
 }
 
 wire::CharacterChanges ReplicatedCharacter::news_for(std::uint32_t viewer, RoomTime now) const {
-  wire::CharacterChanges news;
+  wire::CharacterChanges news{.for_owner = viewer != 0};
   for (const auto& [known, track] : publisher_.changes())
     news.add(known, *track, now, track->origin.request_of(viewer));
   for (const state::TrackEvent& event : publisher_.told_events()) news.add(event);

@@ -19,10 +19,6 @@ using Style = AnalogCrowd::Style;
 constexpr int kPlayers = 64;
 constexpr std::array kStyleNames{"graph", "still", "adjust"};
 
-bool has_corpus() {
-  return std::filesystem::is_directory(corpus_folder());
-}
-
 void print_viewer(Style style, Mode mode, double loss, double seconds) {
   constexpr double kJoining = 10;  // By then it has every clip.
   Session session;

@@ -125,7 +125,7 @@ int main(int argc, char** argv) try {
   const std::string_view filter = argc > 1 ? argv[1] : "";
   posewire::bots::allow_many_open_files();
   print_rooms(filter);
-  if (filter.empty() && std::filesystem::is_directory(corpus_folder())) print_payloads();
+  if (filter.empty() && has_corpus()) print_payloads();
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

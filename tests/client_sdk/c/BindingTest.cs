@@ -122,6 +122,12 @@ static class BindingTest
         Apply(new Trigger { Character = "p", Name = "jump" });
         Await(() => client.GetMachineState(Read("p"), "player/Body") == "Air", "a state");
         Expect(client.GetMachineState(Read("p"), "player/Move") == null, "no state for what is no machine");
+        client.SetLocalRoot("p", new WorldTransform { Position = new Position { X = 7 }, Rotation = Quat.Identity });
+        CharacterState placed;
+        Expect(client.TryGetState(Read("p"), out placed) && placed.Root.Position.X == 7, "a local root");
+        client.SetLocalRoot("p", null);
+        client.Predict(new Play { Character = "p", Clip = "player/Wave", Key = "k" });
+        Await(() => events.Exists(e => e.Track == "player/Wave"), "a predicted play");
         Apply(new Despawn { Character = "p" });
     }
 

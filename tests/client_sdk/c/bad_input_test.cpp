@@ -40,9 +40,10 @@ TEST(CBadInput, EveryFunctionSurvivesNulls) {
           pw_set_pose_init, pw_drive_init, pw_impulse_init, pw_focus_init, pw_hide_init,
           pw_show_init, pw_load_init, pw_set_shapes_init, pw_raycast_init, pw_batch_init,
           pw_client_send, pw_client_send_batch, pw_client_get_replies, pw_client_play_local,
-          pw_client_stream_pose, pw_clip_create, pw_clip_add_translation, pw_clip_add_rotation,
-          pw_clip_add_scale, pw_clip_add_property, pw_clip_add_marker, pw_clip_set_duration,
-          pw_clip_set_looped, pw_clip_set_priority, pw_clip_build),
+          pw_client_predict, pw_client_set_local_root, pw_client_stream_pose, pw_clip_create,
+          pw_clip_add_translation, pw_clip_add_rotation, pw_clip_add_scale, pw_clip_add_property,
+          pw_clip_add_marker, pw_clip_set_duration, pw_clip_set_looped, pw_clip_set_priority,
+          pw_clip_build),
       testing::Each(PW_NULL_ARGUMENT));
   EXPECT_THAT(each_with_zeros(pw_client_destroy, pw_clip_destroy), testing::Each(PW_OK));
 }

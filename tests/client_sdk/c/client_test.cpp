@@ -148,6 +148,29 @@ TEST_F(CClient, PredictsAPlayAndReportsItsEventsOnce) {
   EXPECT_EQ(ask(despawn.command).status, PW_FORBIDDEN);
 }
 
+TEST_F(CClient, PredictsUnderAKeyAndPlacesItsOwnRootInTheEnginesAxes) {
+  join(Role::kOwner, PW_AXES_UNREAL);
+  auto play = fresh(pw_play_init);
+  play.character = "c";
+  play.clip = "hero/Walk";
+  EXPECT_EQ(pw_client_predict(client, &play), PW_INVALID);
+  play.key = "k";
+  ASSERT_OK(pw_client_predict(client, &play));
+  apply(Play{.character = "c", .clip = "hero/Walk", .key = "k"});
+  const pw_world_transform place{{100, 200, 300}, {0, 0, 0, 1}, {1, 1, 1}};
+  ASSERT_OK(pw_client_set_local_root(client, "c", &place));
+  run(90);
+  EXPECT_EQ(all<pw_track>(pw_character_get_tracks, client, find()).size(), 1);
+  pw_character_info info;
+  ASSERT_OK(pw_character_get_info(client, find(), &info, sizeof info));
+  EXPECT_THAT(numbers(info.root.position), near({100, 200, 300}));
+
+  ASSERT_OK(pw_client_set_local_root(client, "c", nullptr));
+  run(30);
+  ASSERT_OK(pw_character_get_info(client, find(), &info, sizeof info));
+  EXPECT_THAT(numbers(info.root.position), near({0, 0, 0}));
+}
+
 TEST_F(CClient, KeepsLocalTracksLocalAndTheirNamesUntilTheNextUpdate) {
   join();
   auto play = fresh(pw_play_init);

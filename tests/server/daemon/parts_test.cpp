@@ -56,6 +56,10 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
     owner_live_poses_per_second = 3
     owner_max_speed = 2
     owner_max_reach = 1
+    owner_max_move_speed = 8
+    owner_max_fade = 3
+    owner_max_additive = 2
+    owner_bytes_per_second = 2000
     idle_timeout = 9
     record = true)");
   ASSERT_TRUE(settings) << settings.error().message;
@@ -73,7 +77,8 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
                   R"({"range":50,"rate":4,"tolerance_scale":8}],"max_characters":7,)"
                   R"("max_viewers":6,"max_viewer_budget":5000,"owner_commands_per_second":4,)"
                   R"("owner_live_poses_per_second":3,"owner_max_speed":2,"owner_max_reach":1,)"
-                  R"("idle_timeout":9,"record":true})");
+                  R"("owner_max_move_speed":8,"owner_max_fade":3,"owner_max_additive":2,)"
+                  R"("owner_bytes_per_second":2000,"idle_timeout":9,"record":true})");
   RoomSettings again;
   Status status;
   read_room({*formats::parse_object(text), status}, again);

@@ -258,5 +258,28 @@ TEST_F(Embedded, ServesItsSocketAndTheGamesTransportTogether) {
   EXPECT_TRUE(remote.find("c"));
 }
 
+TEST_F(Embedded, PassesOwnersCommandsThroughAVetoThatMayActItself) {
+  std::vector<std::string> asked;
+  start_with_peers({.veto = [&](std::string_view viewer, const Command& command) -> Status {
+    const std::string& clip = std::get<Play>(command).clip;
+    asked.push_back(std::string(viewer) + " " + clip);
+    if (clip != "hero/Run") return {};
+    apply(Play{"mine", "hero/Idle"});
+    return Error{ErrorCode::kForbidden, "out of breath"};
+  }});
+  apply(Spawn{.character = "mine", .rig = "hero", .owner = "ann"});
+  Client& ann = join(1, *server->issue_token("ann", Role::kOwner));
+  run(20);
+  for (const Play& play :
+       {Play{"mine", "hero/Run"}, Play{"mine", "hero/Walk"}, Play{"c", "hero/Walk"}})
+    ASSERT_EQ(why(ann.send(play)), "");
+  run(20);
+  EXPECT_THAT(asked, ElementsAre("ann hero/Run", "ann hero/Walk"));
+  const std::span<const TrackState> shown = ann.find("mine")->tracks();
+  ASSERT_EQ(shown.size(), 2);
+  EXPECT_EQ(shown[0].clip, "hero/Idle");
+  EXPECT_EQ(shown[1].clip, "hero/Walk");
+}
+
 }  // namespace
 }  // namespace posewire

@@ -25,7 +25,7 @@ class Takes19 {
         viewer(session.join(
             {.name = "v", .link = link, .frame_jitter = std::chrono::milliseconds(2)})) {
     static const std::vector<std::shared_ptr<const room::AssetPack>> takes = [] {
-      if (std::filesystem::is_directory(corpus_folder())) return capture_takes();
+      if (has_corpus()) return capture_takes();
       std::vector<std::shared_ptr<const room::AssetPack>> packs;
       for (const anim::Bundle& take : stand_in_takes())
         packs.push_back(require(room::prepare(take)));

@@ -131,13 +131,17 @@ BytesASecond rates_of_a_crowd(const Pack& pack, double speed) {
   Session::Viewer& hybrid = session.join(
       {.name = "hybrid", .client = {.mode = Mode::kHybrid}, .link = link_with_rtt(0.1)});
   joints.measured = hybrid.measured = false;
-  session.run_to(4);  // By now the clips have been downloaded.
+  session.run_to(8);  // By now the clips have been downloaded, and frames are chained.
   const std::pair before(joints.bytes(), hybrid.bytes());
   hybrid.measured = true;
-  session.run_to(6);
-  EXPECT_LT(hybrid.display.error().quantile(0.99), 0.002);
-  return {static_cast<double>(joints.bytes() - before.first) / 2,
-          static_cast<double>(hybrid.bytes() - before.second) / 2};
+  session.run_to(12);
+  const double error = hybrid.display.error().quantile(0.99);
+  EXPECT_LT(error, 0.002);
+  const BytesASecond rates{static_cast<double>(joints.bytes() - before.first) / 4,
+                           static_cast<double>(hybrid.bytes() - before.second) / 4};
+  testing::Test::RecordProperty("figures", fmt::format("joints {} B/s, hybrid {} B/s and {:.5f} m",
+                                                       rates.joints, rates.hybrid, error));
+  return rates;
 }
 
 TEST_P(Figures, HybridModeTakesUnderATwentiethOfTheBytesOnTheSpot) {

@@ -73,7 +73,7 @@ TEST_F(Negotiation, OneRoomServesEachViewerInTheBestCodecThatItHas) {
   match.run(70);
 
   EXPECT_EQ(old_client.connection.welcome()->codec, codec::built_in_codecs().back()->id());
-  EXPECT_EQ(old_client.connection.welcome()->capabilities, wire::kControls);
+  EXPECT_EQ(old_client.connection.welcome()->capabilities, wire::kControls | wire::kInputs);
   EXPECT_EQ(new_client.connection.welcome()->codec, FlippedCodec::kId);
   EXPECT_EQ(new_client.connection.welcome()->capabilities, 0b010);
   for (const BareRoom::Peer* peer : {&old_client, &new_client}) {
@@ -103,7 +103,7 @@ TEST_F(Negotiation, ANewerClientFallsBackOnAnOlderServer) {
   const BareRoom::Peer& client = match.join("new", {.abilities = newer});
   match.run(40);
   EXPECT_EQ(client.connection.welcome()->codec, codec::built_in_codecs().back()->id());
-  EXPECT_EQ(client.connection.welcome()->capabilities, wire::kControls);
+  EXPECT_EQ(client.connection.welcome()->capabilities, wire::kControls | wire::kInputs);
   EXPECT_LT(error_of(match, client), 0.003);
 }
 

@@ -172,5 +172,18 @@ TEST(Simulate, RefusesABadFileWithThePlaceAndTheCause) {
   }
 }
 
+TEST(Simulate, HasAViewerPredictAPlayThatALaterStepConfirms) {
+  const std::string start = R"({"duration": 3, "assets": [{"path": "door.xml"}],
+      "viewers": [{"name": "v", "link": {"rtt": 0.15}}],
+      "steps": [{"at": 0, "spawn": {"character": "c", "rig": "door", "owner": "v"}},)";
+  const std::string play = R"("play": {"character": "c", "clip": "door/Open", "key": "k"}})";
+  const Lines lines = simulate(start + R"({"at": 1.5, "by": "v", "predict": true, )" + play +
+                               R"(, {"at": 1.6, )" + play + "]}");
+  EXPECT_THAT(having(lines, R"("played")"), ElementsAre(HasSubstr(R"("who":"v","time":1.3)"),
+                                                        HasSubstr(R"("who":"server","time":1.6)")));
+  EXPECT_THAT(simulate(start + R"({"at": 1, "predict": true, )" + play + "]}"),
+              ElementsAre(HasSubstr("steps[1].predict: it needs a play, and a viewer")));
+}
+
 }  // namespace
 }  // namespace posewire::test

@@ -9,15 +9,17 @@
 #include "common/anim/data/rig.h"
 #include "common/state/playhead.h"
 
-namespace posewire::room {
+namespace posewire::state {
 
 // The joints that `pose` commands have set over the clips. A pure function of time between
 // commands, and that time is on the character's own clock.
 class OutsidePose {
  public:
   // Returns whether the pose is cut. A fade of 0 is a cut, except on joints that were set a moment
-  // ago: a game that sets a joint again and again is drawing a motion.
-  Result<bool> set(const anim::Rig& rig, const SetPose& command, RoomTime now, RoomTime room_time);
+  // ago: a game that sets a joint again and again is drawing a motion. An owner's
+  // arrives unevenly, so its steps are given a fade of `smoothing`.
+  Result<bool> set(const anim::Rig& rig, const SetPose& command, RoomTime now, RoomTime room_time,
+                   std::optional<Duration> smoothing = std::nullopt);
   // Hands every joint back to the clips.
   void release(RoomTime now, Duration fade);
 
@@ -35,7 +37,7 @@ class OutsidePose {
   // straight line, and starts exactly where the other was.
   template <typename Value>
   struct Channel {
-    state::Ramp weight;
+    Ramp weight;
     Value from = Value() * 0.0F;
     Value to = Value() * 0.0F;
 
@@ -54,4 +56,4 @@ class OutsidePose {
   std::map<std::size_t, Override> joints_;
 };
 
-}  // namespace posewire::room
+}  // namespace posewire::state

@@ -1,9 +1,11 @@
-#include "server/room/outside_pose.h"
+#include "common/state/outside_pose.h"
+#include "common/state/parameters.h"
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
-namespace posewire::room {
+namespace posewire::state {
 
 template <typename Value>
 Value OutsidePose::Channel<Value>::weighted_at(RoomTime now) const {
@@ -35,29 +37,29 @@ void OutsidePose::Override::reweigh(float weight, RoomTime now, Duration fade) {
 }
 
 Result<bool> OutsidePose::set(const anim::Rig& rig, const SetPose& command, RoomTime now,
-                              RoomTime room_time) {
+                              RoomTime room_time, std::optional<Duration> smoothing) {
   for (const JointPose& pose : command.joints) {
     if (const auto joint = rig.require_joint(pose.joint); !joint) return joint.error();
   }
   constexpr float kLeastWeight = 1e-6F;
   const float weight = command.weight < kLeastWeight ? 0 : std::min(command.weight, 1.0F);
-  const Duration fade = from_seconds(command.fade);
+  const Duration asked = from_seconds(command.fade);
+  const Duration moment = smoothing ? kLongestInputGap : std::chrono::milliseconds(75);
   bool cut = false;
+  // Gives the fade to use.
   const auto note_set = [&](Override& set) {
-    constexpr Duration kMoment = std::chrono::milliseconds(75);
-    const bool in_motion = set.set_at >= room_time - kMoment && weight > 0;
-    cut = cut || (fade == Duration(0) && !in_motion);
-    set.set_at = room_time;
+    const bool in_motion = std::exchange(set.set_at, room_time) >= room_time - moment && weight > 0;
+    if (asked != Duration(0)) return asked;
+    cut = cut || !in_motion;
+    return in_motion ? smoothing.value_or(asked) : asked;
   };
+
   if (command.joints.empty()) {
-    for (auto& [joint, set] : joints_) {
-      note_set(set);
-      set.reweigh(weight, now, fade);
-    }
+    for (auto& [joint, set] : joints_) set.reweigh(weight, now, note_set(set));
   }
   for (const JointPose& pose : command.joints) {
     Override& set = joints_[*rig.find_joint(pose.joint)];
-    note_set(set);
+    const Duration fade = note_set(set);
     if (!pose.position && !pose.rotation) set.reweigh(weight, now, fade);
     if (pose.position) set.position.retarget(to_glm(*pose.position), weight, now, fade);
     if (pose.rotation) {
@@ -107,4 +109,4 @@ std::vector<SetPose> OutsidePose::as_commands(const anim::Rig& rig) const {
   return commands;
 }
 
-}  // namespace posewire::room
+}  // namespace posewire::state
