@@ -5,12 +5,14 @@ posewire_library(listener SOURCES listener.cpp LINK posewire_sim_link posewire_u
 
 posewire_library(bots
   SOURCES
+    analog.cpp
     bot.cpp
     cast.cpp
     controller.cpp
     director.cpp
     event_ledger.cpp
     own_daemon.cpp
+    pilot.cpp
     pose_check.cpp
     ramp.cpp
     report.cpp

@@ -1,6 +1,7 @@
 #include "tools/bots/bot.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace posewire::bots {
@@ -11,14 +12,14 @@ constexpr int kLongestEventDelaySeconds = 60;
 }  // namespace
 
 Result<Bot> Bot::connect(std::string name, const Settings& settings, Totals& totals) {
-  const Result<Token> token = settings.token_for(name, Role::kViewer);
+  const Role role = settings.analog ? Role::kOwner : Role::kViewer;
+  const Result<Token> token = settings.token_for(name, role);
   if (!token) return token.error();
   Result<Client> client = Client::connect(
-      *token,
-      {.mode = settings.mode,
-       .tolerance = settings.tolerance,
-       .budget = settings.budget,
-       .fresh_token = [&settings, name] { return *settings.token_for(name, Role::kViewer); }});
+      *token, {.mode = settings.mode,
+               .tolerance = settings.tolerance,
+               .budget = settings.budget,
+               .fresh_token = [&settings, name, role] { return *settings.token_for(name, role); }});
   if (!client) return client.error();
   return Bot(std::move(name), *std::move(client), settings, totals);
 }
@@ -27,7 +28,24 @@ Bot::Bot(std::string name, Client client, const Settings& settings, Totals& tota
     : name_(std::move(name)),
       client_(std::move(client)),
       patience_(2 * std::chrono::seconds(settings.timeout)),
-      totals_(&totals) {}
+      totals_(&totals) {
+  if (settings.analog) pilot_.emplace(name_, settings, totals);
+}
+
+// Such an event comes ahead of the truth's, so the pilot checks it.
+bool Bot::is_predicted(const Event& event) const {
+  return pilot_ && event.kind != EventKind::kEntered && event.kind != EventKind::kLeft &&
+         pilot_->owns(event.character, *truth_);
+}
+
+void Bot::expect(const Event& event) {
+  if (!is_predicted(event)) ledger_->expect(event);
+}
+
+Tick Bot::settled_through() const {
+  return pilot_ && is_connected() && !done_ ? pilot_->settled_through(client_)
+                                            : std::numeric_limits<Tick>::max();
+}
 
 // An event that is still on its way when a connection ends is not owed.
 void Bot::settle_what_was_heard() {
@@ -42,7 +60,7 @@ void Bot::open_ledger() {
   settled_ = truth_->finished();
 }
 
-void Bot::follow(const Truth* truth) {
+void Bot::follow(Truth* truth) {
   settle_what_was_heard();
   done_ = is_retiring();
   truth_ = truth;
@@ -52,6 +70,7 @@ void Bot::follow(const Truth* truth) {
 void Bot::count_traffic(Instant now) {
   const ClientStats stats = client_.stats();
   totals_->bytes += stats.bytes_received - counted_.bytes_received;
+  totals_->bytes_sent += stats.bytes_sent - counted_.bytes_sent;
   totals_->updates += stats.poses_received - counted_.poses_received;
   counted_ = stats;
   if (!was_connected_) return;
@@ -59,11 +78,24 @@ void Bot::count_traffic(Instant now) {
   totals_->delay_seconds += to_seconds(now - updated_at_) * stats.delay;
 }
 
-void Bot::take_events() {
-  if (joined_by_) ledger_->joined_by(*joined_by_);
-  for (const Event& event : client_.events()) {
-    if (truth_->covers(event.character)) ledger_->receive(event);
+void Bot::receive(std::span<const Event> events) {
+  for (const Event& event : events) {
+    if (truth_->covers(event.character) && !is_predicted(event)) ledger_->receive(event);
   }
+}
+
+void Bot::take_events() {
+  if (!ledger_) {
+    // In a shared room, a long wait would pile up other people's.
+    constexpr std::size_t kMostEarly = 1 << 16;
+    if (early_.events().size() > kMostEarly) early_.clear();
+    for (const Event& event : client_.events()) early_.add(event);
+    return;
+  }
+  if (joined_by_) ledger_->joined_by(*joined_by_);
+  receive(early_.events());
+  early_.clear();
+  receive(client_.events());
   const Tick second = truth_->room().options().tick_rate;
   if (is_retiring() || truth_->finished() < settled_ + second) return;
   settled_ = truth_->finished();
@@ -81,10 +113,15 @@ void Bot::update(Instant now) {
   } else if (client_.close_reason()) {
     totals_->last_loss = client_.close_reason()->message;
   }
-  if (ledger_) take_events();
+  take_events();
+  if (pilot_ && truth_ != nullptr) {
+    pilot_->listen(client_, *truth_);
+    if (!is_retiring()) pilot_->play(client_, *truth_);
+  }
   if (was_connected_ && !is_connected()) {
     ++totals_->connections_lost;
     counted_ = {};
+    early_.clear();
     joined_by_.reset();
     follow(truth_);
   }

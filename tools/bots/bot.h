@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 
+#include "common/state/event_buffer.h"
 #include "tools/bots/event_ledger.h"
+#include "tools/bots/pilot.h"
 #include "tools/bots/report.h"
 #include "tools/bots/settings.h"
 #include "tools/bots/truth.h"
@@ -23,8 +25,10 @@ class Bot {
   bool is_connected() const { return client_.state() == ConnectionState::kConnected; }
 
   // From now on it answers to this truth, or to none. That must last until the next call.
-  void follow(const Truth* truth);
-  void expect(const Event& event) { ledger_->expect(event); }
+  void follow(Truth* truth);
+  void expect(const Event& event);
+  // The truth must not pass this tick, on which commands of its own may yet land.
+  Tick settled_through() const;
   std::span<const Character> to_draw() const;
 
   // It stops drawing, and is done once it has all that the truth has so far, or has waited too
@@ -42,6 +46,8 @@ class Bot {
   Bot(std::string name, Client client, const Settings& settings, Totals& totals);
 
   void count_traffic(Instant now);
+  bool is_predicted(const Event& event) const;
+  void receive(std::span<const Event> events);
   void take_events();
   void settle_what_was_heard();
   void open_ledger();
@@ -52,8 +58,11 @@ class Bot {
   Client client_;
   Duration patience_;
   Totals* totals_;
-  const Truth* truth_ = nullptr;
+  std::optional<Pilot> pilot_;
+  Truth* truth_ = nullptr;
   std::optional<EventLedger> ledger_;  // Of this connection and this truth.
+  state::EventBuffer
+      early_;  // Events that came while the controller's reply had yet to start a truth.
   Tick settled_ = 0;
 
   bool was_connected_ = false;

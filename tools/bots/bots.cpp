@@ -51,6 +51,8 @@ class Bots final : public cli::Command {
     if (server_.has_value() != key_file_.has_value())
       return cli::wrong_call("--server and --key-file go together");
     if (!server_ && (admin_ || room_)) return cli::wrong_call("--admin and --room need --server");
+    if (settings_.analog && (settings_.churn || settings_.physics))
+      return cli::wrong_call("--analog goes with neither --churn nor --physics");
     settings_.room = room_.value_or(settings_.room);
     settings_.mode = mode_ == "hybrid" ? Mode::kHybrid : Mode::kJoints;
     if (ramp_ && server_ && !admin_) return cli::wrong_call("--ramp with --server needs --admin");
@@ -138,6 +140,8 @@ class Bots final : public cli::Command {
         ->type_name("HEIGHT");
     add_number(app, "--gravity", settings_.gravity, "The room's gravity, downwards", {0, 1e4});
     app.add_flag("--churn", settings_.churn, "Keep replacing viewers, characters and a clip");
+    app.add_flag("--analog", settings_.analog,
+                 "Players on analog sticks, each client playing one of them");
     app.add_flag("--ramp", ramp_,
                  "Grow both counts, run after run, to the largest crowd that is held");
     add_number(app, "--seed", settings_.seed, "Decides what the characters do");

@@ -99,6 +99,7 @@ Part general_part(const Candidate& candidate) {
   const std::size_t waist = find_waist(rig);
   const std::string& waist_name = rig.joints()[waist].name;
   Part part{.rig = candidate.name,
+            .skeleton = candidate.rig,
             .gaits = candidate.acts,
             .layers = candidate.acts,
             .soft_joints = {waist_name},

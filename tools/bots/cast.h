@@ -36,6 +36,7 @@ struct Act {
 // A rig, and what to play on it.
 struct Part {
   std::string rig;
+  std::shared_ptr<const anim::Rig> skeleton;
   std::vector<Act> gaits;   // One at a time. The first is for standing still.
   std::vector<Act> layers;  // Now and then, over a gait.
 

@@ -8,12 +8,19 @@
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "tools/bots/analog.h"
+#include "tools/bots/director.h"
 
 namespace posewire::bots {
 namespace {
 
 // Time for a lost batch to be sent again, or a clip to be read, before its tick comes.
 constexpr double kLeadSeconds = 0.4;
+
+std::unique_ptr<Script> script_for(const Settings& settings, std::vector<Part> parts) {
+  if (settings.analog) return std::make_unique<AnalogScript>(settings);
+  return std::make_unique<Director>(settings, std::move(parts));
+}
 
 Load unload(std::string name) {
   return {.name = std::move(name), .data = wire::encode(anim::Bundle())};
@@ -22,7 +29,9 @@ Load unload(std::string name) {
 }  // namespace
 
 Controller::Controller(const Settings& settings, Packs packs, std::vector<Part> parts)
-    : settings_(&settings), packs_(std::move(packs)), director_(settings, std::move(parts)) {}
+    : settings_(&settings),
+      packs_(std::move(packs)),
+      script_(script_for(settings, std::move(parts))) {}
 
 // The server may not have noticed that an earlier connection is lost. It clears that one's
 // characters away when it does, as long as no other has taken its name.
@@ -90,7 +99,7 @@ Tick Controller::lead() const {
 Status Controller::open() {
   stage_ = Stage::kPlaying;
   next_tick_ = client_->newest_tick() + lead();
-  return send(director_.open(*find_parts(packs_in_room()), viewer_name(), character_prefix()),
+  return send(script_->open(*find_parts(packs_in_room()), viewer_name(), character_prefix()),
               next_tick_++);
 }
 
@@ -99,7 +108,7 @@ Status Controller::play() {
   // After a stall the play pauses, rather than have all that it missed land on one tick.
   next_tick_ = std::max(next_tick_, newest + 1);
   for (const Tick last = newest + lead(); next_tick_ <= last; ++next_tick_) {
-    if (Status sent = send(director_.step(1.0 / client_->tick_rate()), next_tick_); !sent)
+    if (Status sent = send(script_->step(1.0 / client_->tick_rate()), next_tick_); !sent)
       return sent;
   }
   const Tick first_unsure = unanswered_.empty() ? next_tick_ : unanswered_.front().tick;
@@ -168,9 +177,10 @@ Status Controller::update(Instant now) {
 
 void Controller::leave() {
   std::vector<Command> commands;
-  if (stage_ == Stage::kPlaying) commands = director_.close();
+  if (stage_ == Stage::kPlaying) commands = script_->close();
   for (const auto& pack : uploaded_) commands.emplace_back(unload(pack->bundle.name));
-  if (settings_->churn) commands.emplace_back(unload(director_.reloaded_name()));
+  if (settings_->churn || settings_->analog)
+    commands.emplace_back(unload(settings_->own_assets_name()));
   const std::optional<Tick> tick =
       stage_ == Stage::kPlaying ? std::optional(next_tick_) : std::nullopt;
   const bool was_connected = stage_ != Stage::kConnecting;

@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "tools/bots/cast.h"
-#include "tools/bots/director.h"
+#include "tools/bots/script.h"
 #include "tools/bots/settings.h"
 #include "tools/bots/truth.h"
 
 namespace posewire::bots {
 
-// Stands in for a game's server: sees that the room has the assets, sends the director's commands
+// Stands in for a game's server: sees that the room has the assets, sends the script's commands
 // a little ahead of their ticks, and tells the truth where they landed. After a lost connection it
 // does all that again, with new names for the characters.
 class Controller {
@@ -75,7 +75,7 @@ class Controller {
   const Settings* settings_;
   Packs packs_;
   Packs uploaded_;  // The same under names of the run's own, if the room lacked any.
-  Director director_;
+  std::unique_ptr<Script> script_;
   std::optional<Client> client_;
   std::uint32_t attempts_ = 1;
   Stage stage_ = Stage::kConnecting;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/assets/assets.h"
+#include "tools/bots/circle.h"
 
 namespace posewire::bots {
 namespace {
@@ -19,8 +20,6 @@ constexpr double kLayerFade = 0.4;
 constexpr double kLayerStarts = 0.3;  // Into a beat.
 constexpr double kLayerStops = 1.8;
 
-constexpr double kRadius = 3;
-constexpr double kSpacing = 2 * kRadius + 1;
 constexpr double kAcceleration = 10;
 
 constexpr double kShoveEvery = 3;
@@ -92,17 +91,8 @@ bool Director::is_down(const Actor& actor) {
 }
 
 Move Director::placement(const Actor& actor) const {
-  const auto columns = static_cast<std::size_t>(std::ceil(std::sqrt(actors_.size())));
-  const auto centre = [columns](std::size_t index) {
-    return kSpacing * (static_cast<double>(index) - static_cast<double>(columns - 1) / 2);
-  };
-  const double half_turn = (actor.angle + std::numbers::pi / 2) / 2;  // Rigs face +Z.
-  return {
-      name_of(actor),
-      Position{centre(actor.place % columns) + kRadius * std::sin(actor.angle),
-               settings_->ground.value_or(0),
-               centre(actor.place / columns) + kRadius * std::cos(actor.angle)},
-      Quat{0, static_cast<float>(std::sin(half_turn)), 0, static_cast<float>(std::cos(half_turn))}};
+  const Placement place = Circle(actor.place, *settings_).at(actor.angle);
+  return {name_of(actor), to_plain(place.position), to_plain(place.rotation)};
 }
 
 Play Director::gait_of(const Actor& actor) const {
@@ -123,7 +113,7 @@ Load Director::reload() {
   Act& gait = parts_.front().gaits.back();
   auto clip = std::make_shared<anim::Clip>(*gait.clip);
   clip->markers = {{"version", clip->duration / 2, std::to_string(++reloads_)}};
-  gait.name = reloaded_name();
+  gait.name = settings_->own_assets_name();
   return {.name = gait.name, .data = wire::encode(anim::Bundle{.clips = {{"", std::move(clip)}}})};
 }
 
@@ -223,7 +213,7 @@ void Director::act(Actor& actor, double seconds, std::vector<Command>& out) {
   const double wanted = is_down(actor) ? 0 : part.gaits[actor.gait].ground_speed;
   const double change = kAcceleration * seconds;
   actor.speed = std::clamp(wanted, actor.speed - change, actor.speed + change);
-  actor.angle += actor.speed * seconds / kRadius;
+  actor.angle += actor.speed * seconds / Circle::kRadius;
   if (actor.speed > 0) out.emplace_back(placement(actor));
 }
 

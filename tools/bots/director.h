@@ -8,25 +8,22 @@
 #include <vector>
 
 #include "tools/bots/cast.h"
+#include "tools/bots/script.h"
 #include "tools/bots/settings.h"
 
 namespace posewire::bots {
 
-// Makes up what the characters do, a tick at a time. Each goes round a circle of its own, and
-// changes clip every beat of 2 s. The same settings always give the same commands.
-class Director {
+// A crowd in which each character goes round a circle of its own, and changes clip every beat of
+// 2 s.
+class Director final : public Script {
  public:
   // `settings` must outlive it.
   Director(const Settings& settings, std::vector<Part> parts);
 
-  // The commands that bring every character on as it now is. They belong to `owner`, and their
-  // names begin with `prefix`. The parts may differ from before in their assets' names only.
-  std::vector<Command> open(std::vector<Part> parts, std::string owner, std::string prefix);
-  std::vector<Command> step(double seconds);
-  std::vector<Command> close() const;
-
-  // The name of the assets that churn loads again and again.
-  std::string reloaded_name() const { return settings_->run_name + "-live"; }
+  std::vector<Command> open(std::vector<Part> parts, std::string owner,
+                            std::string prefix) override;
+  std::vector<Command> step(double seconds) override;
+  std::vector<Command> close() const override;
 
  private:
   enum class Stunt : std::uint8_t { kNone, kShoved, kFalls };

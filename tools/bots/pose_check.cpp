@@ -26,10 +26,10 @@ void PoseCheck::compare(std::string_view character, RoomTime time,
   meter_.compare(joints, state, *actual, time);
 }
 
-void PoseCheck::sample(const Character& drawn, const Truth& truth) {
+void PoseCheck::sample(const Character& drawn, std::span<const WorldTransform> joints,
+                       const Truth& truth) {
   meter_.count(drawn);
   const RoomTime time(from_seconds(drawn.time()));
-  const std::span<const WorldTransform> joints = drawn.world_pose();
   if (has_reached(truth, time)) return compare(drawn.name(), time, joints, truth);
   if (waiting_joints_ + joints.size() > kMostWaitingJoints) {
     ++unchecked_;

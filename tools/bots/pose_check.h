@@ -15,7 +15,7 @@ namespace posewire::bots {
 // Measures what bots draw against the truth. A drawing that is ahead of the truth waits for it.
 class PoseCheck {
  public:
-  void sample(const Character& drawn, const Truth& truth);
+  void sample(const Character& drawn, std::span<const WorldTransform> joints, const Truth& truth);
   // Call after each tick that the truth finishes.
   void catch_up(const Truth& truth);
   bool is_waiting() const { return !waiting_.empty(); }

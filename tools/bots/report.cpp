@@ -25,6 +25,10 @@ double frame_rate(const Report& report) {
   return share(static_cast<double>(report.frames), report.seconds);
 }
 
+double sent_per_client_second(const Totals& totals) {
+  return share(static_cast<double>(totals.bytes_sent), totals.client_seconds);
+}
+
 std::string event_faults(const EventCounts& events) {
   return fmt::format("{} missing, {} duplicated, {} unexpected, {} out of order", events.missing(),
                      events.duplicated, events.unexpected, events.out_of_order);
@@ -57,8 +61,12 @@ std::string as_table(const Report& report) {
   table.add_row({"run", fmt::format("{} characters for {:.1f} s, drawn {:.1f} times a second",
                                     report.characters, report.seconds, frame_rate(report))});
   table.add_row({"updates", std::to_string(totals.updates)});
-  table.add_row({"traffic", fmt::format("{:.0f} bytes a second to each client",
-                                        bytes_per_client_second(totals))});
+  table.add_row(
+      {"traffic", fmt::format("{:.0f} bytes a second to each client, and {:.0f} from it",
+                              bytes_per_client_second(totals), sent_per_client_second(totals))});
+  if (report.owners > 0)
+    table.add_row(
+        {"owners", fmt::format("{}, with {} faults", report.owners, totals.owner_faults)});
   table.add_row(
       {"error",
        fmt::format("p50 {:.2f} mm, p99 {:.2f} mm, max {:.2f} mm", report.error.quantile(0.5) * 1e3,
@@ -104,7 +112,10 @@ json::Json as_json(const Report& report) {
           {"starved", report.starved},
           {"delay", delay(totals)},
           {"joins", totals.joins},
-          {"connections_lost", totals.connections_lost}};
+          {"connections_lost", totals.connections_lost},
+          {"bytes_sent_per_client_second", sent_per_client_second(totals)},
+          {"owners", report.owners},
+          {"owner_faults", totals.owner_faults}};
 }
 
 Status verdict(const Report& report, double max_error) {
@@ -127,6 +138,9 @@ Status verdict(const Report& report, double max_error) {
     add(fmt::format("events: {} (first, {})", event_faults(totals.events),
                     totals.events.first_fault));
   }
+  if (totals.owner_faults > 0)
+    add(fmt::format("owners: {} faults (first, {})", totals.owner_faults,
+                    totals.first_owner_fault));
   if (totals.never_seen > 0)
     add(fmt::format("{} times, a client never drew a character", totals.never_seen));
   if (report.error.count() <= report.unchecked) {

@@ -20,10 +20,13 @@ struct Totals {
   std::string last_loss;      // Why.
   std::uint64_t updates = 0;  // Poses of one character at one tick.
   std::uint64_t bytes = 0;
+  std::uint64_t bytes_sent = 0;
   double client_seconds = 0;
   double delay_seconds = 0;      // The delay, weighted by client_seconds.
   std::uint64_t never_seen = 0;  // Characters that a bot should have drawn, and did not.
   EventCounts events;
+  std::uint64_t owner_faults = 0;
+  std::string first_owner_fault;
 };
 
 struct Report {
@@ -33,6 +36,7 @@ struct Report {
   double listener_share = 1;  // The poses that the others were sent, as a share of what those were.
   bool controller_connected = false;
   std::size_t characters = 0;
+  std::size_t owners = 0;
   double seconds = 0;
   std::uint64_t frames = 0;
   Totals totals;

@@ -2,6 +2,8 @@
 
 #include <posewire/token.h>
 
+#include <fmt/format.h>
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -35,11 +37,20 @@ struct Settings {
   std::uint32_t seed = 1;
   bool physics = false;
   bool churn = false;
+  bool analog = false;
 
   double max_error = 0.03;  // At the 99th percentile.
 
   // Begins every name that the run makes up, so that it can share a room with others.
   std::string run_name;
+
+  std::string viewer_name(std::size_t number) const {
+    return fmt::format("{}-viewer-{}", run_name, number);
+  }
+  // Of the assets that the run makes for itself: churn's clip, or the analog players' blends.
+  std::string own_assets_name() const { return run_name + "-live"; }
+  // The first so many characters are each played by the viewer of the same number.
+  std::size_t owners() const { return analog ? std::min({clients, decoding, characters}) : 0; }
 
   // Fails only for an address, room or name that no token can hold.
   Result<Token> token_for(const std::string& viewer, Role role) const {

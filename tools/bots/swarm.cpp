@@ -1,9 +1,11 @@
 #include "tools/bots/swarm.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "common/base/error.h"
+#include "tools/bots/analog.h"
 
 namespace posewire::bots {
 namespace {
@@ -27,10 +29,11 @@ Swarm::Swarm(Settings settings, Packs packs, std::vector<Part> parts)
       controller_(settings_, std::move(packs), std::move(parts)),
       report_{.clients = settings_.clients,
               .decoding = std::min(settings_.decoding, settings_.clients),
-              .characters = settings_.characters} {}
+              .characters = settings_.characters,
+              .owners = settings_.owners()} {}
 
 std::string Swarm::next_viewer_name() {
-  return fmt::format("{}-viewer-{}", settings_.run_name, ++last_bot_);
+  return settings_.viewer_name(++last_bot_);
 }
 
 Status Swarm::add_listener() {
@@ -70,7 +73,9 @@ Status Swarm::follow_truth() {
     poses_.abandon_waiting();
     truth_ = controller_.truth();
   }
-  while (truth_ && truth_->can_advance()) {
+  Tick settled = std::numeric_limits<Tick>::max();
+  for (const Bot& bot : bots_) settled = std::min(settled, bot.settled_through());
+  while (truth_ && truth_->can_advance() && truth_->finished() < settled) {
     Status advanced = truth_->advance([this](const Event& event) {
       for (Bot& bot : bots_) bot.expect(event);
     });
@@ -91,6 +96,21 @@ Status Swarm::churn(Instant now) {
   return {};
 }
 
+// The server replays an owner's moves after a delay of its own choosing, which the truth cannot
+// know. So there the character stands still, and its drawing is turned back along its circle.
+void Swarm::sample(const Character& drawn) {
+  const std::size_t place = AnalogPlayer::place_of(drawn.name());
+  if (place >= settings_.owners()) return poses_.sample(drawn, drawn.world_pose(), *truth_);
+  if (drawn.owned()) return;
+  const AnalogPlayer player(place, settings_);
+  const double turn = player.turn_to_start(to_glm(drawn.root().position),
+                                           truth_->age_of(drawn.name(), drawn.time()).value_or(0));
+  turned_.clear();
+  for (const WorldTransform& joint : drawn.world_pose())
+    turned_.push_back({to_plain(player.circle().turned(to_glm(joint.position), turn))});
+  poses_.sample(drawn, turned_, *truth_);
+}
+
 // Character by character, so that bots whose clocks agree share one evaluation of the truth.
 void Swarm::draw() {
   std::vector<std::span<const Character>> scenes;
@@ -99,7 +119,7 @@ void Swarm::draw() {
   for (std::size_t index = 0; !scenes.empty(); ++index) {
     std::erase_if(scenes, [index](const auto& scene) { return index >= scene.size(); });
     for (const auto& scene : scenes) {
-      if (truth_->covers(scene[index].name())) poses_.sample(scene[index], *truth_);
+      if (truth_->covers(scene[index].name())) sample(scene[index]);
     }
   }
 }

@@ -53,6 +53,7 @@ class Swarm {
   Status follow_truth();
   Status gather(Instant now, bool waited_long);
   Status churn(Instant now);
+  void sample(const Character& drawn);
   void draw();
   Status play(Instant now);
   Status proceed(Instant now);
@@ -66,6 +67,7 @@ class Swarm {
   std::shared_ptr<Truth> truth_;
   Totals totals_;
   PoseCheck poses_;
+  std::vector<WorldTransform> turned_;
   std::list<Bot> bots_;  // Oldest first.
   std::vector<Listener> listeners_;
   std::uint64_t last_bot_ = 0;

@@ -27,11 +27,18 @@ Truth::Truth(const Settings& settings, const Packs& packs, std::string prefix, T
   for (const auto& pack : packs) static_cast<void>(room_.load(pack));
 }
 
-void Truth::record(Tick tick, std::vector<Command> commands) {
-  recorded_.push_back({std::move(commands), tick});
+void Truth::record(Tick tick, std::vector<Command> commands, std::string owner) {
+  recorded_.emplace(tick, Recorded{std::move(commands), std::move(owner)});
 }
 
-Status Truth::apply(const Command& command, const std::function<void(const Event&)>& visit) {
+std::optional<double> Truth::age_of(std::string_view character, double time) const {
+  const room::Character* found = room_.find(character);
+  if (found == nullptr) return std::nullopt;
+  return time - to_seconds(room_.rate().time_of(found->info().first_tick));
+}
+
+Status Truth::apply(const Command& command, const std::string& owner,
+                    const std::function<void(const Event&)>& visit) {
   if (const auto* despawn = std::get_if<Despawn>(&command)) {
     despawned_.emplace(despawn->character, room_.tick());
     visit({EventKind::kLeft, to_seconds(room_.time()), despawn->character});
@@ -40,14 +47,15 @@ Status Truth::apply(const Command& command, const std::function<void(const Event
   if (const auto* spawn = std::get_if<Spawn>(&command)) {
     visit({EventKind::kEntered, to_seconds(room_.time()), spawn->character});
   }
-  return content::apply(room_, command);
+  return content::apply(room_, command, {owner.empty() ? Role::kController : Role::kOwner, owner});
 }
 
 Status Truth::advance(const std::function<void(const Event&)>& visit) {
   const Tick tick = room_.tick();
-  for (; !recorded_.empty() && recorded_.front().tick <= tick; recorded_.pop_front()) {
-    for (const Command& command : recorded_.front().commands) {
-      const Status applied = apply(command, visit);
+  while (!recorded_.empty() && recorded_.begin()->first <= tick) {
+    const Recorded due = std::move(recorded_.extract(recorded_.begin()).mapped());
+    for (const Command& command : due.commands) {
+      const Status applied = apply(command, due.owner, visit);
       if (!applied)
         return located("the server accepted what it should have refused", applied.error());
     }

@@ -249,5 +249,30 @@ TEST_F(Swarms, AgreeOnEventsForEveryKindOfRealFile) {
   EXPECT_EQ(faults_of(run_one(packs), 0.1), "");
 }
 
+TEST_F(Swarms, CheckAnalogPlayersAndTheirOwnersInBothModesAndUnderLoss) {
+  settings.analog = true;
+  for (const Mode mode : {Mode::kJoints, Mode::kHybrid}) {
+    settings.mode = mode;
+    is_lost = std::bernoulli_distribution(mode == Mode::kHybrid ? 0.05 : 0);
+    swarms.clear();
+    start_server();
+    const Report report = run_one();
+    EXPECT_EQ(faults_of(report), "");
+    EXPECT_EQ(report.owners, 3U);
+    EXPECT_GT(report.totals.events.received, 200U);
+    EXPECT_GT(report.error.count(), 5000U);
+  }
+}
+
+TEST_F(Swarms, NoticeAServerThatOverrulesTheirOwners) {
+  settings.analog = true;
+  room().set_veto([](std::string_view /*viewer*/, const Command& command) {
+    return std::holds_alternative<Move>(command) ? Error{ErrorCode::kForbidden, "rooted"}
+                                                 : Status();
+  });
+  EXPECT_THAT(faults_of(run_one()),
+              testing::AllOf(HasSubstr("was refused: move: rooted"), HasSubstr("p99 error")));
+}
+
 }  // namespace
 }  // namespace posewire::bots
