@@ -25,9 +25,9 @@ class RateLimit {
 
  private:
   double credit_at(Instant now) {
-    const double earned = to_seconds(now - asked_at_.value_or(now)) * per_second_;
-    asked_at_ = now;
-    return credit_ = std::min(burst_, credit_ + std::max(earned, 0.0));
+    const Instant before = asked_at_.value_or(now);
+    asked_at_ = std::max(before, now);
+    return credit_ = std::min(burst_, credit_ + to_seconds(*asked_at_ - before) * per_second_);
   }
 
   double per_second_;

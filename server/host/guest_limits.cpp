@@ -13,8 +13,8 @@ constexpr double kFloodTimesLimit = 4;
 constexpr double kFloodSeconds = 4;
 constexpr double kBytesPerCommand = 48;
 
-// A client sends its inputs at most twice a tick.
-constexpr double kInputsPerTick = 2 * wire::Inputs::kMost;
+// A client sends its inputs at most two and a half times a tick.
+constexpr double kInputsPerTick = 3 * wire::Inputs::kMost;
 
 // What may come in every frame must leave this share of the burst for plays and stops.
 constexpr double kKeptForPlays = 0.25;
@@ -63,7 +63,15 @@ bool GuestLimits::take_live_pose(Instant now) {
   return false;
 }
 
-void GuestLimits::note_records(std::size_t bytes, Instant now) {
+void GuestLimits::note_refusals(const BatchResult& result, Instant now) {
+  const auto refused = std::ranges::count_if(result.outcomes, [](const Outcome& outcome) {
+    return outcome.refusal && outcome.refusal->code != ErrorCode::kRateLimited;
+  });
+  if (refused > 0) note_work(static_cast<double>(refused), now);
+}
+
+void GuestLimits::note_records(std::size_t bytes, bool last_was_taken, Instant now) {
+  if (last_was_taken) bytes -= std::min(bytes, wire::largest_record_from(Role::kOwner));
   note_work(static_cast<double>(bytes) / kBytesPerCommand, now);
 }
 

@@ -16,7 +16,9 @@ class GuestLimits {
   Status take_command(const Command& command, Instant now);
   Status take_inputs(std::size_t count, Instant now);
   bool take_live_pose(Instant now);
-  void note_records(std::size_t bytes, Instant now);
+  // Records that were read, less one whose commands were taken.
+  void note_records(std::size_t bytes, bool last_was_taken, Instant now);
+  void note_refusals(const BatchResult& result, Instant now);
 
   // An error once the connection must be closed.
   const Status& status() const { return status_; }

@@ -91,7 +91,7 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
   for (auto next = guests_.begin(); next != guests_.end();) {
     auto& [connection, guest] = *next++;
     guest.live_poses.forget_silent(now);
-    Status status = guest.viewer->status();
+    Status status = guest.limits.status() ? guest.viewer->status() : guest.limits.status();
     if (status && !guest.viewer->agreement() && now - guest.connected_at > kTimeToGreet) {
       status = make_error(ErrorCode::kUnavailable, "the client never said hello");
     }

@@ -97,11 +97,13 @@ class RoomHost {
   // In room_host_intake.cpp.
   void take_records(net::ConnectionId connection, Guest& guest, Instant now);
   void take_unreliable(net::ConnectionId connection, Guest& guest, ByteView bytes, Instant now);
-  void take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
-  void take_inputs(net::ConnectionId connection, Guest& guest, ByteView bytes, Instant now);
+  // These two return whether the rate limits let any command through.
+  bool take_request(net::ConnectionId connection, Guest& guest, wire::Request request, Instant now);
+  bool take_inputs(net::ConnectionId connection, Guest& guest, ByteView bytes, Instant now);
   void take_live_poses(Guest& guest, ByteView bytes, Instant now);
   Status take_live_pose(Guest& guest, RoomTime stamp, const wire::PoseEntry& entry, Instant now);
-  void reply(net::ConnectionId connection, wire::Reply reply);
+  void reply(net::ConnectionId connection, const BatchResult& result, wire::Reply reply,
+             Instant asked_at);
 
   void count(const BatchResult& result);
   void send_to_viewers(Instant now);

@@ -27,20 +27,22 @@ void RoomHost::receive(net::ConnectionId connection, ByteView payload, Instant n
   take_records(connection, guest, now);
   if (!unreliable->empty() && guest.viewer->agreement())
     take_unreliable(connection, guest, *unreliable, now);
-  if (!guest.limits.status()) guest.viewer->fail(guest.limits.status().error());
 }
 
 void RoomHost::take_records(net::ConnectionId connection, Guest& guest, Instant now) {
   replication::Viewer& viewer = *guest.viewer;
   while (guest.limits.status()) {
     std::optional<replication::Viewer::Commands> commands = viewer.next_commands(room_.catalog());
-    if (!viewer.sender().is_controller()) guest.limits.note_records(viewer.take_bytes_read(), now);
-    if (!commands) return;
-    if (auto* request = std::get_if<wire::Request>(&*commands)) {
-      take_request(connection, guest, std::move(*request), now);
-    } else {
-      take_inputs(connection, guest, std::get<wire::InputRecord>(*commands).inputs, now);
+    bool taken = false;
+    if (commands) {
+      auto* request = std::get_if<wire::Request>(&*commands);
+      taken = request != nullptr ? take_request(connection, guest, std::move(*request), now)
+                                 : take_inputs(connection, guest,
+                                               std::get<wire::InputRecord>(*commands).inputs, now);
     }
+    if (!viewer.sender().is_controller())
+      guest.limits.note_records(viewer.take_bytes_read(), taken, now);
+    if (!commands) return;
     ++guest.command_records;
   }
 }
@@ -58,42 +60,50 @@ void RoomHost::take_unreliable(net::ConnectionId connection, Guest& guest, ByteV
   if (!streams->live_poses.empty()) take_live_poses(guest, streams->live_poses, now);
 }
 
-void RoomHost::reply(net::ConnectionId connection, wire::Reply reply) {
+void RoomHost::reply(net::ConnectionId connection, const BatchResult& result, wire::Reply reply,
+                     Instant asked_at) {
+  count(result);
   const auto asker = guests_.find(connection);
-  if (asker != guests_.end()) asker->second.viewer->reply(std::move(reply));
+  if (asker == guests_.end()) return;
+  Guest& guest = asker->second;
+  if (!guest.viewer->sender().is_controller()) guest.limits.note_refusals(result, asked_at);
+  guest.viewer->reply(std::move(reply));
 }
 
-void RoomHost::take_request(net::ConnectionId connection, Guest& guest, wire::Request request,
+bool RoomHost::take_request(net::ConnectionId connection, Guest& guest, wire::Request request,
                             Instant now) {
   Submission submission = submission_by(guest.viewer->sender(), request.id);
-  submission.done = [this, connection, id = request.id](const BatchResult& result) {
-    count(result);
-    reply(connection, {id, result.tick, CompactResult(result).notable});
+  submission.done = [this, connection, id = request.id, now](const BatchResult& result) {
+    reply(connection, result, {id, result.tick, CompactResult(result).notable}, now);
   };
+  bool any_allowed = false;
   if (submission.role != Role::kController) {
     for (const Command& command : request.batch.commands) {
-      Ticket& ticket =
-          submission.tickets.emplace_back(Ticket{request.id + submission.tickets.size()});
-      if (const Status allowed = guest.limits.take_command(command, now); !allowed)
-        ticket.refusal = allowed.error();
+      const Status allowed = guest.limits.take_command(command, now);
+      submission.tickets.push_back({request.id + submission.tickets.size(),
+                                    allowed ? std::nullopt : std::optional(allowed.error())});
+      any_allowed = any_allowed || allowed;
     }
   }
-  if (request.fault)
-    return submission.done(refuse_all(request.batch, *request.fault, room_.tick()));
+  if (request.fault) {
+    submission.done(refuse_all(request.batch, *request.fault, room_.tick()));
+    return false;
+  }
   submission.batch = std::move(request.batch);
   batches_.submit(std::move(submission), room_);
+  return any_allowed;
 }
 
 // Inputs that have overtaken a record will come again, and those that it has overtaken came with
 // it.
-void RoomHost::take_inputs(net::ConnectionId connection, Guest& guest, ByteView bytes,
+bool RoomHost::take_inputs(net::ConnectionId connection, Guest& guest, ByteView bytes,
                            Instant now) {
   std::optional<wire::Inputs> inputs = wire::decode_inputs(bytes);
   if (!inputs) ++counters_.payloads_dropped;
-  if (!inputs || inputs->records_before != guest.command_records) return;
+  if (!inputs || inputs->records_before != guest.command_records) return false;
   std::erase_if(inputs->all,
                 [&](const wire::Input& input) { return input.command <= guest.last_input; });
-  if (inputs->all.empty()) return;
+  if (inputs->all.empty()) return false;
   guest.last_input = inputs->all.back().command;
 
   Submission submission = submission_by(guest.viewer->sender(), 0);
@@ -104,14 +114,14 @@ void RoomHost::take_inputs(net::ConnectionId connection, Guest& guest, ByteView 
     if (!allowed) ticket.refusal = allowed.error();
     ids.push_back(ticket.id);
   }
-  submission.done = [this, connection, ids = std::move(ids)](const BatchResult& result) {
-    count(result);
+  submission.done = [this, connection, ids = std::move(ids), now](const BatchResult& result) {
     wire::Reply answer{ids.back(), result.tick, CompactResult(result).notable, true};
     for (auto& [index, outcome] : answer.outcomes)
       index = static_cast<std::uint32_t>(ids.back() - ids[index]);
-    reply(connection, std::move(answer));
+    reply(connection, result, std::move(answer), now);
   };
   batches_.submit(std::move(submission), room_);
+  return static_cast<bool>(allowed);
 }
 
 // One that is over the rate limit is decoded all the same, since it may become a baseline.

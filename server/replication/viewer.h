@@ -50,8 +50,6 @@ class Viewer {
   std::optional<Commands> next_commands(const room::Catalog& catalog);
   // How many bytes of records it has read since the last call.
   std::size_t take_bytes_read() { return std::exchange(bytes_read_, 0); }
-  // Has it closed at the next tick, and nothing more read.
-  void fail(Error reason) { status_ = std::move(reason); }
   // Goes out behind the changes of the tick being finished, so that it speaks for them too.
   void reply(wire::Reply reply) { replies_.push_back(std::move(reply)); }
 

@@ -44,6 +44,13 @@ wire::Overruling& Character::edit_overruling() {
 void Character::correct_owner() {
   const std::uint32_t next = (corrections() + 1) % wire::Overruling::kCorrectionsModulus;
   edit_overruling().corrections = next;
+  corrected_at_ = now();
+}
+
+// One that was not an input, as in a batch, does not say. It is given longer than any round trip.
+bool Character::is_stale(const std::optional<Sender::MoveStamp>& move) const {
+  if (move) return move->corrections != corrections();
+  return corrections() != 0 && now() - corrected_at_ < std::chrono::seconds(1);
 }
 
 void Character::rule_on_live_pose(const Status& outcome) {

@@ -59,6 +59,8 @@ class Character {
   // How often its owner has been told that the root is not where it put it.
   std::uint32_t corrections() const { return overruling_ ? overruling_->corrections : 0; }
   void correct_owner();
+  // Whether its owner gave a move before it had heard of the last correction.
+  bool is_stale(const std::optional<Sender::MoveStamp>& move) const;
   // Tells its owner whether its live pose is being taken. It needs owner() first.
   void rule_on_live_pose(const Status& outcome);
   Status set_pose(const SetPose& pose, const Sender& sender);
@@ -104,6 +106,7 @@ class Character {
   std::shared_ptr<const CharacterInfo> info_;
   CopyOnWrite<ViewerNames> hidden_from_;
   Overrides overrides_;
+  RoomTime corrected_at_;
 
   CharacterShapes shapes_;
 };

@@ -119,24 +119,27 @@ float peak_weight(std::span<const state::Track* const> tracks, RoomTime now) {
 
 Status check_additive_sum(const Character& character, RoomTime now, const state::Changes& changes,
                           const RoomOptions& options) {
-  const OwnerLedger* ledger = character.owner_ledger();
-  std::vector<const state::Track*> owners;
-  bool rises = false;
-  for (const state::Track& change : changes) {
-    if (!change.additive_base || change.machine != 0) continue;
-    const state::PlayHistory* before = character.timeline().find(change.id);
-    const bool gains = change.weight.to > (before != nullptr ? before->back().weight.to : 0);
-    rises = rises || gains;
-    if (gains || ledger->has_weighted(change.id)) owners.push_back(&change);
-  }
-  if (!rises) return {};
+  const auto is_additive = [](const state::Track& track) {
+    return track.additive_base && track.machine == 0;
+  };
+  if (std::ranges::none_of(changes, is_additive)) return {};
+  const OwnerLedger& ledger = *character.owner_ledger();
+  std::vector<const state::Track*> before;
+  std::vector<const state::Track*> after;
   character.timeline().for_each_at(now, [&](const state::Track& track) {
-    if (ledger->has_weighted(track.id) &&
-        std::ranges::count(changes, track.id, &state::Track::id) == 0)
-      owners.push_back(&track);
+    if (!ledger.has_weighted(track.id)) return;
+    before.push_back(&track);
+    if (std::ranges::count(changes, track.id, &state::Track::id) == 0) after.push_back(&track);
   });
+  for (const state::Track& change : changes) {
+    const state::PlayHistory* play = character.timeline().find(change.id);
+    const bool gains = change.weight.to > (play != nullptr ? play->back().weight.to : 0);
+    if (is_additive(change) && (gains || ledger.has_weighted(change.id))) after.push_back(&change);
+  }
+  // The game may have taken the sum past the limit, and the owner may still bring it down.
   constexpr double kRounding = 1e-3;
-  if (peak_weight(owners, now) <= options.owner_max_additive + kRounding) return {};
+  const double peak = peak_weight(after, now) - kRounding;
+  if (peak <= options.owner_max_additive || peak <= peak_weight(before, now)) return {};
   return make_error(ErrorCode::kLimit,
                     "additive weights would add up to over an owner's limit of {:g}",
                     options.owner_max_additive);

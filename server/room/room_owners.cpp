@@ -26,8 +26,7 @@ Status Room::admit(const Command& command, const Sender& sender) {
   if (Status allowed = authorize(sender, command, character); !allowed) return allowed;
   if (sender_of(command) != Role::kOwner) return veto_ ? veto_(sender.name, command) : Status();
 
-  // Its owner had not yet heard of the correction, and must not undo it.
-  if (sender.move && sender.move->corrections != character->corrections())
+  if (std::holds_alternative<Move>(command) && character->is_stale(sender.move))
     return make_error(ErrorCode::kConflict, "the server has corrected the character's place since");
   if (Status within = check_owner_limits(command, *character, time(), options_); !within)
     return within;

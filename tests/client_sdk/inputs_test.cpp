@@ -122,13 +122,14 @@ TEST_F(OwnerInputs, ThatKeepBeingRefusedStopShowing) {
 }
 
 TEST_F(OwnerInputs, ASetOfAnUnknownNameIsRefusedWholeAndSpoilsNoOther) {
-  send(SetParameters{"c", {{"sped", 1}, {"x", 1}}});
-  send(SetParameters{"c", {{"y", 1}}});
+  send(SetParameters{"c", {{"speed", 3}, {"y", 1}}});
+  send(SetParameters{"c", {{"speed", 4}, {"sped", 1}, {"x", 1}}});
   run_to(3);
   EXPECT_THAT(refusals(), ElementsAre(HasSubstr("'speed'")));
   EXPECT_EQ(parameter("x"), 0);
   EXPECT_EQ(own().parameter("x"), 0);
   EXPECT_EQ(parameter("y"), 1);
+  EXPECT_EQ(parameter("speed"), 3);
 }
 
 TEST_F(OwnerInputs, CommandsDoNotFailForEachOthersSizeAndOneThatIsTooLargeIsRolledBack) {
@@ -159,6 +160,33 @@ TEST_F(OwnerInputs, CommandsDoNotFailForEachOthersSizeAndOneThatIsTooLargeIsRoll
   run_to(5);
   EXPECT_THAT(refusals(), ElementsAre(HasSubstr("over the limit of 65536 bytes")));
   EXPECT_THAT(shown(), ElementsAre("a", "b"));
+}
+
+TEST(LargePoses, InEveryFrameAreNeverRefused) {
+  for (const auto& [count, frame_rate, tick_rate] :
+       {std::tuple(32, 240, 30), {32, 60, 10}, {53, 90, 30}}) {
+    Session session({.room = {.tick_rate = tick_rate}});
+    const anim::Bundle man = stand_in_humanoid();
+    require(session.room().load(require(room::prepare({.name = "man", .rigs = man.rigs}))));
+    session.apply(Spawn{.character = "c", .rig = "man", .owner = "me"});
+    Session::Viewer& me =
+        session.join({.name = "me", .link = link_with_rtt(0.15), .frames_per_second = frame_rate});
+    me.measured = false;
+    session.run_to(2);
+    SetPose pose{"c"};
+    for (const anim::Joint& joint : man.rigs[0].rig->joints().first(count))
+      pose.joints.push_back(
+          {joint.name, to_plain(joint.rest.translation), Quat{0.5F, 0.5F, 0.5F, 0.5F}});
+    me.on_frame = [&] {
+      require(me.client().send(pose));
+      if (count == 32)
+        require(me.client().send(Adjust{.character = "c", .track = "none", .weight = 1}));
+    };
+    session.run_to(count == 32 ? 6 : 14);
+    EXPECT_EQ(session.world().host().counters().refusals[static_cast<int>(ErrorCode::kRateLimited)],
+              0);
+    EXPECT_GT(session.world().host().counters().commands_applied, 35);
+  }
 }
 
 TEST(OwnersClips, ThatArePlayingOvertakeThoseThatItOnlyMightPlay) {

@@ -81,6 +81,17 @@ TEST_F(KeyedPlay, OfAComboIsMatchedByItsKeyAndNotByItsName) {
   EXPECT_EQ(std::ranges::count(kinds(me.events), "ended m"), 3);
 }
 
+TEST_F(KeyedPlay, ThatFindsADeniedOneStillPlayingIsConfirmedInItsPlace) {
+  predict({.character = "c", .clip = "t/ten", .key = "denied"});
+  run_for(0.9);
+  predict({.character = "c", .clip = "t/ten", .key = "granted"});
+  me.on_frame = [&] { EXPECT_NEAR(me.x(), 10, 1e-3); };
+  run_for(0.2);
+  apply(Play{.character = "c", .clip = "t/ten", .key = "granted"});
+  run_for(2);
+  EXPECT_THAT(kinds(me.events), ElementsAre("played t/ten"));
+}
+
 TEST_F(KeyedPlay, BecomesTheClipThatTheServerChose) {
   predict({.character = "c", .clip = "t/ten", .track = "m", .key = "k"});
   run_for(0.1);

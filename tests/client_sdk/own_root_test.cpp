@@ -77,6 +77,17 @@ TEST_F(OwnRoot, IsCorrectedSmoothlyByAControllerAndMovesInFlightDoNotUndoThat) {
   EXPECT_NEAR(own_x(), truth().root().position.x, 0.001);
 }
 
+TEST_F(OwnRoot, CannotUndoACorrectionFromWithinABatchEither) {
+  require(me.client().send(Batch{{Move{"c", Position{1, 0, 0}}}}));
+  run_for(0.04);
+  apply(Move{"c", Position{15, 0, 0}});
+  run_to(4);
+  EXPECT_EQ(truth().root().position.x, 15);
+  require(me.client().send(Batch{{Move{"c", Position{14, 0, 0}}}}));
+  run_to(5);
+  EXPECT_EQ(truth().root().position.x, 14);
+}
+
 TEST_F(OwnRoot, CutsToATeleport) {
   me.on_frame = [&] {
     step(3);

@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t kMostUnanswered = 1 << 20;
 // Small enough for any role's limit on a record, at the usual size of a command.
 constexpr std::size_t kMostShared = 64;
-// More than this would leave a packet no room for a live pose, so it goes in a record.
-constexpr std::size_t kMostInputBytes = 600;
 
 }  // namespace
 
@@ -47,7 +45,7 @@ void CommandQueue::spill_inputs() {
 }
 
 CommandQueue::Added CommandQueue::add(std::span<wire::Input> inputs, RoomTime now) {
-  if (!inputs_.has_room_for(inputs.size())) spill_inputs();
+  if (!inputs_.has_room_for(inputs)) spill_inputs();
   if (!unsent_.empty()) unsent_.back().open = false;
   ++last_id_;
   return {last_id_, inputs_.add(inputs, last_id_, now)};
@@ -157,18 +155,14 @@ bool CommandQueue::send_first(net::Channel& channel, Role role, std::vector<Repl
 }
 
 void CommandQueue::flush(net::Channel& channel, Role role, std::vector<Reply>& replies) {
-  const auto send_all = [&] {
-    while (!unsent_.empty() && send_first(channel, role, replies)) {
-    }
-  };
-  send_all();
-  coded_inputs_.clear();
-  if (inputs_.empty() || !unsent_.empty()) return;
+  while (!unsent_.empty() && send_first(channel, role, replies)) {
+  }
+}
+
+ByteView CommandQueue::inputs() {
+  if (inputs_.empty() || !unsent_.empty()) return {};
   inputs_.encode(records_sent_, coded_inputs_);
-  if (coded_inputs_.size() <= kMostInputBytes) return;
-  coded_inputs_.clear();
-  spill_inputs();
-  send_all();
+  return coded_inputs_;
 }
 
 void CommandQueue::finish(CommandId first, Tick tick, const Outcome& outcome,

@@ -43,8 +43,10 @@ class CommandQueue {
 
   // Hands requests to the channel, as far as it has room.
   void flush(net::Channel& channel, Role role, std::vector<Reply>& replies);
-  // Those that a packet should carry now, if any. Valid until the next flush().
-  ByteView inputs() const { return coded_inputs_; }
+  // Those that a packet should carry now, if any. Valid until the next call.
+  ByteView inputs();
+  // Has them go in a record instead.
+  void spill_inputs();
 
   Status take_reply(wire::Reply reply, std::vector<Reply>& replies);
   // Every command up to this has had its reply, except in batches that were given a tick.
@@ -67,7 +69,6 @@ class CommandQueue {
   };
 
   void note_intent(const Command& command, std::string_view track);
-  void spill_inputs();
   void split_first();
   bool send_inputs(net::Channel& channel);
   bool send_first(net::Channel& channel, Role role, std::vector<Reply>& replies);

@@ -18,6 +18,11 @@ constexpr std::size_t kUploadBytesPerSecond = std::size_t{4} << 20;
 constexpr Duration kUsualUpdateInterval = 16ms;
 // A game at hundreds of frames a second need not send in each of them.
 constexpr Duration kAckSpacing = 12ms;
+// More would leave a packet no room for a live pose, so they go in a record. Those pile up in an
+// outage, and past the second bound the inputs stay where newer ones can replace them.
+constexpr std::size_t kMostInputBytes = 600;
+constexpr std::size_t kMostUnacknowledgedInputBytes = std::size_t{32} << 10;
+
 constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
 
 }  // namespace
@@ -175,6 +180,19 @@ void Connection::queue_records() {
   if (inbox_->replies.size() > first) settle_predictions(first, 0);
 }
 
+ByteView Connection::due_inputs(Instant now, Duration tick) {
+  const Duration waited = inputs_sent_ ? now - *inputs_sent_ : tick;
+  const ByteView inputs = waited >= tick * 2 / 5 ? commands_.inputs() : ByteView();
+  if (inputs.size() <= kMostInputBytes) return inputs;
+  if (waited >= tick * 3 / 4 &&
+      channel_.queued_bytes(Stream::kRecords) < kMostUnacknowledgedInputBytes) {
+    commands_.spill_inputs();
+    queue_records();
+    inputs_sent_ = now;
+  }
+  return {};
+}
+
 void Connection::add_unreliable(ByteView inputs, Instant now) {
   const std::size_t taken = inputs.size() + wire::kOwnerStreamsFraming;
   const ByteView poses =
@@ -196,9 +214,8 @@ void Connection::transmit(Instant now, const SendPayload& send) {
 
   // The server wants inputs once a tick. They ride with its acknowledgement if they can, because a
   // packet of their own would cost as much again.
-  const Duration waited = inputs_sent_ ? now - *inputs_sent_ : 2 * tick;
-  ByteView inputs = waited >= tick * 2 / 5 ? commands_.inputs() : ByteView();
-  const bool is_overdue = !inputs.empty() && waited >= tick * 8 / 5;
+  ByteView inputs = due_inputs(now, tick);
+  const bool is_overdue = !inputs.empty() && (!inputs_sent_ || now - *inputs_sent_ >= tick * 8 / 5);
   bool must_send = is_overdue || (channel_.ack_owed() && now - last_sent_ >= kAckSpacing);
 
   while (true) {
@@ -258,7 +275,7 @@ Commander Connection::commander() {
           newest + channel_.path().rtt + kMargin,
           stamp_of(advanced_at_),
           has_inputs(),
-          has_inputs() && welcome_->role == Role::kOwner};
+          welcome_ ? welcome_->role : Role::kViewer};
 }
 
 Result<RemoteCharacter*> Connection::in_sight(std::string_view character) const {

@@ -86,6 +86,7 @@ class Connection {
   RoomTime stamp_of(Instant now) const { return RoomTime(now - started_.value_or(now)); }
   Result<RemoteCharacter*> in_sight(std::string_view character) const;
   void queue_records();
+  ByteView due_inputs(Instant now, Duration tick);
   void add_unreliable(ByteView inputs, Instant now);
 
   Setup setup_;

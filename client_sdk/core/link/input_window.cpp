@@ -22,20 +22,41 @@ InputWindow::Unanswered* InputWindow::find(CommandId id) {
   return found != unanswered_.end() && found->id == id ? &*found : nullptr;
 }
 
+std::vector<std::span<const wire::Input>> InputWindow::replaced_by(
+    std::span<const wire::Input> inputs) const {
+  const auto is_set_again = [&](const wire::Input& older) {
+    return std::ranges::any_of(inputs,
+                               [&](const wire::Input& newer) { return replaces(newer, older); });
+  };
+  std::vector<std::span<const wire::Input>> commands;
+  for (auto first = inputs_.all.begin(); first != inputs_.all.end();) {
+    const auto end =
+        std::ranges::upper_bound(inputs_.all, first->command, {}, &wire::Input::command);
+    if (std::all_of(first, end, is_set_again)) commands.emplace_back(first, end);
+    first = end;
+  }
+  return commands;
+}
+
+bool InputWindow::has_room_for(std::span<const wire::Input> inputs) const {
+  std::size_t count = inputs_.all.size() + inputs.size();
+  if (count <= wire::Inputs::kMost) return true;
+  for (const auto& values : replaced_by(inputs)) count -= values.size();
+  return count <= wire::Inputs::kMost;
+}
+
 bool InputWindow::add(std::span<wire::Input> inputs, CommandId command, RoomTime now) {
   bool is_doubted = false;
-  std::erase_if(inputs_.all, [&](const wire::Input& older) {
-    if (std::ranges::none_of(inputs,
-                             [&](const wire::Input& newer) { return replaces(newer, older); }))
-      return false;
-    Unanswered& replaced = *find(older.command);
-    if (--replaced.values == 0) replaced.replaced_by = command;
+  for (const auto& values : replaced_by(inputs)) {
+    Unanswered& replaced = *find(values.front().command);
+    replaced.replaced_by = command;
     is_doubted = is_doubted || replaced.is_doubted;
-    return true;
-  });
+  }
+  std::erase_if(inputs_.all,
+                [&](const wire::Input& older) { return find(older.command)->replaced_by != 0; });
   if (inputs.front().is_of_root()) inputs_.moved_at = now;
   for (wire::Input& input : inputs) inputs_.all.emplace_back(std::move(input)).command = command;
-  unanswered_.push_back({.id = command, .values = inputs.size(), .is_doubted = is_doubted});
+  unanswered_.push_back({.id = command, .is_doubted = is_doubted});
   return !is_doubted;
 }
 

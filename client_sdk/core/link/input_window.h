@@ -10,17 +10,15 @@
 
 namespace posewire::sdk {
 
-// An owner's inputs, from when they are given until the server has answered them. A newer value
-// takes the place of an older one, so the window is as small after an outage as in one frame. A
-// command whose values have all been replaced shares the fate of the one that replaced them.
+// An owner's inputs, from when they are given until the server has answered them. A command takes
+// the place of any older one whose values it all sets again, so the window is as small after an
+// outage as in one frame. The older one then shares its fate.
 class InputWindow {
  public:
   // So that two commands of the largest size always fit.
   static constexpr std::size_t kMostOfOneCommand = wire::Inputs::kMost / 2;
 
-  bool has_room_for(std::size_t inputs) const {
-    return inputs_.all.size() + inputs <= wire::Inputs::kMost;
-  }
+  bool has_room_for(std::span<const wire::Input> inputs) const;
   // Returns false if the server is refusing what they replace, and so will likely refuse them.
   bool add(std::span<wire::Input> inputs, CommandId command, RoomTime now);
 
@@ -41,13 +39,14 @@ class InputWindow {
  private:
   struct Unanswered {
     CommandId id = 0;
-    std::size_t values = 0;  // That have not been replaced.
     CommandId replaced_by = 0;
     bool is_doubted = false;  // One that it replaced has been refused.
     std::optional<Error> refusal;
   };
 
   Unanswered* find(CommandId id);
+  // The values of each command that these would replace.
+  std::vector<std::span<const wire::Input>> replaced_by(std::span<const wire::Input> inputs) const;
 
   wire::Inputs inputs_;
   std::deque<Unanswered> unanswered_;

@@ -96,12 +96,15 @@ Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
   return plan_on(character, play, state::PlayContext{character.rig()->rig(), id, find});
 }
 
-bool Commander::will_be_playing(std::string_view character, std::string_view track) const {
+bool Commander::will_be_playing(const Play& play, std::string_view track) const {
+  const std::string& character = play.character;
   if (const std::optional<bool> intended = queue.will_play(character, track)) return *intended;
   const RemoteCharacter* known = replica != nullptr ? replica->find_latest(character) : nullptr;
   const state::Track* playing =
       known != nullptr ? known->server_timeline().playing(track, arrival) : nullptr;
-  return playing != nullptr && playing->name == track;
+  if (playing == nullptr || playing->name != track) return false;
+  // If an owner has taken the name for another clip, the server will take it back.
+  return role != Role::kController || playing->clip.info->name == full_name(play.clip);
 }
 
 Result<CommandId> Commander::send_play(Play play) const {
@@ -111,7 +114,7 @@ Result<CommandId> Commander::send_play(Play play) const {
   // Where a prediction is ahead of the server, it alone knows whether the track is playing.
   const bool ahead =
       owned && character->predictor() != nullptr && character->predictor()->leads(track);
-  if (!play.restart && !ahead && will_be_playing(play.character, track)) return CommandId{0};
+  if (!play.restart && !ahead && will_be_playing(play, track)) return CommandId{0};
 
   Result<state::Changes> changes = owned ? plan_play(*character, play) : Error();
   if (ahead && changes && changes->empty()) return CommandId{0};
@@ -123,7 +126,7 @@ Result<CommandId> Commander::send_play(Play play) const {
 
 CommandQueue::Added Commander::enqueue(const Command& command,
                                        const RemoteCharacter* character) const {
-  if (sends_inputs && may_command(character) && !character->left_at()) {
+  if (sends_inputs() && may_command(character) && !character->left_at()) {
     std::vector<wire::Input> inputs = as_inputs(command, *character, arrival);
     if (!inputs.empty()) return queue.add(inputs, stamp);
   }
@@ -143,7 +146,7 @@ Result<CommandId> Commander::send_other(Command command) const {
     return CommandId{0};
   }
   auto* move = std::get_if<Move>(&command);
-  const bool moves = move != nullptr && sends_inputs && may_command(character) &&
+  const bool moves = move != nullptr && sends_inputs() && may_command(character) &&
                      character->entry().owner_moves && !move->teleport;
   if (moves) *move = character->without_offset(std::move(*move));
 
@@ -208,7 +211,8 @@ Status Commander::predict(const Play& play) const {
   if (is_shown) return {};
   Result<state::Changes> changes = plan_play(character, play);
   if (!changes) return changes.error();
-  if (!changes->empty()) character.predict_under_key(*std::move(changes));
+  character.predict_under_key(*std::move(changes),
+                              play.track.empty() ? full_name(play.clip) : play.track, play.key);
   return {};
 }
 

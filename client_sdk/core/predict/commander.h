@@ -20,8 +20,8 @@ struct Commander {
   const Replica* replica;  // Null before the server's welcome.
   RoomTime arrival;        // The latest that a command sent now would take effect.
   RoomTime stamp;          // This frame's time on the client's own clock.
-  bool has_rulings;        // The server has the inputs capability,
-  bool sends_inputs;       // and this client is an owner.
+  bool has_rulings;        // The server has the inputs capability.
+  Role role;
 
   Result<CommandId> send(Command command) const;
   Result<CommandId> send(Batch batch) const;
@@ -34,7 +34,8 @@ struct Commander {
   CommandQueue::Added enqueue(const Command& command, const RemoteCharacter* character) const;
   Result<RemoteCharacter*> check_unsent(const Play& play) const;
   Result<state::Changes> plan_play(const RemoteCharacter& character, const Play& play) const;
-  bool will_be_playing(std::string_view character, std::string_view track) const;
+  bool sends_inputs() const { return has_rulings && role == Role::kOwner; }
+  bool will_be_playing(const Play& play, std::string_view track) const;
   RemoteCharacter* shown(std::string_view name) const {
     return replica != nullptr ? replica->find_shown(name) : nullptr;
   }

@@ -68,12 +68,28 @@ void Predictor::predict_under_key(state::Changes changes, RoomTime now) {
   for (Track& change : changes) {
     const bool is_new = shown_.find(change.id) == nullptr;
     Play& play = take_over(change, false, now);
-    if (is_new) play.key = change.key;
+    if (is_new && !change.key.empty()) play.keys = {change.key};
     if (!play.local_only) play.expected_until = now + kPatience;
     shown_.record(std::move(change));
   }
   state::propagate(shown_, now);
   pace_blends(now);
+}
+
+void Predictor::add_key(std::string_view track, const std::string& key, RoomTime now) {
+  const Track* holder = shown_.playing(track, now);
+  const auto play = std::ranges::find(plays_, holder != nullptr ? holder->id : 0, &Play::shown_id);
+  if (play == plays_.end() || play->keys.empty() || !play->awaits_key(play->keys.front()) ||
+      play->awaits_key(key))
+    return;
+  constexpr std::size_t kMostKeys = 256;  // More than a second's frames.
+  if (play->keys.size() == kMostKeys) play->keys.erase(play->keys.begin());
+  play->keys.push_back(key);
+  // What it stopped was given the same deadline.
+  const std::optional<RoomTime> deadline = play->expected_until;
+  for (Play& each : plays_) {
+    if (each.expected_until == deadline) each.expected_until = now + kPatience;
+  }
 }
 
 bool Predictor::runs(state::PlayId on_server) const {
@@ -89,9 +105,7 @@ void Predictor::server_refused(CommandId command) {
 
 void Predictor::server_changed(Track change, CommandId cause) {
   // A confirmation that has come in time counts, though the display has yet to reach it.
-  const auto is_confirmed = [&](const Play& play) {
-    return !play.on_server && play.key == change.key;
-  };
+  const auto is_confirmed = [&](const Play& play) { return play.awaits_key(change.key); };
   if (!change.key.empty() && std::ranges::any_of(plays_, is_confirmed)) {
     for (Play& play : plays_) {
       if (play.expected_until) play.expected_until = std::max(*play.expected_until, change.since);
@@ -118,7 +132,7 @@ Predictor::Play* Predictor::find_counterpart(const Change& change) {
   const auto found = std::ranges::find_if(plays_, [&](const Play& play) {
     if (play.on_server) return play.on_server->id == change.track.id;
     const bool is_new = change.track.since == change.track.played_at;
-    if (!play.key.empty()) return is_new && play.expected_until && play.key == change.track.key;
+    if (!play.keys.empty()) return is_new && play.awaits_key(change.track.key);
     return is_new && play.name == change.track.name &&
            (play.expected_until ||
             std::ranges::count(play.awaited, change.cause, &Awaited::command) > 0);
@@ -141,7 +155,7 @@ bool Predictor::show_as_sent(Track change, bool follows_prediction, RoomTime now
   shown_.record(std::move(change));
   // Plays that the server has yet to start will come after this one there.
   for (const Play& play : plays_) {
-    const bool is_coming = !play.awaited.empty() || (!play.key.empty() && play.expected_until);
+    const bool is_coming = !play.awaited.empty() || (!play.keys.empty() && play.expected_until);
     if (is_new && !is_state && !play.on_server && is_coming) shown_.move_to_end(play.shown_id);
   }
   return late;
@@ -163,7 +177,7 @@ bool Predictor::take_change(Change change, RoomTime now) {
   }
   // Nothing more is expected of a confirmed play, unless a later prediction has stopped it.
   const state::PlayHistory* shown = shown_.find(play->shown_id);
-  if (!play->on_server && !play->key.empty() && shown != nullptr &&
+  if (!play->on_server && !play->keys.empty() && shown != nullptr &&
       shown->back().stopped_at == kNever)
     play->expected_until = now;
   play->on_server = std::move(change.track);

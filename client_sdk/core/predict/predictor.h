@@ -47,6 +47,9 @@ class Predictor {
   void predict(const Trigger& trigger, RoomTime now);
   // The same for a play that the game's server is expected to make.
   void predict_under_key(state::Changes changes, RoomTime now);
+  // For a play that changed nothing, because an unconfirmed one holds its track. Either may be
+  // made.
+  void add_key(std::string_view track, const std::string& key, RoomTime now);
   bool runs(state::PlayId on_server) const;
 
   // What the server says, in the order that it does. `cause` is this client's command, or 0.
@@ -77,12 +80,15 @@ class Predictor {
     RoomTime taken_at;                      // Events from then on are this side's to report.
     std::optional<state::Track> on_server;  // The latest version, once there is one.
     std::vector<Awaited> awaited;           // Commands that should change it there too.
-    std::string key;                        // What it was predicted under.
+    std::vector<std::string> keys;          // What it was predicted under.
     bool local_only = false;
     bool playhead_is_wrong = false;
     // The server should do as was done here by then, though no command of this client says so.
     std::optional<RoomTime> expected_until;
 
+    bool awaits_key(const std::string& key) const {
+      return !on_server && expected_until && std::ranges::count(keys, key) > 0;
+    }
     bool is_settled() const { return awaited.empty() && !expected_until; }
   };
 

@@ -201,8 +201,10 @@ void RemoteCharacter::predict(const SetParameters& set, CommandId command) {
   begin_prediction().predict(set, command, time());
 }
 
-void RemoteCharacter::predict_under_key(state::Changes changes) {
-  begin_prediction().predict_under_key(std::move(changes), time());
+void RemoteCharacter::predict_under_key(state::Changes changes, std::string_view track,
+                                        const std::string& key) {
+  if (changes.empty() && predictor_) predictor_->add_key(track, key, time());
+  if (!changes.empty()) begin_prediction().predict_under_key(std::move(changes), time());
 }
 
 void RemoteCharacter::predict(const Trigger& trigger) {

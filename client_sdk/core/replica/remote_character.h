@@ -81,7 +81,7 @@ class RemoteCharacter {
   void predict(state::Changes changes, CommandId command);
   void predict(const SetParameters& set, CommandId command);
   void predict(const Trigger& trigger);
-  void predict_under_key(state::Changes changes);
+  void predict_under_key(state::Changes changes, std::string_view track, const std::string& key);
 
   std::uint32_t corrections() const { return body_ ? body_->overruling().corrections : 0; }
   Move without_offset(Move move) { return body().without_offset(std::move(move), time()); }

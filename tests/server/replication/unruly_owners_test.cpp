@@ -78,6 +78,40 @@ TEST(AnOwner, HasABoundOnItsAdditiveWeightThatCrossFadesDoNotCountTwiceAgainst) 
   EXPECT_TRUE(succeeds(add("a", 1)));
   EXPECT_TRUE(succeeds(stage.attempt(Stop{"c", "b", 10}, kAnn)));
   EXPECT_TRUE(fails_with(add("e", 1), "over an owner's limit of 3")) << "b is still there";
+
+  stage.run_to(20);
+  for (const char* track : {"a", "c"})
+    EXPECT_TRUE(succeeds(stage.attempt(Adjust{"c", track, 0.0F}, kAnn)));
+  for (const char* track : {"f", "g", "h"}) EXPECT_TRUE(succeeds(add(track, 1)));
+  EXPECT_TRUE(fails_with(stage.attempt(Stop{"c", "a", 10}, kAnn), "over an owner's limit of 3"));
+}
+
+TEST(AnOwner, CannotHideItsSquattingFromAControllerThatUsesTheSdk) {
+  Session session;
+  session.apply(Spawn{.character = "c", .rig = "t", .owner = "ann"});
+  require(session.room().apply(
+      Play{.character = "c", .clip = "t/ten", .track = "stun", .weight = 0}, kAnn));
+  const Session::Viewer& game = session.join({.name = "game", .role = Role::kController});
+  session.run_to(1);
+  const Play stun{.character = "c", .clip = "t/twenty", .track = "stun"};
+  require(game.client().send(stun));
+  session.run_to(2);
+  EXPECT_NEAR(game.x(), 20, 1e-3);
+  EXPECT_EQ(*game.client().send(stun), 0);
+}
+
+TEST(AnOwner, ThatFloodsWithInputsThatAreRefusedIsClosed) {
+  Session session;
+  session.apply(Spawn{.character = "c", .rig = "t", .owner = "ann"});
+  Session::Viewer& ann = session.join({.name = "ann"});
+  session.run_to(1);
+  int name = 0;
+  ann.on_frame = [&] {
+    for (int count = 0; count < 110; ++count)
+      static_cast<void>(ann.client().send(SetParameters{"c", {{std::to_string(++name), 1}}}));
+  };
+  session.run_to(6);
+  EXPECT_THAT(ann.client().close_reason().value().message, HasSubstr("far more than the limit"));
 }
 
 TEST(AViewer, LosesTrackOfACharacterThatIsHiddenFromIt) {
