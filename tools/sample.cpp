@@ -87,6 +87,13 @@ class Sample : public cli::Command {
 
  private:
   Result<NamedClip> choose_clip(const anim::Bundle& bundle) const {
+    const auto is_named = [&](const anim::Bundle::NamedGraph& graph) {
+      return graph.name == clip_name_ || bundle.full_name(graph.name) == clip_name_;
+    };
+    if (std::ranges::any_of(bundle.graphs, is_named)) {
+      return invalid("{} is a blend or a machine, whose pose depends on parameters; use simulate",
+                     quote(*clip_name_));
+    }
     if (clip_name_) return find_clip(bundle, *clip_name_);
     if (bundle.clips.empty()) {
       cli::note("the file has no clips, so this is the rest pose");

@@ -45,7 +45,8 @@ std::optional<Track> pace(const Timeline& timeline, const PlayHistory& blend, Ro
     const double top = info.top_speed(track.playhead.looped);
     speed = std::clamp((ahead + owed) / to_seconds(step), -top, top);
   }
-  anim::MarkerChoice choice = info.space->choose_markers(mix, phase, track.marker_choice);
+  anim::MarkerChoice choice =
+      info.space->choose_markers(mix, phase, track.playhead.looped, track.marker_choice);
 
   // Rounding alone must not make a change, or a blend whose parameters are still would never rest.
   constexpr double kNoise = 1e-9;

@@ -47,6 +47,11 @@ Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const T
   if (cycle)
     return invalid("sync_to {} would make {} follow itself", quote(name), quote(follower.name));
   if (leader == nullptr) return located("sync_to", not_playing(timeline, now, name));
+  if (leader->clip.info->machine() != nullptr) {
+    return invalid(
+        "sync_to: {} is a machine, which has no phase; name a state of it, as TRACK/STATE",
+        quote(name));
+  }
   return leader;
 }
 

@@ -53,6 +53,29 @@ TEST_P(Driver, SeesItsParameterAtOnceAndNothingMovesWhenTheServerAgrees) {
   EXPECT_EQ(mine().parameter("speed"), 1);
 }
 
+TEST_P(Driver, DoesNotGoBackAStateWhileSlowMotionOrAPauseHoldsTheServerUp) {
+  start("g/Body");
+  for (const auto& [scale, after] : {std::pair(0.1F, 0.6), {0.0F, 1.0}}) {
+    me.events.clear();
+    send(Trigger{"c", "jump"});
+    wait(after);
+    apply(TimeScale{.scale = scale});
+    wait(6);
+    apply(TimeScale{.scale = 1});
+    wait(2);
+    EXPECT_THAT(states(me.events), ElementsAre("Air", "Ground")) << scale;
+  }
+}
+
+TEST_P(Driver, TakesBackATriggerThatDidNothingAsSoonAsItIsAnswered) {
+  start("g/Body");
+  apply(SetParameters{"c", {{"tired", 1}}});
+  send(Trigger{"c", "jump"});
+  EXPECT_EQ(mine().tracks()[0].state, "Air");
+  wait(0.4);
+  EXPECT_EQ(mine().tracks()[0].state, "Ground");
+}
+
 TEST_P(Driver, HasARefusedParameterTakenBack) {
   start("g/Line");
   send(SetParameters{"c", {{"speed", 1}, {"unheard_of", 1}}});

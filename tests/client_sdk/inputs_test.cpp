@@ -64,8 +64,8 @@ TEST_F(OwnerInputs, AreOutsideTheRateLimitAndEachHasOneReply) {
   EXPECT_NEAR(other.x(), 5, 0.01);
   EXPECT_THAT(refusals(), IsEmpty());
   sent.push_back(sent.back() + 1);
-  std::vector<CommandId> answered;
-  for (const Reply& reply : me.replies) answered.push_back(reply.command);
+  std::vector<CommandId> answered(me.replies.size());
+  std::ranges::transform(me.replies, answered.begin(), &Reply::command);
   EXPECT_EQ(answered, sent);
 }
 

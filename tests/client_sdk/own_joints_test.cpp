@@ -150,6 +150,7 @@ TEST(LivePoseCost, FiftyTwoJointsTakeUnderTenKilobytesASecond) {
 
     const auto rig = pack->bundle.rigs[0].rig->joints().last(52);
     std::vector<JointPose> joints;
+    joints.reserve(rig.size());
     for (const anim::Joint& joint : rig) joints.push_back({joint.name});
     std::mt19937 random(1);
     bool frozen = false;

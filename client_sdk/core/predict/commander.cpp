@@ -57,7 +57,7 @@ void predict_input(RemoteCharacter& character, const Command& command, CommandId
   const auto* trigger = std::get_if<Trigger>(&command);
   const bool has_local_plays = !character.entry().owned && character.predictor() != nullptr;
   if (trigger != nullptr && (may_command(&character) || has_local_plays))
-    character.predict(*trigger);
+    character.predict(*trigger, id);
   const auto* set = std::get_if<SetParameters>(&command);
   if (set != nullptr && may_command(&character)) character.predict(*set, id);
 }

@@ -221,6 +221,7 @@ void Predictor::carry_across(const Play& play, const Track& change, RoomTime now
 }
 
 bool Predictor::take_answer(CommandId last, RoomTime now) {
+  give_up_on_triggers(last, now);
   bool revised = false;
   for (Play& play : plays_) {
     // Whatever is still awaited of an answered command was refused, or did nothing there.

@@ -44,7 +44,7 @@ class Predictor {
   // Applies what a command does. With `command` 0 the server is never told.
   void predict(state::Changes changes, CommandId command, RoomTime now);
   void predict(const SetParameters& set, CommandId command, RoomTime now);
-  void predict(const Trigger& trigger, RoomTime now);
+  void predict(const Trigger& trigger, CommandId command, RoomTime now);
   // The same for a play that the game's server is expected to make.
   void predict_under_key(state::Changes changes, RoomTime now);
   // For a play that changed nothing, because an unconfirmed one holds its track. Either may be
@@ -81,6 +81,7 @@ class Predictor {
     std::optional<state::Track> on_server;  // The latest version, once there is one.
     std::vector<Awaited> awaited;           // Commands that should change it there too.
     std::vector<std::string> keys;          // What it was predicted under.
+    CommandId trigger = 0;  // That led to this state, which the server will enter at once or never.
     bool local_only = false;
     bool playhead_is_wrong = false;
     // The server should do as was done here by then, though no command of this client says so.
@@ -117,6 +118,8 @@ class Predictor {
   bool run_graphs(RoomTime now);
   void run_machines(RoomTime now, std::span<const std::string> triggers, bool has_input);
   void expect_until(state::PlayId machine, RoomTime time);
+  void give_up_on_triggers(CommandId last, RoomTime now);
+  void wait_for_slow_time(RoomTime now);
   void pace_blends(RoomTime now);
   void follow_time_scale(RoomTime now);
   bool release_parameters();

@@ -35,9 +35,34 @@ void Predictor::predict(const SetParameters& set, CommandId command, RoomTime no
   pace_blends(now);
 }
 
-void Predictor::predict(const Trigger& trigger, RoomTime now) {
+void Predictor::predict(const Trigger& trigger, CommandId command, RoomTime now) {
+  const state::PlayId first = next_play_id();
   run_machines(now, {&trigger.name, 1}, true);
+  for (Play& play : plays_) {
+    if (play.shown_id >= first && !play.local_only) play.trigger = command;
+  }
   pace_blends(now);
+}
+
+void Predictor::give_up_on_triggers(CommandId last, RoomTime now) {
+  for (Play& play : plays_) {
+    if (play.trigger == 0 || play.trigger > last) continue;
+    play.trigger = 0;
+    const state::PlayHistory* shown = shown_.find(play.shown_id);
+    if (!play.on_server && shown != nullptr) expect_until(shown->back().machine, now);
+  }
+}
+
+// A machine's lead is on the character's clock, so in slow motion the server takes longer to
+// follow.
+void Predictor::wait_for_slow_time(RoomTime now) {
+  if (time_scale_ >= 1) return;
+  for (Play& play : plays_) {
+    const state::PlayHistory* shown =
+        play.expected_until > now ? shown_.find(play.shown_id) : nullptr;
+    if (shown != nullptr && shown->back().machine != 0)
+      *play.expected_until += from_seconds(to_seconds(now - time_) * (1 - time_scale_));
+  }
 }
 
 void Predictor::expect_until(state::PlayId machine, RoomTime time) {
@@ -104,6 +129,7 @@ bool Predictor::release_parameters() {
 
 bool Predictor::run_graphs(RoomTime now) {
   bool revised = release_parameters();
+  wait_for_slow_time(now);
   for (Play& play : plays_) {
     if (!play.expected_until || *play.expected_until > now) continue;
     play.expected_until.reset();

@@ -207,8 +207,8 @@ void RemoteCharacter::predict_under_key(state::Changes changes, std::string_view
   if (!changes.empty()) begin_prediction().predict_under_key(std::move(changes), time());
 }
 
-void RemoteCharacter::predict(const Trigger& trigger) {
-  begin_prediction().predict(trigger, time());
+void RemoteCharacter::predict(const Trigger& trigger, CommandId command) {
+  begin_prediction().predict(trigger, command, time());
 }
 
 }  // namespace posewire::sdk

@@ -80,7 +80,7 @@ class RemoteCharacter {
   const Predictor* predictor() const { return predictor_.get(); }
   void predict(state::Changes changes, CommandId command);
   void predict(const SetParameters& set, CommandId command);
-  void predict(const Trigger& trigger);
+  void predict(const Trigger& trigger, CommandId command);
   void predict_under_key(state::Changes changes, std::string_view track, const std::string& key);
 
   std::uint32_t corrections() const { return body_ ? body_->overruling().corrections : 0; }

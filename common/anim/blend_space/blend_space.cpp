@@ -232,8 +232,8 @@ bool BlendSpace::fires(std::size_t marker, const MarkerChoice& choice) const {
 }
 
 // Whether one sample's nearest marker of that name has been passed, and the other's has not.
-bool BlendSpace::is_between(std::size_t name, std::uint8_t first, std::uint8_t second,
-                            double phase) const {
+bool BlendSpace::is_between(std::size_t name, std::uint8_t first, std::uint8_t second, double phase,
+                            bool looped) const {
   std::array<double, 2> nearest{2, 2};
   std::array<int, 2> counts{};
   for (const std::uint16_t marker : by_name_[name]) {
@@ -241,22 +241,23 @@ bool BlendSpace::is_between(std::size_t name, std::uint8_t first, std::uint8_t s
     if (sample != first && sample != second) continue;
     const std::size_t which = sample == first ? 0 : 1;
     double past = phase - markers_[marker].time;
-    if (looped_) past -= std::round(past);
+    if (looped) past -= std::round(past);
     if (std::abs(past) < std::abs(nearest[which])) nearest[which] = past;
     ++counts[which];
   }
   if (counts[0] == 0 || counts[1] == 0 || (nearest[0] >= 0) == (nearest[1] >= 0)) return false;
   // Further apart than half their spacing, the two belong to different steps.
-  const double spacing = (looped_ ? 1.0 : 2.0) / std::max(counts[0], counts[1]);
+  const double spacing = (looped ? 1.0 : 2.0) / std::max(counts[0], counts[1]);
   return std::abs(nearest[0] - nearest[1]) <= spacing / 2;
 }
 
-MarkerChoice BlendSpace::choose_markers(const Mix& mix, double phase, MarkerChoice present) const {
+MarkerChoice BlendSpace::choose_markers(const Mix& mix, double phase, bool looped,
+                                        MarkerChoice present) const {
   const std::uint8_t wanted = heaviest(mix);
   present.resize(by_name_.size(), static_cast<char>(wanted));
   for (std::size_t name = 0; name < present.size(); ++name) {
     const auto chosen = static_cast<std::uint8_t>(present[name]);
-    if (chosen != wanted && !is_between(name, chosen, wanted, phase))
+    if (chosen != wanted && !is_between(name, chosen, wanted, phase, looped))
       present[name] = static_cast<char>(wanted);
   }
   return present;

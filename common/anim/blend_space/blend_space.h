@@ -46,7 +46,8 @@ class BlendSpace {
   bool fires(std::size_t marker, const MarkerChoice& choice) const;
   // Gives each name to the heaviest sample. Where the phase lies between that sample's marker and
   // the present one's, changing would lose or double it, so that name waits.
-  MarkerChoice choose_markers(const Mix& mix, double phase, MarkerChoice present = {}) const;
+  MarkerChoice choose_markers(const Mix& mix, double phase, bool looped,
+                              MarkerChoice present = {}) const;
 
  private:
   struct Sample {
@@ -64,7 +65,8 @@ class BlendSpace {
   std::size_t segments() const { return samples_.front().knots.size() - 1; }
   double length(const Mix& mix, std::size_t first_knot, std::size_t last_knot) const;
   Status gather_markers(std::span<const ClipTiming> timings);
-  bool is_between(std::size_t name, std::uint8_t first, std::uint8_t second, double phase) const;
+  bool is_between(std::size_t name, std::uint8_t first, std::uint8_t second, double phase,
+                  bool looped) const;
 
   SampleMap map_;
   bool looped_;

@@ -47,6 +47,9 @@ void Packer::begin(Subscriptions& subscriptions, const room::TickState& state, I
   const std::size_t reserved = blocked != 0 ? std::min(allowance, blocked + kPacketMargin) : 0;
   // Rough poses are better than late events, or than characters that have to leave.
   const bool is_behind = outbox_->unsent() > budget_.rate() / 3;
+  // A small allowance cannot be shared out, and nothing shows without the rig, so they take turns.
+  if (is_behind && outbox_->is_sending_rig() && rigs_turn_)
+    flow_.add_stream(Stream::kAssets, allowance);
   flow_.add_stream(Stream::kRecords, (allowance - reserved) * (is_behind ? 3 : 2) / 4);
   const std::size_t for_assets = std::min(asset_credit_, allowance / (is_behind ? 8 : 2));
   flow_.add_stream(Stream::kAssets, for_assets);
@@ -70,6 +73,7 @@ ViewerTraffic Packer::finish(Tick tick) {
 
   if (flow_.spent() != 0) {
     budget_.spend(flow_.spent());
+    rigs_turn_ = flow_.spent_on_assets() == 0;
     last_sent_ = flow_.now();
   }
   return {flow_.spent(), flow_.spent_on_poses(), flow_.spent_on_assets(), frames};

@@ -73,6 +73,7 @@ class Packer {
   ChainPolicy policy_;
   bool has_chains_ = false;
   bool saving_up_ = false;  // For a large pose, so that nothing else is sent in this tick.
+  bool rigs_turn_ = false;
   std::size_t asset_credit_ = 0;
   Instant last_sent_;
 };

@@ -235,5 +235,15 @@ TEST(ReleasedClient, InACrowdThatIsBlendedByHandIsSentJointsAndEveryEvent) {
   EXPECT_EQ(heard, expected);
 }
 
+TEST(TheLeastBudget, StillGetsItsRigWhileRecordsPileUp) {
+  Session session;
+  AnalogCrowd crowd(session.room(), AnalogCrowd::Style::kAdjust, 6, false);
+  session.world().before_tick = [&](room::Room& room) { crowd.drive(room); };
+  Session::Viewer& viewer = session.join({.name = "v", .client = {.budget = 2000}});
+  viewer.measured = false;
+  session.run_to(12);
+  EXPECT_FALSE(viewer.client().characters().empty());
+}
+
 }  // namespace
 }  // namespace posewire::test

@@ -247,5 +247,21 @@ TEST(Feet, OfARealCharacterStayPlantedBetweenWalkAndRun) {
         {corpus_folder() / "humanoids/Rogue.glb", "Walking_A", run, {"toes.l", "toes.r"}});
 }
 
+TEST_F(Parameter, PlayedOnceFiresAMarkerOnceHoweverFarApartItsSamplesHaveIt) {
+  load_set(R"("clips": {"Early": {"clip": "ramp", "markers": [{"name": "hit", "time": 0.2}]},
+                        "Late": {"clip": "ramp", "markers": [{"name": "hit", "time": 0.8}]}},
+    "blends": {"B": {"parameters": ["s"], "samples": [{"clip": "Early", "at": 0}, {"clip": "Late", "at": 1}]}})");
+  for (const int from : {0, 1}) {
+    const double start = 2.0 * from;
+    run_to(start);
+    set("s", from);
+    apply(Play{.clip = "s/B", .looped = false});
+    run_to(start + 0.6);
+    set("s", 1 - from);
+    EXPECT_THAT(events_until(start + 1.5), testing::Contains(testing::HasSubstr("hit")).Times(1))
+        << from;
+  }
+}
+
 }  // namespace
 }  // namespace posewire::test

@@ -135,5 +135,13 @@ TEST_F(Machine, ThatAnOwnerMayPlayMayPlayAllItsStates) {
               ElementsAre("0.25 ended g/Body", "0.25 ended g/Body/Ground"));
 }
 
+TEST_F(Machine, HasNoPhaseToFollowButItsStatesDo) {
+  play("g/Body");
+  EXPECT_TRUE(
+      fails_with(attempt(Play{.clip = "t/long", .sync_to = "g/Body"}), "name a state of it"));
+  apply(Play{.clip = "t/long", .sync_to = "g/Body/Ground"});
+  EXPECT_NEAR(tracks_at(0.25).back().time, 0.5, 1e-6);
+}
+
 }  // namespace
 }  // namespace posewire::test
