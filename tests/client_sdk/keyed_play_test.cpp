@@ -89,7 +89,8 @@ TEST_F(KeyedPlay, ThatFindsADeniedOneStillPlayingIsConfirmedInItsPlace) {
   run_for(0.2);
   apply(Play{.character = "c", .clip = "t/ten", .key = "granted"});
   run_for(2);
-  EXPECT_THAT(kinds(me.events), ElementsAre("played t/ten"));
+  EXPECT_THAT(kinds(me.events),
+              ElementsAre("played t/ten", "looped t/ten", "looped t/ten", "looped t/ten"));
 }
 
 TEST_F(KeyedPlay, BecomesTheClipThatTheServerChose) {

@@ -19,7 +19,7 @@ sim::Outage outage(double from, double to) {
   return {Instant(from_seconds(from)), Instant(from_seconds(to))};
 }
 
-Session::Session(sim::World::Setup setup) : world_(std::move(setup)) {
+Session::Session(const sim::World::Setup& setup) : world_(setup) {
   EXPECT_TRUE(succeeds(room().load(test_pack())));
   world_.after_tick = [this](const room::Room& room) {
     room.state().for_each_event(

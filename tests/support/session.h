@@ -36,7 +36,7 @@ class Session {
   };
 
   // The room has the test bundle.
-  explicit Session(sim::World::Setup setup = {});
+  explicit Session(const sim::World::Setup& setup = {});
 
   sim::World& world() { return world_; }
   room::Room& room() { return world_.room(); }

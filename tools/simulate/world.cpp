@@ -29,7 +29,7 @@ RoomTime time_of(Instant instant) {
 
 }  // namespace
 
-World::World(Setup setup)
+World::World(const Setup& setup)
     : now_(setup.start),
       seed_(setup.seed),
       key_(generate_key()),

@@ -62,7 +62,7 @@ class World : private net::DatagramSink {
     std::mt19937 frame_random;
   };
 
-  explicit World(Setup setup);
+  explicit World(const Setup& setup);
   ~World() override;
   World(const World&) = delete;
   World& operator=(const World&) = delete;

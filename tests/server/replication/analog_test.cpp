@@ -165,7 +165,7 @@ TEST_F(Analog, ALateJoinerHasTheSamePhase) {
   Viewer& early = watch("early", {.mode = Mode::kHybrid});
   run_to(20);
   Viewer& late = watch("late", {.mode = Mode::kJoints});
-  const auto phase_for = [this](Viewer& viewer) {
+  const auto phase_for = [](Viewer& viewer) {
     return viewer.client().find("p0").value().tracks()[0].time;
   };
   for (Viewer* viewer : {&late, &early}) {

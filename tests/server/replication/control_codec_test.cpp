@@ -18,8 +18,8 @@ Controls random_controls(std::mt19937& random, bool wild) {
   const auto add = [&](ControlKind kind, std::size_t number) {
     if (!wild && random() % 8 != 0) return;
     const double step = std::ldexp(1, wild ? -static_cast<int>(random() % 30) : -10);
-    const double value =
-        std::uniform_real_distribution(-1.0, 1.0)(random) * (wild ? 1e9 / (1 + random() % 999) : 2);
+    const double value = std::uniform_real_distribution(-1.0, 1.0)(random) *
+                         (wild ? 1e9 / static_cast<double>(1 + random() % 999) : 2);
     controls.push_back(
         Control::quantise(control_id(kind, number), wild || random() % 3 == 0 ? value : 1, step));
   };
