@@ -7,6 +7,7 @@ posewire_library(client_core
     core/link/connection.cpp
     core/link/input_window.cpp
     core/link/live_poses.cpp
+    core/link/queries.cpp
     core/link/secure_connection.cpp
     core/predict/as_inputs.cpp
     core/predict/commander.cpp
@@ -31,8 +32,8 @@ target_include_directories(posewire_client_core PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 posewire_library(client
-  SOURCES platform/client.cpp platform/disk_storage.cpp platform/transport.cpp
-  LINK posewire_client_core posewire_files posewire_udp)
+  SOURCES platform/client.cpp platform/companions.cpp platform/disk_storage.cpp platform/transport.cpp
+  LINK posewire_client_core posewire_files posewire_udp Threads::Threads)
 add_library(posewire::client ALIAS posewire_client)
 
 add_subdirectory(c)

@@ -98,6 +98,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION net)
+  # These have fixed places, so only the package carries them and `cmake --install` does not.
+  set(CPACK_INSTALL_SCRIPTS ${PROJECT_SOURCE_DIR}/deploy/debian/service.cmake)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/conffiles)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # This also has the package run ldconfig.
   # Only a program that links the C++ libraries needs these.

@@ -12,9 +12,11 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/build/release/bin/posewired /src/build/release/bin/posewire /usr/local/bin/
 COPY examples/assets /usr/local/share/posewire/assets
+COPY deploy/container.toml /usr/local/share/posewire/
 
 USER 65532:65532
-ENV POSEWIRE_LISTEN=0.0.0.0:40000 POSEWIRE_ADMIN=0.0.0.0:40080
+# A file of your own, given with --config, replaces this one whole.
+ENV POSEWIRE_CONFIG=/usr/local/share/posewire/container.toml
 EXPOSE 40000/udp 40080/tcp
 ENTRYPOINT ["posewired"]
 CMD ["--assets", "/usr/local/share/posewire/assets"]

@@ -15,7 +15,7 @@ build_packages=(
   libbenchmark-dev libgmock-dev libgtest-dev "${node_packages[@]}"
 )
 browser_packages=(chromium fonts-dejavu-core)
-test_packages=(clang-19 libclang-rt-19-dev llvm-19 git jq mono-mcs mono-runtime)
+test_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git iproute2 jq mono-mcs mono-runtime)
 lint_packages=(black clang-format-19 clang-tidy-19 flake8 mypy shellcheck)
 
 require_packages() {

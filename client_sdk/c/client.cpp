@@ -174,6 +174,10 @@ pw_status pw_client_set_mode(pw_client* client, pw_mode mode) {
   });
 }
 
+pw_status pw_client_set_quality(pw_client* client, double tolerance, uint32_t budget) {
+  return with_client(client, [&] { return status_of(client->sdk.set_quality(tolerance, budget)); });
+}
+
 pw_status pw_client_get_info(pw_client* client, pw_client_info* info, uint32_t size) {
   return with_client(client, [&] {
     const Client& sdk = client->sdk;

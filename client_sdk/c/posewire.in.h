@@ -182,6 +182,8 @@ PW_API pw_status pw_client_update_at(pw_client* client, int64_t nanoseconds);
 PW_API pw_status pw_client_receive(pw_client* client, const uint8_t* datagram, uint32_t size);
 
 PW_API pw_status pw_client_set_mode(pw_client* client, pw_mode mode);
+// As in pw_client_options.
+PW_API pw_status pw_client_set_quality(pw_client* client, double tolerance, uint32_t budget);
 
 typedef struct pw_client_info {
   pw_state state;

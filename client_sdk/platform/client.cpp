@@ -1,5 +1,6 @@
 #include <posewire/client.h>
 
+#include <future>
 #include <utility>
 
 #include "client_sdk/core/link/secure_connection.h"
@@ -16,13 +17,16 @@ class Client::Impl {
       : options_(std::move(options)), storage_(options_.cache_folder) {}
 
   Status connect(ByteView token, const wire::Preferences& preferences) {
-    return open(token, {.preferences = preferences, .storage = &storage_});
+    sdk::Connection::Setup setup{.preferences = preferences, .storage = &storage_};
+    if (options_.bake_on_threads.value_or(!options_.send))
+      setup.launch = [](auto job) { return std::async(std::move(job)); };
+    return open(token, setup);
   }
 
   Status open(ByteView token, const sdk::Connection::Setup& setup) {
     Result<net::SecureClient> secure = net::SecureClient::create(token);
     if (!secure) return secure.error();
-    auto transport = sdk::Transport::open(secure->server(), options_);
+    auto transport = sdk::Transport::open(secure->servers(), options_);
     if (!transport) return transport.error();
     if (link_ && connection().welcome()) ++earlier_connections_;
     link_ = std::make_unique<sdk::SecureConnection>(*std::move(secure), setup, inbox_, **transport);
@@ -192,6 +196,31 @@ Status Client::stream_pose(std::string_view character, std::span<const JointPose
 
 void Client::set_mode(Mode mode) {
   impl_->connection().set_mode(mode);
+}
+
+Status Client::set_quality(double tolerance, std::uint32_t budget) {
+  return impl_->connection().set_quality(tolerance, budget);
+}
+
+Result<QueryId> Client::ask_clips(std::string_view rig) {
+  return impl_->connection().ask({.kind = wire::Query::Kind::kClips, .subject = std::string(rig)});
+}
+
+Result<QueryId> Client::ask_snapshot(std::string_view character, const Rewind& rewind) {
+  return impl_->connection().ask({0, wire::Query::Kind::kSnapshot, std::string(character),
+                                  rewind.time, std::string(rewind.viewer)});
+}
+
+std::span<const Answer> Client::answers() const {
+  return impl_->inbox().answers;
+}
+
+Status Client::follow_feed(bool follows) {
+  return impl_->connection().follow_feed(follows);
+}
+
+std::span<const Event> Client::feed() const {
+  return impl_->inbox().feed.events();
 }
 
 }  // namespace posewire

@@ -4,6 +4,7 @@
 #include <system_error>
 #include <utility>
 
+#include "client_sdk/platform/companions.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/files/files.h"
@@ -33,8 +34,7 @@ void DiskStorage::write_clip(const wire::Blob& blob, ByteView bytes) {
 
 Status DiskStorage::read_file_of(Load& load) {
   const std::filesystem::path file = path_from_utf8(load.path);
-  Result<Bytes> bytes = read_ordinary_file(file, limits::kFileBytes);
-  if (bytes && bytes->empty()) bytes = invalid("the file is empty");
+  Result<Bytes> bytes = read_with_companions(file);
   if (!bytes) return located(printable(load.path), bytes.error());
   if (load.name.empty()) {
     std::filesystem::path stem = file.stem();

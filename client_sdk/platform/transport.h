@@ -12,7 +12,7 @@ namespace posewire::sdk {
 // Where a client's datagrams go and come from: a socket of its own, or the game's transport.
 class Transport : public net::DatagramSink {
  public:
-  static Result<std::unique_ptr<Transport>> open(const net::Address& server,
+  static Result<std::unique_ptr<Transport>> open(std::span<const net::Address> servers,
                                                  const ClientOptions& options);
 
   // The next datagram waiting, valid until the next call.

@@ -12,6 +12,7 @@
 #include <io.h>
 #else
 #include <unistd.h>
+#include <charconv>
 #endif
 
 #include "common/base/error.h"
@@ -120,6 +121,23 @@ Bytes read_start(const fs::path& file, std::size_t count) {
   Bytes bytes(count);
   bytes.resize(input ? std::fread(bytes.data(), 1, count, input.get()) : 0);
   return bytes;
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string path;
+  for (std::size_t at = 0; at < uri.size(); ++at) {
+    const std::string digits(uri.substr(at + 1, 2));
+    const char* const last = digits.data() + digits.size();
+    std::uint8_t byte = 0;
+    if (uri[at] == '%' && digits.size() == 2 &&
+        std::from_chars(digits.data(), last, byte, 16).ptr == last) {
+      path += static_cast<char>(byte);
+      at += 2;
+    } else {
+      path += uri[at];
+    }
+  }
+  return path;
 }
 
 Result<fs::path> find_inside(const fs::path& folder, std::string_view relative) {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "common/base/bytes.h"
@@ -14,6 +15,10 @@ namespace posewire {
 
 // The SDK's paths are UTF-8 on every platform.
 std::filesystem::path path_from_utf8(std::string_view text);
+
+// The path in a relative URI. A "%" that starts no escape stays, as exporters that do not encode
+// paths leave it.
+std::string percent_decoded(std::string_view uri);
 
 // Also reads pipes. Refuses more than `most_bytes`.
 Result<Bytes> read_file(const std::filesystem::path& file,

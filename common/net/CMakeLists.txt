@@ -8,6 +8,7 @@ posewire_library(net
     channel/channel.cpp
     channel/congestion.cpp
     channel/parity.cpp
+    channel/path_mtu.cpp
     channel/receive_stream.cpp
     channel/repair.cpp
     channel/send_budget.cpp

@@ -15,6 +15,10 @@ namespace posewire::playout {
 // runs further behind than that always has data, so this one number covers the offset and drift of
 // the two clocks, jitter and loss. The clock aims at a high percentile of it. Its time never goes
 // backwards: it changes its delay by running fast or slow.
+//
+// Silence may mean that the sender has stopped, and will carry on from where it was. So the clock
+// never runs far past the newest stamp, from where it could only wait. A sender that cannot keep up
+// makes each stamp later than the last, and the clock then runs at that sender's rate.
 class PlayoutClock {
  public:
   // `interval` is the usual time between stamps.
@@ -30,9 +34,12 @@ class PlayoutClock {
   RoomTime newest() const { return newest_.value_or(RoomTime()); }
   // How far it runs behind what has lately been the quickest delivery.
   Duration buffering() const;
+  // Whether it stands still for want of stamps.
+  bool is_held() const { return is_held_; }
 
  private:
   struct Sample {
+    Instant arrived;
     Duration lateness;  // The local clock minus the stamp, on arrival.
     Duration peak;      // The age that the stamp before it had reached by then.
   };
@@ -41,6 +48,7 @@ class PlayoutClock {
   static constexpr std::size_t kWindow = 128;
 
   void add_sample(Instant now, float loss);
+  double measure_drift() const;
   double slew() const;
 
   Duration interval_;
@@ -50,6 +58,10 @@ class PlayoutClock {
   std::size_t sample_count_ = 0;
   Duration target_offset_{};  // What the local clock minus time() should be.
   Duration least_lateness_{};
+  double drift_ = 0;  // The share of real time that the sender loses.
+  Instant sampled_at_;
+  bool is_held_ = false;     // As far past the newest stamp as it may go.
+  bool is_waiting_ = false;  // For stamps that have come back behind it.
 
   std::optional<Instant> advanced_at_;
   RoomTime time_;

@@ -5,6 +5,7 @@ posewire_library(protocol
     inputs.cpp
     negotiation.cpp
     pose_entries.cpp
+    queries.cpp
     records.cpp
     track_codec.cpp
   LINK posewire_assets posewire_codec posewire_commands posewire_state)

@@ -15,12 +15,13 @@ namespace posewire::wire {
 
 // A feature that a released peer would misread takes the next bit here.
 inline constexpr Capabilities kControls = 1;  // Graphs, Changes records, and controls in frames.
-inline constexpr Capabilities kInputs = 2;  // Inputs, rulings, keys, and baselines for live poses.
+inline constexpr Capabilities kInputs = 2;   // Inputs, rulings, keys, and baselines for live poses.
+inline constexpr Capabilities kQueries = 4;  // Queries, answers and the feed.
 
 // What one side can do. The default is all that this build has.
 struct Abilities {
   std::span<const codec::PoseCodec* const> codecs = codec::built_in_codecs();  // The best first.
-  Capabilities capabilities = kControls | kInputs;
+  Capabilities capabilities = kControls | kInputs | kQueries;
 };
 
 // What a connection uses.

@@ -25,6 +25,25 @@ void write(const Blob& blob, v1::Blob& out) {
   out.set_size(blob.size);
 }
 
+void write(const Reply& reply, v1::Reply& out) {
+  out.set_request(reply.request);
+  out.set_tick(reply.tick);
+  out.set_of_inputs(reply.of_inputs);
+  for (const auto& [index, outcome] : reply.outcomes) {
+    v1::Reply::Outcome& entry = *out.add_outcomes();
+    entry.set_command(index);
+    if (outcome.refusal) {
+      entry.set_error_code(static_cast<std::uint32_t>(outcome.refusal->code));
+      entry.set_error(printable(outcome.refusal->message));
+    }
+    if (outcome.hit) {
+      entry.set_hit_character(outcome.hit->character);
+      entry.set_hit_joint(outcome.hit->joint);
+      entry.set_hit_distance(outcome.hit->distance);
+    }
+  }
+}
+
 struct ClientWriter {
   v1::ClientRecord& record;
 
@@ -46,6 +65,9 @@ struct ClientWriter {
   void operator()(const HaveClip& have) const { record.set_have_clip(have.id); }
   void operator()(const InputRecord& inputs) const {
     record.mutable_inputs()->assign(text_of(inputs.inputs));
+  }
+  void operator()(const QueryRecord& query) const {
+    record.mutable_query()->assign(text_of(query.query));
   }
 };
 
@@ -117,6 +139,7 @@ struct ServerWriter {
   void operator()(const Leave& leave) const {
     record.mutable_leave()->set_slot(leave.slot);
     record.mutable_leave()->set_tick(leave.tick);
+    record.mutable_leave()->set_reenters(leave.reenters);
   }
   void operator()(const TrackChange& change) const {
     v1::TrackChange& out = *record.mutable_track();
@@ -130,24 +153,12 @@ struct ServerWriter {
     out.mutable_slots()->Add(changes.slots.begin(), changes.slots.end());
     out.mutable_characters()->Add(changes.characters.begin(), changes.characters.end());
   }
-  void operator()(const Reply& reply) const {
-    v1::Reply& out = *record.mutable_reply();
-    out.set_request(reply.request);
-    out.set_tick(reply.tick);
-    out.set_of_inputs(reply.of_inputs);
-    for (const auto& [index, outcome] : reply.outcomes) {
-      v1::Reply::Outcome& entry = *out.add_outcomes();
-      entry.set_command(index);
-      if (outcome.refusal) {
-        entry.set_error_code(static_cast<std::uint32_t>(outcome.refusal->code));
-        entry.set_error(printable(outcome.refusal->message));
-      }
-      if (outcome.hit) {
-        entry.set_hit_character(outcome.hit->character);
-        entry.set_hit_joint(outcome.hit->joint);
-        entry.set_hit_distance(outcome.hit->distance);
-      }
-    }
+  void operator()(const Reply& reply) const { write(reply, *record.mutable_reply()); }
+  void operator()(const FeedRecord& feed) const {
+    record.mutable_feed()->assign(text_of(feed.feed));
+  }
+  void operator()(const AnswerRecord& answer) const {
+    record.mutable_answer()->assign(text_of(answer.answer));
   }
 };
 
@@ -249,7 +260,7 @@ Result<ServerRecord> read(const v1::Changes& in) {
                               {in.characters().begin(), in.characters().end()}});
 }
 
-ServerRecord read(const v1::Reply& in) {
+Reply read(const v1::Reply& in) {
   Reply reply{.request = in.request(), .tick = in.tick(), .of_inputs = in.of_inputs()};
   for (const v1::Reply::Outcome& entry : in.outcomes()) {
     Outcome outcome;
@@ -313,6 +324,26 @@ Bytes encode_goodbye(const Error& reason) {
   return serialize_asset(message);
 }
 
+Bytes encode_kept_answers(std::span<const KeptAnswer> answers) {
+  v1::KeptAnswers message;
+  for (const KeptAnswer& answer : answers) {
+    v1::KeptAnswers::Answer& out = *message.add_answers();
+    out.set_key(answer.key);
+    out.set_commands(static_cast<std::uint32_t>(answer.commands));
+    write(answer.reply, *out.mutable_reply());
+  }
+  return serialize_asset(message);
+}
+
+std::optional<std::vector<KeptAnswer>> decode_kept_answers(ByteView bytes) {
+  v1::KeptAnswers in;
+  if (!parse_quietly(bytes, in)) return std::nullopt;
+  std::vector<KeptAnswer> answers;
+  for (const v1::KeptAnswers::Answer& answer : in.answers())
+    answers.push_back({answer.key(), answer.commands(), read(answer.reply())});
+  return answers;
+}
+
 Result<ClientRecord> decode_client_record(ByteView bytes) {
   v1::ClientRecord in;
   if (!parse_quietly(bytes, in)) return invalid("a record is malformed");
@@ -327,6 +358,7 @@ Result<ClientRecord> decode_client_record(ByteView bytes) {
     case v1::ClientRecord::kWantClip: return ClientRecord(WantClip{in.want_clip()});
     case v1::ClientRecord::kHaveClip: return ClientRecord(HaveClip{in.have_clip()});
     case v1::ClientRecord::kInputs: return ClientRecord(InputRecord{copy_of(in.inputs())});
+    case v1::ClientRecord::kQuery: return ClientRecord(QueryRecord{copy_of(in.query())});
     case v1::ClientRecord::KIND_NOT_SET: break;
   }
   return ClientRecord(Unknown());
@@ -342,12 +374,15 @@ Result<ServerRecord> decode_server_record(ByteView bytes) {
     case v1::ServerRecord::kClip: return read(in.clip());
     case v1::ServerRecord::kForgetAsset: return ServerRecord(ForgetAsset{in.forget_asset()});
     case v1::ServerRecord::kEnter: return read(in.enter());
-    case v1::ServerRecord::kLeave: return ServerRecord(Leave{in.leave().slot(), in.leave().tick()});
+    case v1::ServerRecord::kLeave:
+      return ServerRecord(Leave{in.leave().slot(), in.leave().tick(), in.leave().reenters()});
     case v1::ServerRecord::kTrack:
       return ServerRecord(
           TrackChange{in.track().slot(), copy_of(in.track().track()), in.track().request()});
     case v1::ServerRecord::kChanges: return read(in.changes());
-    case v1::ServerRecord::kReply: return read(in.reply());
+    case v1::ServerRecord::kReply: return ServerRecord(read(in.reply()));
+    case v1::ServerRecord::kFeed: return ServerRecord(FeedRecord{copy_of(in.feed())});
+    case v1::ServerRecord::kAnswer: return ServerRecord(AnswerRecord{copy_of(in.answer())});
     case v1::ServerRecord::kRuling: return read(in.ruling());
     case v1::ServerRecord::KIND_NOT_SET: break;
   }

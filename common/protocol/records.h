@@ -70,8 +70,12 @@ struct InputRecord {
   Bytes inputs;  // See inputs.h.
 };
 
-using ClientRecord =
-    std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip, InputRecord>;
+struct QueryRecord {
+  Bytes query;  // See queries.h, also for FeedRecord and AnswerRecord.
+};
+
+using ClientRecord = std::variant<Unknown, Hello, Preferences, Request, WantClip, HaveClip,
+                                  InputRecord, QueryRecord>;
 
 struct Blob {
   ContentHash hash{};
@@ -137,6 +141,7 @@ struct Ruling {
 struct Leave {
   Slot slot = 0;
   Tick tick = 0;
+  bool reenters = false;  // Its Enter may follow, which then has the tick's events.
 };
 
 struct TrackChange {
@@ -159,8 +164,23 @@ struct Reply {
   bool of_inputs = false;  // It answers all of those up to `request`, and indices count back.
 };
 
+struct FeedRecord {
+  Bytes feed;
+};
+
+struct AnswerRecord {
+  Bytes answer;
+};
+
 using ServerRecord = std::variant<Unknown, Welcome, RigOffer, ClipOffer, ForgetAsset, Enter, Leave,
-                                  TrackChange, Changes, Reply, Ruling>;
+                                  TrackChange, Changes, Reply, Ruling, FeedRecord, AnswerRecord>;
+
+// What a batch with a key was answered.
+struct KeptAnswer {
+  std::string key;
+  std::size_t commands = 0;
+  Reply reply;
+};
 
 struct AssetPiece {
   state::AssetId id = 0;
@@ -176,10 +196,12 @@ Bytes encode(const ClientRecord& record);
 Bytes encode(const ServerRecord& record);
 Bytes encode(const AssetPiece& piece);
 Bytes encode_goodbye(const Error& reason);
+Bytes encode_kept_answers(std::span<const KeptAnswer> answers);
 
 Result<ClientRecord> decode_client_record(ByteView bytes);
 Result<ServerRecord> decode_server_record(ByteView bytes);
 Result<AssetPiece> decode_asset_piece(ByteView bytes);
 Error decode_goodbye(ByteView bytes);
+std::optional<std::vector<KeptAnswer>> decode_kept_answers(ByteView bytes);
 
 }  // namespace posewire::wire

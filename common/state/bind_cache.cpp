@@ -1,6 +1,7 @@
 #include "common/state/bind_cache.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/anim/eval/measure.h"
@@ -72,16 +73,51 @@ std::shared_ptr<const Binding> BindCache::reserve(const Target& target, bool in_
   return entry_for(target, in_place).binding;
 }
 
-std::size_t BindCache::bake_reserved(const std::function<bool()>& may_bake) {
+bool BindCache::is_baked(const Target& target, bool in_place) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return entry.baked && entry.is_for(target, in_place); });
+}
+
+void BindCache::bake_like(const BindCache& other) {
+  std::vector<std::pair<Target, bool>> uses;
+  {
+    const std::scoped_lock lock(other.mutex_);
+    for (const Entry& entry : other.entries_)
+      uses.emplace_back(entry.target.lock(), entry.in_place);
+  }
+  // A failure is remembered for whoever needs the binding.
+  for (const auto& [target, in_place] : uses) {
+    if (target) std::ignore = bind(target, in_place);
+  }
+}
+
+std::size_t BindCache::bake_reserved(const std::function<bool()>& may_bake, const Launch& launch) {
   std::size_t filled = 0;
   for (Entry& entry : entries_) {
     const Target target = entry.baked || !curves_ ? nullptr : entry.target.lock();
     if (!target || !target->rig) continue;
-    entry.settle(may_bake() ? bind_clip(*target->rig, curves_, entry.in_place)
-                            : Error{ErrorCode::kLimit, "there is no memory left for baked clips"});
-    if (*entry.baked) ++filled;
+    const auto bake = [rig = target->rig, curves = curves_, in_place = entry.in_place] {
+      return bind_clip(*rig, curves, in_place);
+    };
+    if (entry.baking.valid()) {
+      if (!launch || entry.baking.wait_for(std::chrono::seconds(0)) != std::future_status::timeout)
+        entry.settle(entry.baking.get());
+    } else if (!may_bake()) {
+      entry.settle(Error{ErrorCode::kLimit, "there is no memory left for baked clips"});
+    } else if (launch) {
+      entry.baking = launch(bake);
+    } else {
+      entry.settle(bake());
+    }
+    if (entry.baked && *entry.baked) ++filled;
   }
   return filled;
+}
+
+bool BindCache::is_baking() const {
+  return std::ranges::any_of(
+      entries_, [](const Entry& entry) { return entry.baking.valid() && !entry.target.expired(); });
 }
 
 bool BindCache::contains(const Target& target, bool in_place) const {

@@ -4,6 +4,7 @@
 #include <posewire/result.h>
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -32,12 +33,19 @@ class BindCache {
   // and the rig. Thread-safe, since rooms share their assets.
   Result<std::shared_ptr<const Binding>> bind(const Target& target, bool in_place);
 
+  bool is_baked(const Target& target, bool in_place) const;
+  // Bakes it for all that another clip is in use on.
+  void bake_like(const BindCache& other);
+
   // A viewer hears of a track before its clip and rig have arrived. It reserves a binding, which is
   // empty and moves nothing until bake_reserved() fills it in. These are for one thread.
   std::shared_ptr<const Binding> reserve(const Target& target, bool in_place);
   void set_curves(std::shared_ptr<const anim::Clip> curves) { curves_ = std::move(curves); }
   // Returns how many it filled. One that fails, or that `may_bake` refuses, stays empty for good.
-  std::size_t bake_reserved(const std::function<bool()>& may_bake);
+  // With `launch`, it starts the work elsewhere, and a later call fills the binding in.
+  using Launch = std::function<std::future<Result<Binding>>(std::function<Result<Binding>()>)>;
+  std::size_t bake_reserved(const std::function<bool()>& may_bake, const Launch& launch = nullptr);
+  bool is_baking() const;
 
   bool contains(const Target& target, bool in_place) const;
   std::size_t baked_bytes() const;
@@ -48,6 +56,7 @@ class BindCache {
     bool in_place = false;
     std::shared_ptr<Binding> binding = std::make_shared<Binding>();
     std::optional<Status> baked;  // Nothing until it has been tried.
+    std::future<Result<Binding>> baking;
 
     bool is_for(const Target& rig, bool moved) const {
       return in_place == moved && target.lock() == rig;

@@ -1,5 +1,5 @@
 # Finds a server for the room "match-1":  kubectl create -f allocation.yaml -o yaml
-# It changes no counter. The daemon sets them, and two writers would overwrite each other.
+# It counts the room at once, so that a burst cannot overfill a server. The daemon then corrects it.
 apiVersion: allocation.agones.dev/v1
 kind: GameServerAllocation
 spec:
@@ -8,6 +8,7 @@ spec:
     # A server in use that has a free place, or else a fresh one.
     - matchLabels:
         agones.dev/fleet: posewire
+        posewire/outdated: "false"
       gameServerState: Allocated
       counters:
         rooms:
@@ -15,6 +16,10 @@ spec:
     - matchLabels:
         agones.dev/fleet: posewire
       gameServerState: Ready
+  counters:
+    rooms:
+      action: Increment
+      amount: 1
   metadata:
     annotations:
       posewire/room: match-1

@@ -14,7 +14,14 @@ spec:
     rollingUpdate:
       maxSurge: 25%
       maxUnavailable: 25%
+  # An update marks the old servers that are in use. They get no more rooms, and exit once empty.
+  allocationOverflow:
+    labels:
+      posewire/outdated: "true"
   template:
+    metadata:
+      labels:
+        posewire/outdated: "false"
     spec:
       ports:
         - name: posewire

@@ -2,7 +2,8 @@ groups:
   - name: posewire
     rules:
       - alert: PosewireDown
-        expr: up{job="posewire"} == 0
+        # Any target that has served Posewire's metrics in the last day, whatever its job is called.
+        expr: up == 0 and on (job, instance) present_over_time(posewire_ready[1d])
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -12,6 +13,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "A room on {{ $labels.instance }} has stopped ticking."
+      - alert: PosewireRoomLagging
+        expr: posewire_lagging_rooms > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A room on {{ $labels.instance }} runs slower than real time."
       - alert: PosewireTicksOverrun
         expr: rate(posewire_tick_overruns_total[5m]) / rate(posewire_tick_seconds_count[5m]) > 0.01
         for: 5m

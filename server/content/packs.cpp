@@ -41,7 +41,7 @@ Status apply(room::Room& room, const Command& command, const room::Sender& sende
   if (load == nullptr || !sender.is_controller() || !check_command(command))
     return room.apply(command, sender);
   const auto pack = import_pack(*load);
-  const Status loaded = pack ? room.load(*pack, true) : pack.error();
+  const Status loaded = pack ? room.load(*pack, true, load->version) : pack.error();
   return loaded ? loaded : located(name_of(command), loaded.error());
 }
 

@@ -13,6 +13,7 @@ posewire_library(daemon_rooms
     admin/metrics.cpp
     log.cpp
     rooms/connection.cpp
+    rooms/event_stream.cpp
     rooms/listener.cpp
     rooms/room_loop.cpp
     rooms/room_recording.cpp
@@ -24,6 +25,8 @@ target_link_libraries(posewire_daemon_rooms PRIVATE prometheus-cpp::core spdlog:
 posewire_library(daemon
   SOURCES
     admin/admin_api.cpp
+    admin/answers.cpp
+    admin/room_queries.cpp
     admin/secrets.cpp
     config/settings.cpp
     config/table_reader.cpp
@@ -32,6 +35,7 @@ posewire_library(daemon
     fleet/agones.cpp
     rooms/asset_catalog.cpp
     rooms/asset_reloader.cpp
+    rooms/recording_keeper.cpp
   LINK posewire_daemon_rooms)
 target_link_libraries(posewire_daemon PRIVATE PkgConfig::toml)
 

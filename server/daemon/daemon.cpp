@@ -95,6 +95,8 @@ Status Daemon::open(Resources resources) {
 
   reloader_ = std::make_unique<AssetReloader>(std::move(resources.catalog), settings_.watch, rooms_,
                                               *log_, metrics_);
+  if (!settings_.recordings.empty())
+    keeper_ = std::make_unique<RecordingKeeper>(settings_, rooms_, *log_);
   advertise(std::move(resources.advertise));
   if (settings_.agones.port) {
     agones_ = std::make_unique<Agones>(settings_, rooms_, *listener_, *log_, metrics_);

@@ -7,6 +7,7 @@
 #include "server/daemon/admin/admin_api.h"
 #include "server/daemon/fleet/agones.h"
 #include "server/daemon/rooms/asset_reloader.h"
+#include "server/daemon/rooms/recording_keeper.h"
 
 namespace posewire::daemon {
 
@@ -56,6 +57,7 @@ class Daemon {
   std::unique_ptr<TemporaryKeyFile> key_file_;
   std::unique_ptr<Listener> listener_;
   std::unique_ptr<AssetReloader> reloader_;
+  std::unique_ptr<RecordingKeeper> keeper_;
   std::unique_ptr<AdminApi> api_;
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<Agones> agones_;

@@ -14,7 +14,6 @@
 #include "server/content/packs.h"
 #include "server/content/recording/file_recorder.h"
 #include "server/embed/routes.h"
-#include "server/embed/snapshot.h"
 #include "server/host/secure_host.h"
 #include "server/room/saved_state.h"
 
@@ -29,7 +28,9 @@ Status read_file_of(Command& command) {
   const Result<formats::Imported> imported = formats::import_file(
       load->path, {load->name, load->scale, load->skip_frames, load->bare_poses_are_placeholders});
   if (!imported) return imported.error();
-  *load = {.name = imported->bundle.name, .data = wire::encode(imported->bundle)};
+  *load = {.name = imported->bundle.name,
+           .data = wire::encode(imported->bundle),
+           .version = load->version};
   return {};
 }
 
@@ -61,7 +62,6 @@ class Server::Impl {
   room::Room& room() { return host().room(); }
   std::span<const Event> events() const { return events_.events(); }
   const std::string& address() const { return address_; }
-  embed::SnapshotTaker& snapshots() { return snapshots_; }
 
   void submit(Batch batch, std::function<void(const BatchResult&)> done) {
     // The host answers in mid-tick, when the room may not be touched.
@@ -135,7 +135,6 @@ class Server::Impl {
   Instant now_ = Instant::min();
   state::EventBuffer events_;
   std::vector<state::TrackEvent> track_events_;
-  embed::SnapshotTaker snapshots_;
   std::deque<std::function<void()>> answers_;
   std::unique_ptr<recording::FileRecorder> recorder_;
 };
@@ -189,6 +188,10 @@ std::span<const Event> Server::events() const {
   return impl_->events();
 }
 
+std::span<const Event> Server::viewer_events() const {
+  return impl_->host().feed().viewer_events();
+}
+
 Result<Vec3> Server::root_motion(std::string_view character) const {
   const room::Room& room = impl_->room();
   const Result<const room::Character*> found = room.require(character);
@@ -205,7 +208,7 @@ Result<Snapshot> Server::snapshot(std::string_view character, const Rewind& rewi
 }
 
 Status Server::snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) const {
-  return impl_->snapshots().take(impl_->host(), character, rewind, out);
+  return impl_->host().snapshot(character, rewind, out);
 }
 
 Outcome Server::raycast(const Raycast& ray) const {

@@ -1,18 +1,20 @@
 #include "server/host/batches.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
 #include "server/content/packs.h"
+#include "server/room/bakes.h"
 
 namespace posewire::host {
 namespace {
 
 constexpr std::size_t kMostWaitingBytes = 2 * limits::kFileBytes;
-constexpr std::size_t kMostKeys = 65536;
+
 constexpr int kFurthestAheadSeconds = 600;
 
 std::size_t size_of(const Batch& batch) {
@@ -23,11 +25,9 @@ std::size_t size_of(const Batch& batch) {
   return bytes;
 }
 
-template <typename Packs>
-bool all_ready(const Packs& packs) {
-  return std::ranges::all_of(packs, [](const auto& entry) {
-    return entry.second.wait_for(Duration(0)) == std::future_status::ready;
-  });
+template <typename T>
+bool has_finished(const std::future<T>& job) {
+  return job.wait_for(Duration(0)) == std::future_status::ready;
 }
 
 }  // namespace
@@ -76,6 +76,30 @@ std::future<Batches::PackResult> Batches::start_reading(Load load) const {
   return pack;
 }
 
+void Batches::start_baking(Pending& pending, const room::Room& room) const {
+  if (!background_) return;
+  const Submission& submission = pending.submission;
+  std::vector<room::Bake> bakes =
+      room::bakes_needed(room, submission.batch.commands, {submission.role, submission.viewer});
+  if (bakes.empty()) return;
+  // A failure is remembered, and refuses the play.
+  const auto task = std::make_shared<std::packaged_task<void()>>([bakes = std::move(bakes)] {
+    for (const auto& [clip, rig, in_place] : bakes)
+      std::ignore = clip->bindings->bind(rig, in_place);
+  });
+  pending.baking = task->get_future();
+  // It may be queued behind a long import. A batch that names its tick does not wait past it.
+  pending.waits_until = submission.batch.tick.value_or(room.tick() + room.options().tick_rate / 4);
+  background_([task] { (*task)(); });
+}
+
+bool Batches::is_ready(const Pending& pending, Tick tick) {
+  if (pending.baking.valid() && tick < pending.waits_until && !has_finished(pending.baking))
+    return false;
+  return std::ranges::all_of(pending.packs,
+                             [](const auto& entry) { return has_finished(entry.second); });
+}
+
 void Batches::submit(Submission submission, const room::Room& room) {
   const std::size_t bytes = size_of(submission.batch);
   if (const Status admitted = admit(submission, bytes, room); !admitted) {
@@ -84,11 +108,12 @@ void Batches::submit(Submission submission, const room::Room& room) {
   Pending& pending =
       waiting_.emplace_back(Pending{.submission = std::move(submission), .bytes = bytes});
   waiting_bytes_ += bytes;
+  start_baking(pending, room);
   if (pending.submission.role != Role::kController) return;  // The room will refuse its loads.
   std::vector<Command>& commands = pending.submission.batch.commands;
   for (std::size_t index = 0; index < commands.size(); ++index) {
     if (auto* load = std::get_if<Load>(&commands[index]))
-      pending.packs[index] = start_reading(std::move(*load));
+      pending.packs[index] = start_reading(std::exchange(*load, {.version = load->version}));
   }
 }
 
@@ -108,7 +133,7 @@ void Batches::apply(Pending& pending, room::Room& room) {
       status = *ticket->refusal;
     } else if (const auto reading = pending.packs.find(index); reading != pending.packs.end()) {
       const PackResult pack = reading->second.get();
-      status = pack ? room.load(*pack, true) : pack.error();
+      status = pack ? room.load(*pack, true, std::get<Load>(command).version) : pack.error();
       if (!status) status = located(name_of(command), status.error());
     } else {
       status = room.apply(command, sender);
@@ -118,15 +143,6 @@ void Batches::apply(Pending& pending, room::Room& room) {
   }
 }
 
-void Batches::remember(const std::string& key) {
-  if (answer_order_.size() == kMostKeys) {
-    answers_.erase(answer_order_.front());
-    answer_order_.pop_front();
-  }
-  answers_.emplace(key, CompactResult());
-  answer_order_.push_back(key);
-}
-
 void Batches::apply_due(room::Room& room) {
   std::vector<std::uint32_t> held_up;
   for (auto next = waiting_.begin(); next != waiting_.end();) {
@@ -134,21 +150,23 @@ void Batches::apply_due(room::Room& room) {
     const Batch& batch = pending->submission.batch;
     const std::uint32_t sender = pending->submission.origin.viewer;
     if (batch.tick > room.tick() || std::ranges::find(held_up, sender) != held_up.end()) continue;
-    if (!all_ready(pending->packs)) {
+    if (gone_.contains(sender)) pending->waits_until = 0;
+    if (!is_ready(*pending, room.tick())) {
       held_up.push_back(sender);
       continue;
     }
-    pending->repeated = answers_.contains(batch.key);
+    pending->repeated = room.batch_log().find(batch.key) != nullptr;
     if (!pending->repeated) {
-      if (!batch.key.empty()) remember(batch.key);
+      if (!batch.key.empty()) room.batch_log().add(batch.key);
       apply(*pending, room);
     }
     waiting_bytes_ -= pending->bytes;
     applied_.splice(applied_.end(), waiting_, pending);
   }
+  gone_.clear();
 }
 
-void Batches::answer(const std::function<Outcome(const Raycast&)>& cast) {
+void Batches::answer(room::BatchLog& log, const std::function<Outcome(const Raycast&)>& cast) {
   for (Pending& pending : applied_) {
     const Batch& batch = pending.submission.batch;
     BatchResult& result = pending.result;
@@ -156,27 +174,13 @@ void Batches::answer(const std::function<Outcome(const Raycast&)>& cast) {
       const auto* ray = std::get_if<Raycast>(&batch.commands[index]);
       if (ray != nullptr && !result.outcomes[index].refusal) result.outcomes[index] = cast(*ray);
     }
-    if (const auto kept = answers_.find(batch.key); kept != answers_.end()) {
-      if (!pending.repeated) kept->second = CompactResult(result);
-      result = kept->second.expand();
+    if (room::CompactResult* kept = log.find(batch.key)) {
+      if (!pending.repeated) *kept = room::CompactResult(result);
+      result = kept->expand();
     }
     pending.submission.done(result);
   }
   applied_.clear();
-}
-
-CompactResult::CompactResult(const BatchResult& result)
-    : tick(result.tick), commands(result.outcomes.size()) {
-  for (std::uint32_t index = 0; index < commands; ++index) {
-    const Outcome& outcome = result.outcomes[index];
-    if (outcome.refusal || outcome.hit) notable.emplace_back(index, outcome);
-  }
-}
-
-BatchResult CompactResult::expand() const {
-  BatchResult result{tick, std::vector<Outcome>(commands)};
-  for (const auto& [index, outcome] : notable) result.outcomes[index] = outcome;
-  return result;
 }
 
 }  // namespace posewire::host

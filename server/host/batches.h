@@ -3,12 +3,12 @@
 #include <posewire/commands.h>
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <future>
 #include <list>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,36 +36,31 @@ struct Submission {
   std::function<void(const BatchResult&)> done;
 };
 
-// A result without the outcomes that only say "done", which are most.
-struct CompactResult {
-  CompactResult() = default;
-  explicit CompactResult(const BatchResult& result);
-  BatchResult expand() const;
-
-  Tick tick = 0;
-  std::size_t commands = 0;
-  std::vector<std::pair<std::uint32_t, Outcome>> notable;  // Refusals and hits, by index.
-};
-
-// Holds batches until their tick has come and their files are read, then applies them once.
-// A sender's batches are applied in order, except that one for a later tick holds up no other.
+// Holds batches until their tick has come, their files are read and their clips are baked, then
+// applies them once. A sender's batches are applied in order, except that one for a later tick
+// holds up no other.
 class Batches {
  public:
-  // Without `background`, files are read within submit().
+  // Without `background`, files are read within submit(), and clips are baked as they are played.
   explicit Batches(Background background) : background_(std::move(background)) {}
 
   // `done` is called from answer(), or at once if the whole batch is refused.
   void submit(Submission submission, const room::Room& room);
 
+  // A viewer has gone, so what it sent must not wait past the tick in which that takes effect.
+  void hurry(std::uint32_t viewer) { gone_.insert(viewer); }
+
   // Call the first on the open tick and the second once it is finished, when rays can be cast.
   void apply_due(room::Room& room);
-  void answer(const std::function<Outcome(const Raycast&)>& cast);
+  void answer(room::BatchLog& log, const std::function<Outcome(const Raycast&)>& cast);
 
  private:
   using PackResult = Result<std::shared_ptr<const room::AssetPack>>;
   struct Pending {
     Submission submission;
     std::map<std::size_t, std::future<PackResult>> packs;  // By the index of their Load.
+    std::future<void> baking;
+    Tick waits_until = 0;  // For that.
     std::size_t bytes = 0;
     BatchResult result;
     bool repeated = false;
@@ -74,15 +69,14 @@ class Batches {
   Status admit(const Submission& submission, std::size_t bytes, const room::Room& room) const;
   std::future<PackResult> start_reading(Load load) const;
   static void apply(Pending& pending, room::Room& room);
-  void remember(const std::string& key);
+  void start_baking(Pending& pending, const room::Room& room) const;
+  static bool is_ready(const Pending& pending, Tick tick);
 
   Background background_;
   std::list<Pending> waiting_;
   std::list<Pending> applied_;
   std::size_t waiting_bytes_ = 0;
-
-  std::map<std::string, CompactResult, std::less<>> answers_;  // Of recent batches, by key.
-  std::deque<std::string> answer_order_;
+  std::set<std::uint32_t> gone_;  // Since the last tick.
 };
 
 // The same refusal for every command.

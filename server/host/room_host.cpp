@@ -1,6 +1,7 @@
 #include "server/host/room_host.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 #include <utility>
 #include <vector>
@@ -14,6 +15,10 @@ namespace posewire::host {
 namespace {
 
 constexpr Duration kTimeToGreet = std::chrono::seconds(10);
+
+std::pair<std::string_view, std::uint32_t> name_key(const replication::Viewer& viewer) {
+  return {viewer.sender().name, viewer.sender().origin.viewer};
+}
 
 }  // namespace
 
@@ -36,13 +41,16 @@ void RoomHost::connect(net::ConnectionId connection, std::string name, Role role
   };
   auto viewer = std::make_unique<replication::Viewer>(
       replication::Viewer::Setup{last_viewer_, std::move(name), role, abilities_, send}, options);
-  guests_.emplace(connection, Guest{std::move(viewer), now, GuestLimits(options)});
   if (full) {
-    close(connection,
-          make_error(ErrorCode::kLimit, "the room is at its limit of {} viewers",
-                     options.max_viewers),
-          now);
+    const Error reason = make_error(ErrorCode::kLimit, "the room is at its limit of {} viewers",
+                                    options.max_viewers);
+    viewer->send_goodbye(reason, now);
+    return connections_->close(connection, reason);
   }
+  by_name_.emplace(name_key(*viewer), connection);
+  room_.viewer_joined(std::string(viewer->sender().name));
+  feed_.note(viewer_event(EventKind::kViewerJoined, viewer->sender(), room_.time()));
+  guests_.emplace(connection, Guest{std::move(viewer), now, GuestLimits(options)});
 }
 
 void RoomHost::count(const BatchResult& result) {
@@ -55,7 +63,11 @@ void RoomHost::count(const BatchResult& result) {
 void RoomHost::disconnected(net::ConnectionId connection) {
   const auto found = guests_.find(connection);
   if (found == guests_.end()) return;
-  left_.emplace_back(found->second.viewer->sender().name);
+  const replication::Viewer& viewer = *found->second.viewer;
+  left_.emplace_back(viewer.sender().name);
+  feed_.note(viewer_event(EventKind::kViewerLeft, viewer.sender(), room_.time()));
+  by_name_.erase(name_key(viewer));
+  batches_.hurry(viewer.sender().origin.viewer);
   guests_.erase(found);
 }
 
@@ -69,6 +81,16 @@ void RoomHost::close(net::ConnectionId connection, const Error& reason, Instant 
 
 void RoomHost::close_all(const Error& reason, Instant now) {
   while (!guests_.empty()) close(guests_.begin()->first, reason, now);
+}
+
+bool RoomHost::close_kicked(Instant now) {
+  const std::vector<Kick> kicks = room_.take_kicks();
+  for (const auto& [name, reason] : kicks) {
+    const Error told{ErrorCode::kForbidden, reason.empty() ? "kicked" : "kicked: " + reason};
+    while (const replication::Viewer* viewer = find_viewer(name))
+      close(by_name_.at(name_key(*viewer)), told, now);
+  }
+  return !kicks.empty();
 }
 
 void RoomHost::submit(Batch batch, std::function<void(const BatchResult&)> done) {
@@ -102,13 +124,16 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
     return agreed && !agreed->has(wire::kControls);
   }));
   batches_.apply_due(room_);
+  if (close_kicked(now)) batches_.apply_due(room_);
   // Only now, so that a viewer's last commands cannot undo what its leaving does.
   for (const std::string& name : left_) {
     if (find_viewer(name) == nullptr) room_.viewer_left(name);
   }
   left_.clear();
   room_.finish_tick(parallel_for_);
-  batches_.answer([this](const Raycast& ray) { return raycast(ray); });
+  batches_.answer(room_.batch_log(), [this](const Raycast& ray) { return raycast(ray); });
+  send_feed();
+  for (auto& [connection, guest] : guests_) answer_queries(guest, now);
   send_to_viewers(now);
   if (observe) observe(room_);
   room_.open_next_tick();
@@ -132,10 +157,9 @@ void RoomHost::for_each_viewer(const std::function<void(const replication::Viewe
 }
 
 const replication::Viewer* RoomHost::find_viewer(std::string_view name) const {
-  for (const auto& [connection, guest] : std::views::reverse(guests_)) {
-    if (guest.viewer->sender().name == name) return guest.viewer.get();
-  }
-  return nullptr;
+  auto entry = by_name_.upper_bound({name, std::numeric_limits<std::uint32_t>::max()});
+  if (entry == by_name_.begin() || (--entry)->first.first != name) return nullptr;
+  return guests_.at(entry->second).viewer.get();
 }
 
 }  // namespace posewire::host

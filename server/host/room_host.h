@@ -13,8 +13,10 @@
 
 #include "common/net/secure/gate.h"
 #include "server/host/batches.h"
+#include "server/host/feed.h"
 #include "server/host/guest_limits.h"
 #include "server/host/live_pose_decoder.h"
+#include "server/host/snapshot_taker.h"
 #include "server/replication/replicator.h"
 #include "server/room/room.h"
 
@@ -77,6 +79,15 @@ class RoomHost {
 
   // Against the ticks that are finished.
   Outcome raycast(const Raycast& ray);
+  Status snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) {
+    return snapshots_.take(*this, character, rewind, out);
+  }
+  // Those of the room's that fit a rig, in the order of their files.
+  Result<std::vector<ClipListing>> clips_for(std::string_view rig) const;
+
+  // It has the characters' events while a controller follows it, or the host's driver does.
+  const Feed& feed() const { return feed_; }
+  void want_feed(bool wanted) { wants_feed_ = wanted; }
 
   const HostCounters& counters() const { return counters_; }
   std::size_t viewer_count() const { return guests_.size(); }
@@ -92,6 +103,8 @@ class RoomHost {
     LivePoseDecoder live_poses;
     std::uint64_t command_records = 0;  // Requests and records of inputs, so far.
     std::uint64_t last_input = 0;       // The id of the newest that has been taken.
+    bool follows_feed = false;
+    Instant next_answer = Instant::min();
   };
 
   // In room_host_intake.cpp.
@@ -105,6 +118,13 @@ class RoomHost {
   void reply(net::ConnectionId connection, const BatchResult& result, wire::Reply reply,
              Instant asked_at);
 
+  // In room_host_queries.cpp.
+  void send_feed();
+  void answer_queries(Guest& guest, Instant now);
+  Answer answer(const Guest& guest, const wire::Query& query);
+  void set_feed(Guest& guest, bool follows);
+
+  bool close_kicked(Instant now);  // Returns whether there were any.
   void count(const BatchResult& result);
   void send_to_viewers(Instant now);
 
@@ -116,9 +136,14 @@ class RoomHost {
   replication::Replicator replicator_;
   std::map<net::ConnectionId, Guest> guests_;  // After the replicator, to which they point.
   std::vector<std::string> left_;              // Since the last tick.
+  // The viewers' names, with their own numbers so that the newest is last.
+  std::map<std::pair<std::string_view, std::uint32_t>, net::ConnectionId> by_name_;
   std::vector<replication::Viewer*> viewers_;
   std::uint32_t last_viewer_ = 0;
   HostCounters counters_;
+  Feed feed_;
+  bool wants_feed_ = false;
+  SnapshotTaker snapshots_;
 
   // Kept from one live pose to the next.
   std::shared_ptr<const codec::Lattice> live_lattice_;

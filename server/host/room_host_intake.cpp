@@ -74,7 +74,7 @@ bool RoomHost::take_request(net::ConnectionId connection, Guest& guest, wire::Re
                             Instant now) {
   Submission submission = submission_by(guest.viewer->sender(), request.id);
   submission.done = [this, connection, id = request.id, now](const BatchResult& result) {
-    reply(connection, result, {id, result.tick, CompactResult(result).notable}, now);
+    reply(connection, result, {id, result.tick, room::CompactResult(result).notable}, now);
   };
   bool any_allowed = false;
   if (submission.role != Role::kController) {
@@ -115,7 +115,7 @@ bool RoomHost::take_inputs(net::ConnectionId connection, Guest& guest, ByteView 
     ids.push_back(ticket.id);
   }
   submission.done = [this, connection, ids = std::move(ids), now](const BatchResult& result) {
-    wire::Reply answer{ids.back(), result.tick, CompactResult(result).notable, true};
+    wire::Reply answer{ids.back(), result.tick, room::CompactResult(result).notable, true};
     for (auto& [index, outcome] : answer.outcomes)
       index = static_cast<std::uint32_t>(ids.back() - ids[index]);
     reply(connection, result, std::move(answer), now);

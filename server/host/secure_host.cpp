@@ -9,8 +9,12 @@ SecureHost::SecureHost(Setup setup, net::DatagramSink& sink)
       server_({.key = setup.key,
                .addresses = std::move(setup.addresses),
                .max_connections = host_.room().options().max_viewers,
-               .admit = [room = std::move(setup.room)](
-                            const net::Identity& identity) { return identity.room == room; }},
+               .refuse =
+                   [room = std::move(setup.room)](const net::Identity& identity) {
+                     return identity.room == room
+                                ? std::nullopt
+                                : std::optional(net::DisconnectCause::kUnknownRoom);
+                   }},
               setup.started, sink) {}
 
 void SecureHost::receive(const net::Address& from, ByteView datagram, Instant now,

@@ -64,6 +64,16 @@ void Articulation::resume(const Target& before, const Target& now) {
 Status Articulation::drive(const Drive& command) {
   const Result<anim::JointSet> joints = check_drive(*rig_, command);
   if (!joints) return joints.error();
+  std::vector<std::pair<std::size_t, JointPose>> starts;
+  for (const JointPose& start : command.start) {
+    const Result<std::size_t> joint = rig_->require_joint(start.joint);
+    if (!joint) return located("start", joint.error());
+    starts.emplace_back(*joint, start);
+  }
+  if (!starts.empty()) {
+    starts_ = std::move(starts);
+    changed_ = true;
+  }
   for (std::size_t joint = 0; joint < requested_.size(); ++joint) {
     if (!(*joints)[joint]) continue;
     const JointSettings next = with_changes(requested_[joint], command);
@@ -110,6 +120,15 @@ void Articulation::step(const Environment& environment, const Target& target, an
     if (!active_[joint].drive.kinematic) moved_.set(joint);
   }
 
+  if (!starts_.empty()) {
+    place_bodies(pose);
+    shown_.pose = pose;
+    shown_before_ = shown_;
+    starts_.clear();
+    // With no bodies left to carry on from, they are all made anew where they are shown.
+    assembly_.reset();
+    for (JointSettings& settings : active_) settings.drive.kinematic = true;
+  }
   if (std::exchange(changed_, false)) apply_settings();
   if (assembly_) {
     for (const Blow& blow : blows_) assembly_->strike(blow.joint, blow.impulse);
@@ -119,6 +138,24 @@ void Articulation::step(const Environment& environment, const Target& target, an
 
 bool Articulation::asleep() const {
   return assembly_ && assembly_->asleep() && blends_.empty() && !changed_ && blows_.empty();
+}
+
+std::vector<JointPose> Articulation::waiting_starts() const {
+  std::vector<JointPose> poses;
+  poses.reserve(starts_.size());
+  for (const auto& [joint, start] : starts_) poses.push_back(start);
+  return poses;
+}
+
+void Articulation::place_bodies(anim::Pose& pose) {
+  for (const auto& [joint, start] : starts_) {
+    if (requested_[joint].drive.kinematic) continue;
+    Trs transform = pose.joint(joint);
+    if (start.position) transform.translation = to_glm(*start.position);
+    if (start.rotation) transform.rotation = glm::normalize(to_glm(*start.rotation));
+    pose.set_joint(joint, transform);
+    moved_.set(joint);
+  }
 }
 
 // Bodies keep their velocities for later, and go wherever the root is put.
@@ -131,6 +168,7 @@ void Articulation::hold_still(const Target& target, anim::Pose& pose) {
   moved_while_held_ = moved_while_held_ || *target.pose != animated_;
   apply_blends(pose);
   if (assembly_) assembly_->write(pose);
+  place_bodies(pose);
 }
 
 // Through a teleport the root is taken to keep its velocity, so that a runner feels no jolt.

@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "common/anim/data/rig.h"
@@ -62,6 +63,8 @@ class Articulation {
 
   // Commands that rebuild the current settings on a fresh character. They name no character.
   std::vector<Drive> settings() const { return to_commands(*rig_, requested_); }
+  // The `start` of a command that no step has taken up yet.
+  std::vector<JointPose> waiting_starts() const;
 
  private:
   struct Blend {
@@ -73,6 +76,7 @@ class Articulation {
     Spatial impulse;
   };
 
+  void place_bodies(anim::Pose& pose);
   void hold_still(const Target& target, anim::Pose& pose);
   void advance_root(const Target& target);
   void advance_pose(const Environment& environment, const Target& target, anim::Pose& pose);
@@ -88,6 +92,7 @@ class Articulation {
   std::vector<double> fades_;  // Of each joint's requested return to kinematic.
   bool changed_ = false;
   std::vector<Blow> blows_;
+  std::vector<std::pair<std::size_t, JointPose>> starts_;
 
   // The last two ticks, with cuts taken out of the difference between them.
   Stance shown_before_;

@@ -17,9 +17,21 @@ void ReplicatedRoom::begin_tick(const room::TickState& state,
 
   arrivals_.clear();
   for (std::size_t index = 0; index < characters_.size(); ++index) {
-    if (state.characters[index].relevancy_changed) arrivals_.push_back(characters_[index].get());
+    if (!state.characters[index].relevancy_changed) continue;
+    ReplicatedCharacter& character = *characters_[index];
+    arrivals_.push_back(&character);
+    by_owner_.erase(key_of(character));
+    character.set_info(state.characters[index].info);
+    if (!character.info().spawn.owner.empty()) by_owner_.emplace(key_of(character), &character);
   }
   if (!state.foci.empty()) grid_.update(characters_);
+}
+
+void ReplicatedRoom::find_owned(std::string_view owner,
+                                std::vector<const ReplicatedCharacter*>& out) const {
+  for (auto entry = by_owner_.lower_bound({owner, 0});
+       entry != by_owner_.end() && entry->first.first == owner; ++entry)
+    out.push_back(entry->second);
 }
 
 void ReplicatedRoom::encode(const room::ParallelFor& parallel_for) {
@@ -32,7 +44,10 @@ void ReplicatedRoom::encode(const room::ParallelFor& parallel_for) {
 
 void ReplicatedRoom::end_tick() {
   if (std::ranges::none_of(state_->characters, &room::CharacterState::despawned)) return;
-  std::erase_if(characters_, [](const auto& character) { return character->state().despawned; });
+  std::erase_if(characters_, [this](const auto& character) {
+    if (character->state().despawned) by_owner_.erase(key_of(*character));
+    return character->state().despawned;
+  });
   grid_.clear();
 }
 

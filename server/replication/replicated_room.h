@@ -2,8 +2,10 @@
 
 #include <posewire/room_options.h>
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -29,6 +31,7 @@ class ReplicatedRoom {
   std::span<const std::unique_ptr<ReplicatedCharacter>> characters() const { return characters_; }
   // Those that spawned, teleported, or were hidden or shown in this tick.
   std::span<const ReplicatedCharacter* const> arrivals() const { return arrivals_; }
+  void find_owned(std::string_view owner, std::vector<const ReplicatedCharacter*>& out) const;
   // It reaches as far as the last tier, and is kept up only while some viewer has a focus.
   const SpatialGrid& grid() const { return grid_; }
 
@@ -47,7 +50,13 @@ class ReplicatedRoom {
   void encode(const room::ParallelFor& parallel_for);
 
  private:
+  using OwnerKey = std::pair<std::string_view, room::CharacterId>;
+  static OwnerKey key_of(const ReplicatedCharacter& character) {
+    return {character.info().spawn.owner, character.id()};
+  }
+
   const room::TickState* state_ = nullptr;
+  std::map<OwnerKey, const ReplicatedCharacter*> by_owner_;
   std::vector<std::unique_ptr<ReplicatedCharacter>> characters_;  // As in the state.
   std::vector<FrameStream*> requested_;  // For each character, the head of a list.
   std::vector<const ReplicatedCharacter*> arrivals_;

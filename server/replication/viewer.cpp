@@ -63,6 +63,16 @@ void Viewer::greet(const wire::Hello& hello) {
   if (hello.tables_hash != blob.hash) outbox_.send_tables(tables);
 }
 
+Status Viewer::take_query(ByteView bytes) {
+  Result<wire::Query> query = wire::decode_query(bytes);
+  if (!query) return query.error();
+  if (queries_.size() == wire::kMostQueries || query->subject.size() > limits::kNameBytes ||
+      query->viewer.size() > limits::kNameBytes)
+    return make_error(ErrorCode::kLimit, "the client is over the limits on queries");
+  queries_.push_back(*std::move(query));
+  return {};
+}
+
 void Viewer::act_on(wire::ClientRecord record, const room::Catalog& catalog) {
   if (agreement_.has_value() == std::holds_alternative<wire::Hello>(record)) {
     status_ = invalid("the first record, and only the first, must be a hello");
@@ -74,6 +84,7 @@ void Viewer::act_on(wire::ClientRecord record, const room::Catalog& catalog) {
                  [&](const wire::Preferences& preferences) { prefer(preferences); },
                  [&](wire::Request& request) { arriving_ = std::move(request); },
                  [&](wire::InputRecord& inputs) { arriving_ = std::move(inputs); },
+                 [&](const wire::QueryRecord& query) { status_ = take_query(query.query); },
                  [&](const wire::WantClip& want) { outbox_.want(want.id, catalog); },
                  [&](const wire::HaveClip& have) { outbox_.have(have.id); },
              },

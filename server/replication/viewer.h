@@ -3,6 +3,7 @@
 #include <posewire/result.h>
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include "common/net/channel/channel.h"
 #include "common/protocol/negotiation.h"
+#include "common/protocol/queries.h"
 #include "server/replication/delivery/outbox.h"
 #include "server/replication/delivery/packer.h"
 #include "server/replication/interest/interest_set.h"
@@ -53,6 +55,12 @@ class Viewer {
   // Goes out behind the changes of the tick being finished, so that it speaks for them too.
   void reply(wire::Reply reply) { replies_.push_back(std::move(reply)); }
 
+  // Those that it has asked and that wait for an answer.
+  std::deque<wire::Query>& queries() { return queries_; }
+  // For an answer or the feed. It goes out with the next tick that is sent.
+  void tell(const wire::ServerRecord& record) { outbox_.send(record); }
+  std::size_t backlog() const { return outbox_.backlog(); }
+
   // Its part in the phases of a tick (see Replicator), once it has said hello.
   void plan(const ReplicatedRoom& room, Instant now, InterestScratch& scratch);
   void request(ReplicatedRoom& room);
@@ -63,6 +71,7 @@ class Viewer {
  private:
   void greet(const wire::Hello& hello);
   void prefer(wire::Preferences preferences);
+  Status take_query(ByteView bytes);
   void act_on(wire::ClientRecord record, const room::Catalog& catalog);
   bool collect_uploads();
 
@@ -82,6 +91,7 @@ class Viewer {
   std::optional<Commands> arriving_;
   std::size_t bytes_read_ = 0;
   std::vector<wire::Reply> replies_;
+  std::deque<wire::Query> queries_;
   ViewerTraffic traffic_;
 };
 

@@ -7,6 +7,8 @@ target_include_directories(posewire_tick_state PUBLIC
 
 posewire_library(room
   SOURCES
+    bakes.cpp
+    batch_log.cpp
     character.cpp
     hit_shapes.cpp
     library.cpp
@@ -20,6 +22,9 @@ posewire_library(room
     room.cpp
     room_commands.cpp
     room_owners.cpp
+    room_viewers.cpp
+    roster.cpp
+    saved_character.cpp
     saved_state.cpp
     tracks.cpp
   LINK posewire_physics posewire_tick_state)

@@ -1,5 +1,8 @@
 #include "server/room/asset_pack.h"
 
+#include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "common/assets/assets.h"
@@ -56,6 +59,31 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
   }
   pack.bundle = std::move(bundle);
   return std::make_shared<const AssetPack>(std::move(pack));
+}
+
+std::shared_ptr<const AssetPack> succeed(const AssetPack& old, AssetPack next) {
+  for (std::size_t index = 0; index < next.rigs.size(); ++index) {
+    const auto same = std::ranges::find(old.rigs, next.rigs[index]->blob().hash,
+                                        [](const auto& rig) { return rig->blob().hash; });
+    if (same == old.rigs.end()) continue;
+    next.rigs[index] = *same;
+    next.bundle.rigs[index].rig = (*same)->rig;
+  }
+  std::map<std::string_view, std::shared_ptr<const ClipAsset>> before;
+  for (std::size_t index = 0; index < old.clips.size(); ++index)
+    before.emplace(old.bundle.clips[index].name, old.clips[index]);
+  for (std::size_t index = 0; index < next.clips.size(); ++index) {
+    std::shared_ptr<const ClipAsset>& clip = next.clips[index];
+    const auto namesake = before.find(next.bundle.clips[index].name);
+    if (namesake != before.end() && namesake->second->blob().hash == clip->blob().hash) {
+      clip = namesake->second;
+      next.bundle.clips[index].clip = clip->clip();
+    } else if (namesake != before.end()) {
+      clip->bindings->bake_like(*namesake->second->bindings);
+    }
+    if (!next.rigs.empty()) std::ignore = clip->bindings->bind(next.rigs.front(), false);
+  }
+  return std::make_shared<const AssetPack>(std::move(next));
 }
 
 }  // namespace posewire::room

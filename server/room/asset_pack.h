@@ -55,4 +55,8 @@ struct AssetPack {
 Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
                                                  std::vector<std::string> warnings = {});
 
+// A file's new pack, made ready to take the old one's place in any room at little cost. What is
+// unchanged is the old pack's own, and each other clip is baked for all that the old one was.
+std::shared_ptr<const AssetPack> succeed(const AssetPack& old, AssetPack next);
+
 }  // namespace posewire::room

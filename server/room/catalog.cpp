@@ -9,17 +9,35 @@
 namespace posewire::room {
 namespace {
 
-template <typename Version>
-using ByName = std::map<std::string_view, std::shared_ptr<const Version>>;
+template <typename Claims>
+typename Claims::mapped_type holder_of(const Claims& claims, std::string_view name) {
+  const auto first = claims.lower_bound(std::tuple(name, false, std::string_view()));
+  return first != claims.end() && std::get<0>(first->first) == name ? first->second : nullptr;
+}
 
-template <typename Version>
-Result<std::shared_ptr<const Version>> look_up(const ByName<Version>& versions,
-                                               std::string_view kind, std::string_view name) {
-  if (const auto found = versions.find(name); found != versions.end()) return found->second;
+template <typename Claims>
+Result<typename Claims::mapped_type> look_up(const Claims& claims, std::string_view kind,
+                                             std::string_view name) {
+  if (auto version = holder_of(claims, name)) return version;
+  // A refusal must stay cheap, so among more than this there is no search for what was meant.
+  constexpr std::size_t kMostSearched = 2048;
   std::vector<std::string_view> known;
-  known.reserve(versions.size());
-  for (const auto& entry : versions) known.push_back(entry.first);
+  if (claims.size() <= kMostSearched) {
+    for (const auto& [claim, version] : claims) known.emplace_back(std::get<0>(claim));
+  }
   return unknown_name(kind, name, known);
+}
+
+// Returns whether a name came or went.
+template <typename Uses>
+bool count_uses(std::span<const std::string_view> names, int change, Uses& uses) {
+  const std::size_t before = uses.size();
+  for (const std::string_view name : names) {
+    const auto entry = uses.emplace(name, 0).first;
+    entry->second += change;
+    if (entry->second == 0) uses.erase(entry);
+  }
+  return uses.size() != before;
 }
 
 }  // namespace
@@ -43,55 +61,94 @@ Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& 
   return state::Playable{{clip, &clip->info}, *std::move(binding)};
 }
 
-Catalog::Catalog(const Catalog& before, LoadedPack loaded)
-    : packs_(before.packs_), clips_by_id_(before.clips_by_id_), revision_(before.revision_ + 1) {
-  std::erase_if(clips_by_id_, [](const auto& entry) { return entry.second.expired(); });
-  for (const auto& clip : loaded.clips) clips_by_id_[clip->info.id] = clip;
-  const std::string name = loaded.pack->bundle.name;
-  if (loaded.rigs.empty() && loaded.clips.empty()) {
-    packs_.erase(name);
-  } else {
-    packs_[name] = std::move(loaded);
-  }
-  index_names();
+bool fits(const ClipVersion& clip, const anim::Rig& rig) {
+  const ClipVersion* first = &clip;
+  while (!first->parts.empty()) first = first->parts.front().get();
+  const auto& joints = first->asset->clip()->joints;
+  return joints.empty() || std::ranges::any_of(joints, [&](const anim::JointCurves& curves) {
+           return rig.find_joint(curves.joint).has_value();
+         });
 }
 
-// Built whole, so that a name that two packs claim goes back to the other when one drops it.
-void Catalog::index_names() {
-  for (const auto& [name, loaded] : packs_) {
-    for (const auto& rig : loaded.rigs) rigs_by_name_.emplace(rig->name, rig);
-    for (const auto& clip : loaded.clips) clips_by_name_.emplace(clip->info.name, clip);
-  }
-  for (const auto& [name, loaded] : packs_) {
-    for (const auto& clip : loaded.clips) {
-      for (const std::string& alias : clip->info.aliases) clips_by_name_.emplace(alias, clip);
-      if (!clip->info.graph) continue;
-      anim::list_parameters(*clip->info.graph, parameters_);
-      anim::list_triggers(*clip->info.graph, triggers_);
+Catalog::Catalog(const Catalog& other)
+    : packs_(other.packs_),
+      rigs_(other.rigs_),
+      clips_(other.clips_),
+      clips_by_id_(other.clips_by_id_),
+      parameter_uses_(other.parameter_uses_),
+      trigger_uses_(other.trigger_uses_),
+      revision_(other.revision_) {
+  std::erase_if(clips_by_id_, [](const auto& entry) { return entry.second.expired(); });
+  list_graph_names();
+}
+
+void Catalog::add(LoadedPack loaded) {
+  ++revision_;
+  const std::string key = loaded.key();
+  if (const auto replaced = packs_.extract(key)) index(replaced.mapped(), -1);
+  if (loaded.rigs.empty() && loaded.clips.empty()) return;
+  for (const auto& clip : loaded.clips) clips_by_id_[clip->info.id] = clip;
+  index(loaded, 1);
+  packs_.emplace(key, std::move(loaded));
+}
+
+void Catalog::index(const LoadedPack& loaded, int change) {
+  const auto claim = [&](auto& claims, const std::string& name, bool is_alias,
+                         const auto& version) {
+    Claim claimed{loaded.versioned(name), is_alias, loaded.key()};
+    if (change > 0) {
+      claims.emplace(std::move(claimed), version);
+    } else {
+      claims.erase(claimed);
     }
+  };
+  std::vector<std::string_view> parameters;
+  std::vector<std::string_view> triggers;
+  for (const auto& rig : loaded.rigs) claim(rigs_, rig->name, false, rig);
+  for (const auto& clip : loaded.clips) {
+    claim(clips_, clip->info.name, false, clip);
+    for (const std::string& alias : clip->info.aliases) claim(clips_, alias, true, clip);
+    if (!clip->info.graph) continue;
+    anim::list_parameters(*clip->info.graph, parameters);
+    anim::list_triggers(*clip->info.graph, triggers);
   }
-  for (std::vector<std::string_view>* names : {&parameters_, &triggers_}) {
-    std::ranges::sort(*names);
-    names->erase(std::ranges::unique(*names).begin(), names->end());
-  }
+  const bool parameters_changed = count_uses(parameters, change, parameter_uses_);
+  if (count_uses(triggers, change, trigger_uses_) || parameters_changed) list_graph_names();
+}
+
+void Catalog::list_graph_names() {
+  parameters_.clear();
+  triggers_.clear();
+  for (const auto& [name, uses] : parameter_uses_) parameters_.emplace_back(name);
+  for (const auto& [name, uses] : trigger_uses_) triggers_.emplace_back(name);
 }
 
 Result<std::shared_ptr<const RigVersion>> Catalog::rig(std::string_view name) const {
-  return look_up(rigs_by_name_, "rig", name);
+  return look_up(rigs_, "rig", name);
 }
 
 Result<std::shared_ptr<const ClipVersion>> Catalog::clip(std::string_view name) const {
-  return look_up(clips_by_name_, "clip", name);
+  return look_up(clips_, "clip", name);
 }
 
 std::shared_ptr<const RigVersion> Catalog::find_rig(std::string_view name) const {
-  const auto found = rigs_by_name_.find(name);
-  return found == rigs_by_name_.end() ? nullptr : found->second;
+  return holder_of(rigs_, name);
 }
 
 std::shared_ptr<const ClipVersion> Catalog::find_clip(std::string_view name) const {
-  const auto found = clips_by_name_.find(name);
-  return found == clips_by_name_.end() ? nullptr : found->second;
+  return holder_of(clips_, name);
+}
+
+std::optional<std::string> Catalog::name_of(const state::ClipInfo& clip) const {
+  if (const auto holder = find_clip(clip.name); holder && holder->info.id == clip.id)
+    return clip.name;
+  const std::string prefix = clip.name + "@";
+  for (auto claim =
+           clips_.lower_bound(std::tuple(std::string_view(prefix), false, std::string_view()));
+       claim != clips_.end() && std::get<0>(claim->first).starts_with(prefix); ++claim) {
+    if (claim->second->info.id == clip.id) return std::get<0>(claim->first);
+  }
+  return std::nullopt;
 }
 
 std::shared_ptr<const ClipVersion> Catalog::find_clip(state::AssetId id) const {

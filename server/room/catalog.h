@@ -4,9 +4,11 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "common/state/track.h"
@@ -25,25 +27,38 @@ struct ClipVersion {
   state::ClipInfo info;
   std::shared_ptr<const ClipAsset> asset;
   std::vector<std::shared_ptr<const ClipVersion>> parts;  // Of a blend or a machine.
+  std::string pack;                                       // The name of the one that it came in.
 };
 
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
                                       const RigVersion& rig, bool in_place);
+
+// Whether it moves any of the rig's joints, or is of properties alone.
+bool fits(const ClipVersion& clip, const anim::Rig& rig);
 
 // A pack as one room has numbered it.
 struct LoadedPack {
   std::shared_ptr<const AssetPack> pack;
   std::vector<std::shared_ptr<const RigVersion>> rigs;
   std::vector<std::shared_ptr<const ClipVersion>> clips;  // And then the graphs.
-  bool saved = false;  // Whether the room's saved state includes it.
+  bool saved = false;   // Whether the room's saved state includes it.
+  std::string version;  // See Load::version.
+
+  std::string key() const { return versioned(pack->bundle.name); }
+  std::string versioned(const std::string& name) const {
+    return version.empty() ? name : name + "@" + version;
+  }
 };
 
-// What a room's names stand for between one load and the next. Immutable.
+// What a room's names stand for. Once a tick has published one, it no longer changes.
 class Catalog {
  public:
   Catalog() = default;
-  // The catalog that follows from loading a pack in place of the one of its name.
-  Catalog(const Catalog& before, LoadedPack loaded);
+  Catalog(const Catalog& other);
+  Catalog& operator=(const Catalog&) = delete;
+
+  // In place of the pack that has its key.
+  void add(LoadedPack loaded);
 
   Result<std::shared_ptr<const RigVersion>> rig(std::string_view name) const;
   Result<std::shared_ptr<const ClipVersion>> clip(std::string_view name) const;
@@ -51,6 +66,9 @@ class Catalog {
   std::shared_ptr<const RigVersion> find_rig(std::string_view name) const;
   std::shared_ptr<const ClipVersion> find_clip(std::string_view name) const;
   std::shared_ptr<const ClipVersion> find_clip(state::AssetId id) const;
+
+  // The name by which commands reach this very version, if there is one.
+  std::optional<std::string> name_of(const state::ClipInfo& clip) const;
 
   // The names that its blends and machines listen to, in order.
   std::span<const std::string_view> parameters() const { return parameters_; }
@@ -60,12 +78,23 @@ class Catalog {
   std::uint64_t revision() const { return revision_; }  // Rises with each load.
 
  private:
-  void index_names();
+  // A name, whether it is only an alias, and the pack's key. Of those for one name the first holds,
+  // so a name that two packs claim goes to the other when one drops it.
+  using Claim = std::tuple<std::string, bool, std::string>;
+  template <typename Version>
+  using Claims = std::map<Claim, std::shared_ptr<const Version>, std::less<>>;
+  using Uses = std::map<std::string, int, std::less<>>;
+
+  // Adds its claims and its graphs' names, or with -1 takes them away.
+  void index(const LoadedPack& loaded, int change);
+  void list_graph_names();
 
   std::map<std::string, LoadedPack, std::less<>> packs_;
-  std::map<std::string_view, std::shared_ptr<const RigVersion>> rigs_by_name_;
-  std::map<std::string_view, std::shared_ptr<const ClipVersion>> clips_by_name_;
+  Claims<RigVersion> rigs_;
+  Claims<ClipVersion> clips_;
   std::map<state::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;  // Replaced ones too.
+  Uses parameter_uses_;
+  Uses trigger_uses_;
   std::vector<std::string_view> parameters_;
   std::vector<std::string_view> triggers_;
   std::uint64_t revision_ = 0;

@@ -114,6 +114,19 @@ void Character::set_hidden(const std::string& viewer, bool hidden) {
   relevancy_changed_ = true;
 }
 
+void Character::forget_viewers(const ViewerNames& gone) {
+  const auto is_gone = [&](const std::string& name) { return gone.contains(name); };
+  if (std::ranges::any_of(*hidden_from_, is_gone)) std::erase_if(hidden_from_.edit(), is_gone);
+}
+
+void Character::assign(const std::string& owner) {
+  CharacterInfo next = *info_;
+  next.spawn.owner = owner;
+  info_ = std::make_shared<const CharacterInfo>(std::move(next));
+  relevancy_changed_ = true;
+  if (owner_) owner_->motion.halt();
+}
+
 void Character::step_tracks_and_root(RoomTime previous) {
   const state::PlayId first_state = next_play_id();
   tracks_.run_graphs(previous, now());

@@ -69,6 +69,8 @@ class Character {
   Status drive(const Drive& drive, const TickState& last);
   Status impulse(const Impulse& impulse, const TickState& last);
   void set_hidden(const std::string& viewer, bool hidden);
+  void forget_viewers(const ViewerNames& gone);
+  void assign(const std::string& owner);  // It replaces info().
   void despawn() { despawned_ = true; }
 
   // It touches no other character, so any number may be finished at once.

@@ -45,8 +45,14 @@ Result<ClipVersion> link_graph(const LoadedPack& loaded, std::size_t index) {
 
 }  // namespace
 
-Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack) {
-  LoadedPack loaded{.pack = std::move(pack)};
+std::shared_ptr<const Catalog> Library::publish() {
+  is_published_ = true;
+  return catalog_;
+}
+
+Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack, std::string version) {
+  LoadedPack loaded{.pack = std::move(pack), .version = std::move(version)};
+  const bool is_beside = !loaded.version.empty();
   const anim::Bundle& bundle = loaded.pack->bundle;
   for (std::size_t index = 0; index < bundle.rigs.size(); ++index) {
     RigVersion rig{++last_id_, bundle.full_name(bundle.rigs[index].name), loaded.pack->rigs[index]};
@@ -57,9 +63,12 @@ Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack) {
   }
   const auto add = [&](ClipVersion clip) {
     clip.info.id = ++last_id_;
+    clip.pack = bundle.name;
+    if (is_beside) clip.info.aliases.clear();
     auto known = catalog_->find_clip(clip.info.name);
     const bool keep = has_content_of(known, clip) && known->info.name == clip.info.name &&
-                      known->info.aliases == clip.info.aliases && known->parts == clip.parts;
+                      (is_beside || known->info.aliases == clip.info.aliases) &&
+                      known->parts == clip.parts;
     loaded.clips.push_back(keep ? std::move(known)
                                 : std::make_shared<const ClipVersion>(std::move(clip)));
   };
@@ -73,15 +82,22 @@ Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack) {
   return loaded;
 }
 
+bool Library::offers_already(const LoadedPack& loaded) const {
+  const auto known = catalog_->packs().find(loaded.key());
+  return known != catalog_->packs().end() && known->second.saved == loaded.saved &&
+         known->second.rigs == loaded.rigs && known->second.clips == loaded.clips;
+}
+
 void Library::commit(LoadedPack loaded) {
   const auto& packs = catalog_->packs();
-  if (const auto replaced = packs.find(loaded.pack->bundle.name); replaced != packs.end()) {
+  if (const auto replaced = packs.find(loaded.key()); replaced != packs.end()) {
     for (const auto& rig : replaced->second.rigs) retired_[rig->id] = rig;
     for (const auto& clip : replaced->second.clips) retired_[clip->info.id] = clip;
   }
   for (const auto& rig : loaded.rigs) retired_.erase(rig->id);
   for (const auto& clip : loaded.clips) retired_.erase(clip->info.id);
-  catalog_ = std::make_shared<const Catalog>(*catalog_, std::move(loaded));
+  if (std::exchange(is_published_, false)) catalog_ = std::make_shared<Catalog>(*catalog_);
+  catalog_->add(std::move(loaded));
 }
 
 void Library::take_freed(std::vector<state::AssetId>& out) {

@@ -11,10 +11,13 @@ namespace posewire::room {
 // Numbers the assets that a room loads, and notices when the versions that they replace are freed.
 class Library {
  public:
-  const std::shared_ptr<const Catalog>& catalog() const { return catalog_; }
+  const Catalog& catalog() const { return *catalog_; }
+  // Later loads leave this one as it is.
+  std::shared_ptr<const Catalog> publish();
 
   // Numbers a pack's assets without offering them yet. Those that are unchanged keep their version.
-  Result<LoadedPack> stage(std::shared_ptr<const AssetPack> pack);
+  Result<LoadedPack> stage(std::shared_ptr<const AssetPack> pack, std::string version);
+  bool offers_already(const LoadedPack& loaded) const;
   // Offers them, in place of all that the pack's name offered.
   void commit(LoadedPack loaded);
 
@@ -23,7 +26,8 @@ class Library {
   std::size_t retired_versions() const { return retired_.size(); }
 
  private:
-  std::shared_ptr<const Catalog> catalog_ = std::make_shared<const Catalog>();
+  std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
+  bool is_published_ = false;
   std::map<state::AssetId, std::weak_ptr<const void>> retired_;  // Replaced, but maybe in use.
   state::AssetId last_id_ = 0;
 };

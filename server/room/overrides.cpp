@@ -46,6 +46,10 @@ std::vector<Drive> Overrides::drive_settings() const {
   return articulation_ ? articulation_->settings() : std::vector<Drive>();
 }
 
+std::vector<JointPose> Overrides::waiting_starts() const {
+  return articulation_ ? articulation_->waiting_starts() : std::vector<JointPose>();
+}
+
 anim::JointSet Overrides::simulated_joints() const {
   return is_simulated() ? articulation_->moved_joints() : anim::JointSet();
 }

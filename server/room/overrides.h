@@ -50,6 +50,7 @@ class Overrides {
   physics::Articulation& physics(const CharacterInfo& character, const Placement& root,
                                  const TickState& last);
   std::vector<Drive> drive_settings() const;
+  std::vector<JointPose> waiting_starts() const;
   anim::JointSet simulated_joints() const;
 
   bool empty() const { return outside_.empty() && !live_ && !articulation_; }

@@ -213,6 +213,19 @@ bool may_evict(const Sender& sender, const Character& character, const state::Tr
                            : state::is_faint(track, now);
 }
 
+void hurry_fades(const Character& character, const StopAll& stop, RoomTime now,
+                 state::Changes& changes) {
+  if (character.owner_ledger() == nullptr) return;
+  const Duration fade = from_seconds(stop.fade);
+  character.timeline().for_each_at(now, [&](const state::Track& track) {
+    if (track.is_playing_at(now) || track.machine != 0 ||
+        std::ranges::count(stop.except, track.name) > 0)
+      return;
+    if (track.changed_at(now).weight.left_at(now) > fade)
+      changes.push_back(track.faded_out(now, fade));
+  });
+}
+
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip) {
   if (sender.is_controller() || character.info().allows_clip(clip)) return {};
   return make_error(ErrorCode::kForbidden, "clip {} is not allowed for the owner of {}",

@@ -28,6 +28,10 @@ Status check_owner_limits(const Command& command, Character& character, RoomTime
 bool may_evict(const Sender& sender, const Character& character, const state::Track& track,
                RoomTime now);
 
+// An owner may have left tracks to fade slowly, and they must not outlast a stop of everything.
+void hurry_fades(const Character& character, const StopAll& stop, RoomTime now,
+                 state::Changes& changes);
+
 Status authorize_clip(const Sender& sender, const Character& character, std::string_view clip);
 
 // A controller may use any name that does not look like a misspelling. An owner may use only those

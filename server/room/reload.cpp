@@ -25,8 +25,8 @@ Result<state::Playable> successor(const state::Playable& clip, const LoadedPack&
 
 }  // namespace
 
-Result<state::Changes> plan_replacements(const Character& character, const LoadedPack& loaded,
-                                         RoomTime now) {
+Result<state::Changes> plan_replacements(const Character& character, const Catalog& catalog,
+                                         const LoadedPack& loaded, RoomTime now) {
   state::Changes changes;
   for (const state::PlayHistory& play : character.timeline().plays()) {
     const state::Track& track = play.back();
@@ -35,6 +35,10 @@ Result<state::Changes> plan_replacements(const Character& character, const Loade
     const RigVersion& rig = *character.info().rig_version;
     Result<state::Playable> clip = successor(track.clip, loaded, rig, track.root_motion);
     Result<state::Playable> base = successor(track.additive_base, loaded, rig, track.root_motion);
+    // One that was asked for by its version stays on that.
+    if ((!clip || clip->info != track.clip.info) &&
+        catalog.name_of(*track.clip.info).value_or(track.clip.info->name) != track.clip.info->name)
+      continue;
     if (!clip || !base) {
       return located("character " + quote(character.name()), (clip ? base : clip).error());
     }

@@ -7,7 +7,7 @@
 namespace posewire::room {
 
 // The changes that move a character's playing tracks on to a new pack's versions of their clips.
-Result<state::Changes> plan_replacements(const Character& character, const LoadedPack& loaded,
-                                         RoomTime now);
+Result<state::Changes> plan_replacements(const Character& character, const Catalog& catalog,
+                                         const LoadedPack& loaded, RoomTime now);
 
 }  // namespace posewire::room

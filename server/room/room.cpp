@@ -72,7 +72,7 @@ Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)
       state_{.rate = rate(),
              .tick = first_tick,
              .history = {first_tick, ticks_to_keep(options_, extra_history)},
-             .catalog = library_.catalog()} {}
+             .catalog = library_.publish()} {}
 
 void Room::finish_tick(const ParallelFor& parallel_for) {
   const physics::Environment environment{to_glm(options_.gravity), options_.ground};
@@ -87,26 +87,9 @@ void Room::finish_tick(const ParallelFor& parallel_for) {
                                     samples[index]);
   });
   publish_foci();
-  state_.catalog = library_.catalog();
+  state_.catalog = library_.publish();
   // Last, since the tick before may have been all that held a version.
   library_.take_freed(state_.freed_assets);
-}
-
-void Room::publish_foci() {
-  state_.foci.resize(foci_.size());
-  auto out = state_.foci.begin();
-  for (auto& [viewer, focus] : foci_) {
-    const Character* followed = find(focus.character);
-    // What comes into sight would give its place away, so it is lost as if it had despawned.
-    if (followed != nullptr && !focus.locked && followed->hidden_from().contains(viewer))
-      followed = nullptr;
-    if (followed != nullptr) focus.position = followed->root().position;
-    out->viewer = viewer;
-    out->position = focus.position;
-    out->jumped = focus.set_at == tick_ ||
-                  (followed != nullptr && state_.find(followed->id())->relevancy_changed);
-    ++out;
-  }
 }
 
 void Room::open_next_tick() {
@@ -114,6 +97,7 @@ void Room::open_next_tick() {
   const RoomTime horizon = rate().time_of(state_.history.oldest());
   for (const auto& character : characters_) character->open_next_tick(horizon);
   ++tick_;
+  review_viewers();
 }
 
 const CharacterState* Room::state_of(std::string_view name) const {
@@ -128,10 +112,12 @@ Character* Room::named(std::string_view name) const {
 
 Result<const Character*> Room::require(std::string_view name) const {
   if (const Character* character = find(name)) return character;
+  // In a crowd, names are a program's and not typed, and a search would make each refusal dear.
+  constexpr std::size_t kMostSearched = 128;
   std::vector<std::string_view> known;
-  known.reserve(by_name_.size());
-  for (const auto& entry : by_name_) known.push_back(entry.first);
-
+  if (by_name_.size() <= kMostSearched) {
+    for (const auto& entry : by_name_) known.push_back(entry.first);
+  }
   return unknown_name("character", name, known);
 }
 

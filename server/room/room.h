@@ -11,13 +11,16 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
+#include "server/room/batch_log.h"
 #include "server/room/character.h"
 #include "server/room/library.h"
 #include "server/room/parallel_for.h"
 #include "server/room/policy.h"
 #include "server/room/ray_caster.h"
+#include "server/room/roster.h"
 
 namespace posewire::room {
 
@@ -59,12 +62,17 @@ class Room {
   void set_tells_whole_tracks(bool tells) { tells_whole_tracks_ = tells; }
 
   // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
-  Status load(std::shared_ptr<const AssetPack> pack, bool saved = false);
+  Status load(std::shared_ptr<const AssetPack> pack, bool saved = false, std::string version = {});
   // One sample of a live pose, stamped on the sender's clock.
   Status stream_pose(const Sender& sender, std::string_view name, RoomTime stamp,
                      const anim::Pose& pose, const anim::JointSet& joints);
-  // Call when the last connection under a name has closed.
-  void viewer_left(std::string_view name);
+  // Call when a connection opens, and when the last one under a name has closed.
+  void viewer_joined(const std::string& name) { roster_.joined(name); }
+  void viewer_left(const std::string& name);
+  // Those that have been applied since the last call, for whoever holds the connections.
+  std::vector<Kick> take_kicks() { return std::exchange(kicks_, {}); }
+  BatchLog& batch_log() { return batch_log_; }
+  const BatchLog& batch_log() const { return batch_log_; }
 
   void finish_tick(const ParallelFor& parallel_for = {});
   void open_next_tick();
@@ -80,7 +88,7 @@ class Room {
   Result<const Character*> require(std::string_view name) const;
   float time_scale() const { return time_scale_; }
   const Library& library() const { return library_; }
-  const Catalog& catalog() const { return *library_.catalog(); }
+  const Catalog& catalog() const { return library_.catalog(); }
   const std::map<std::string, ViewerFocus, std::less<>>& foci() const { return foci_; }
 
   // Seconds on the room's clock, clamped to the finished ticks in the history; by default the last.
@@ -92,7 +100,13 @@ class Room {
   std::optional<Hit> raycast(const Raycast& ray, const DrawnIn& drawn_in = nullptr);
 
  private:
+  // In room_viewers.cpp.
   void publish_foci();
+  void review_viewers();
+  Status focus(const Focus& focus, const Sender& sender);
+  Status kick(const Kick& kick);
+  Status act(Character& character, const Hide& hide, const Sender& sender);
+  Status act(Character& character, const Assign& assign, const Sender& sender);
 
   Character* named(std::string_view name) const;
   // In room_owners.cpp.
@@ -104,7 +118,8 @@ class Room {
   Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
   void despawn(Character& character);
-  Status focus(const Focus& focus, const Sender& sender);
+  void index(Character& character);
+  void unindex(const Character& character);
 
   Status scale_time(const TimeScale& command, Character* named);
   Status act(Character& character, const Despawn& despawn, const Sender& sender);
@@ -116,7 +131,7 @@ class Room {
   Status act(Character& character, const SetParameters& set, const Sender& sender) const;
   Status act(Character& character, const Trigger& trigger, const Sender& sender) const;
   Status act(Character& character, const SetPose& pose, const Sender& sender) const;
-  Status act(Character& character, const Hide& hide, const Sender& sender) const;
+  Status act(Character& character, const SwapRig& swap, const Sender& sender);
   Status record(Character& character, Result<state::Changes> changes, const Sender& sender) const;
 
   RoomOptions options_;
@@ -126,8 +141,12 @@ class Room {
   Library library_;
   std::vector<std::unique_ptr<Character>> characters_;
   std::unordered_map<std::string_view, Character*> by_name_;
+  std::map<std::pair<std::string_view, CharacterId>, Character*> by_owner_;
   CharacterId last_character_ = 0;
   std::map<std::string, ViewerFocus, std::less<>> foci_;
+  Roster roster_;
+  std::vector<Kick> kicks_;
+  BatchLog batch_log_;
 
   TickState state_;
   std::vector<FinishScratch> scratch_;  // By worker.

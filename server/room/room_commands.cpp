@@ -1,5 +1,6 @@
 // What each command does to a room. Everything is checked before anything is changed.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "common/base/error.h"
@@ -9,9 +10,13 @@
 #include "server/room/policy.h"
 #include "server/room/reload.h"
 #include "server/room/room.h"
+#include "server/room/saved_character.h"
 
 namespace posewire::room {
 namespace {
+
+// For an owner, after a restore. A client may take a time-out to notice, and then needs a token.
+constexpr Tick kSecondsToReturn = 30;
 
 // Otherwise the game's own play of that clip would find its track playing, and do nothing.
 Status check_track_name(const Play& play, const ClipVersion& clip, const Catalog& catalog,
@@ -33,18 +38,25 @@ bool is_name_usurped(const Play& play, const Character& character, const Catalog
   return clip != nullptr && clip->info.id != holder->clip.info->id;
 }
 
-// An owner may have left tracks to fade slowly, and they must not outlast a stop of everything.
-void hurry_fades(const Character& character, const StopAll& stop, RoomTime now,
-                 state::Changes& changes) {
-  if (character.owner_ledger() == nullptr) return;
-  const Duration fade = from_seconds(stop.fade);
-  character.timeline().for_each_at(now, [&](const state::Track& track) {
-    if (track.is_playing_at(now) || track.machine != 0 ||
-        std::ranges::count(stop.except, track.name) > 0)
-      return;
-    if (track.changed_at(now).weight.left_at(now) > fade)
-      changes.push_back(track.faded_out(now, fade));
-  });
+// A track that was at rest when it was saved has passed the marker that it stands on.
+void resume(const Character& character, const Sender& sender, RoomTime now,
+            state::Changes& changes) {
+  for (state::Track& change : changes) {
+    const bool at_rest = change.time_at(now + std::chrono::milliseconds(1)) == change.time_at(now);
+    const bool has_run = change.time_at(now) != 0 || change.own_speed <= 0;
+    if (change.id >= character.next_play_id() && (sender.carries_on || (at_rest && has_run)))
+      change.sought = true;
+  }
+}
+
+Result<anim::JointSet> joints_allowed_by(const Spawn& spawn, const anim::Rig& rig) {
+  if (spawn.allowed_joints.empty()) return rig.all_joints();
+  if (!spawn.restored) return rig.require_joints(spawn.allowed_joints);
+  anim::JointSet joints;
+  for (const std::string& name : spawn.allowed_joints) {
+    if (const auto joint = rig.find_joint(name)) joints.set(*joint);
+  }
+  return joints;
 }
 
 }  // namespace
@@ -72,7 +84,17 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
     }(specific);
   };
   return std::visit(Overloaded{
-                        [&](const Spawn& specific) { return spawn(specific); },
+                        [&](const Spawn& specific) {
+                          Status spawned = spawn(specific);
+                          if (!spawned || !specific.restored) return spawned;
+                          roster_.restored(tick_);
+                          if (!specific.owner.empty())
+                            roster_.expect(specific.owner,
+                                           tick_ + kSecondsToReturn * options_.tick_rate);
+                          return spawned;
+                        },
+                        [&](const Kick& specific) { return kick(specific); },
+                        [&](const Recall& specific) { return batch_log_.recall(specific.answers); },
                         [&](const Focus& specific) { return focus(specific, sender); },
                         [&](const TimeScale& specific) { return scale_time(specific, named); },
                         [](const Load&) -> Status { return invalid("it has not been imported"); },
@@ -95,26 +117,36 @@ Status Room::spawn(const Spawn& spawn) {
   const auto rig = catalog().rig(spawn.rig);
   if (!rig) return rig.error();
   const anim::Rig& joints = *(*rig)->asset->rig;
-  const Result<anim::JointSet> allowed = joints.require_joints(spawn.allowed_joints);
+  const Result<anim::JointSet> allowed = joints_allowed_by(spawn, joints);
   if (!allowed) return located("allowed_joints", allowed.error());
 
-  CharacterInfo info{last_character_ + 1, spawn, *rig,
-                     allowed->any() ? *allowed : joints.all_joints(), tick_};
+  CharacterInfo info{last_character_ + 1, spawn, *rig, *allowed, tick_};
   for (std::string& name : info.spawn.allowed_clips) {
     const auto clip = catalog().clip(name);
-    if (!clip) return located("allowed_clips", clip.error());
-    name = (*clip)->info.name;
+    if (clip) name = (*clip)->info.name;
+    if (!clip && !spawn.restored) return located("allowed_clips", clip.error());
   }
   ++last_character_;
   Character& character =
       *characters_.emplace_back(std::make_unique<Character>(std::move(info), state_));
-  by_name_.emplace(character.name(), &character);
+  index(character);
   character.set_time_scale(1, time_scale_);
   return {};
 }
 
-void Room::despawn(Character& character) {
+void Room::index(Character& character) {
+  by_name_.emplace(character.name(), &character);
+  if (const std::string_view owner = character.spawn().owner; !owner.empty())
+    by_owner_.emplace(std::pair(owner, character.id()), &character);
+}
+
+void Room::unindex(const Character& character) {
   by_name_.erase(character.name());
+  by_owner_.erase({character.spawn().owner, character.id()});
+}
+
+void Room::despawn(Character& character) {
+  unindex(character);
   character.despawn();
 }
 
@@ -162,7 +194,10 @@ Status Room::act(Character& character, const Play& play, const Sender& sender) {
     again.restart = true;
     return record(character, plan(character.timeline(), time(), again, context), sender);
   }
-  return record(character, plan(character.timeline(), time(), play, context), sender);
+  Result<state::Changes> changes = plan(character.timeline(), time(), play, context);
+  if (changes && play.time && character.spawn().restored && character.info().first_tick == tick_)
+    resume(character, sender, time(), *changes);
+  return record(character, std::move(changes), sender);
 }
 
 Status Room::act(Character& character, const Stop& stop, const Sender& sender) {
@@ -234,78 +269,56 @@ Status Room::act(Character& character, const SetPose& pose, const Sender& sender
   }
   if (pose.joints.empty() && !sender.is_controller()) {
     for (const std::string& joint : character.spawn().allowed_joints) {
-      permitted.joints.push_back({joint});
+      if (character.rig().find_joint(joint)) permitted.joints.push_back({joint});
     }
+    // To the character, none would mean all.
+    if (permitted.joints.empty() && !character.spawn().allowed_joints.empty()) return {};
   }
   return character.set_pose(permitted, sender);
 }
 
-Status Room::act(Character& character, const Hide& hide, const Sender& /*sender*/) const {
-  const auto& hidden_from = character.hidden_from();
-  if (hidden_from.size() >= options_.max_viewers && !hidden_from.contains(hide.viewer)) {
-    return make_error(ErrorCode::kLimit, "{} is hidden from the limit of {} viewers already",
-                      quote(character.name()), options_.max_viewers);
+// It is another character to all but the game, since poses, history and bodies all follow the rig.
+Status Room::act(Character& character, const SwapRig& swap, const Sender& sender) {
+  if (const auto rig = catalog().rig(swap.rig); !rig) return rig.error();
+  if (characters_.size() >= 2 * options_.max_characters) {
+    return make_error(ErrorCode::kLimit, "one tick is at its limit of {} characters",
+                      characters_.size());
   }
-  character.set_hidden(hide.viewer, true);
+  Spawn again = saved_spawn(character);
+  again.rig = swap.rig;
+  std::vector<Command> rest;
+  save_animation(
+      character, time(),
+      [this](const state::ClipInfo& clip) { return catalog().name_of(clip).value_or(clip.name); },
+      rest);
+  despawn(character);
+  if (Status spawned = spawn(again); !spawned) return spawned;
+
+  Character& successor = *named(again.character);
+  for (const std::string& viewer : character.hidden_from()) successor.set_hidden(viewer, true);
+  const Sender heir{.origin = sender.origin, .carries_on = true};
+  // A track that the new rig cannot play ends here.
+  for (const Command& command : rest) std::ignore = dispatch(command, &successor, heir);
   return {};
 }
 
-Status Room::focus(const Focus& focus, const Sender& sender) {
-  const std::string viewer(focus.viewer.empty() ? sender.name : focus.viewer);
-  if (viewer.empty()) return invalid("the viewer name is empty");
-  const auto current = foci_.find(viewer);
-  if (current != foci_.end() && current->second.locked && !sender.is_controller()) {
-    return make_error(ErrorCode::kForbidden, "a controller has set this viewer's focus");
-  }
-  if (!focus.position && focus.character.empty()) {
-    if (current != foci_.end()) foci_.erase(current);
-    return {};
-  }
-  const std::size_t most = 4 * limits::kViewers;
-  if (current == foci_.end() && foci_.size() >= most) {
-    return make_error(ErrorCode::kLimit, "the room is at its limit of {} foci", most);
-  }
-  if (!focus.character.empty()) {
-    if (const auto followed = require(focus.character); !followed) return followed.error();
-  }
-  foci_[viewer] = {to_glm(focus.position.value_or(Position())), focus.character,
-                   sender.is_controller() && viewer != sender.name, tick_};
-  return {};
-}
-
-Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved) {
-  Result<LoadedPack> staged = library_.stage(std::move(pack));
+Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved, std::string version) {
+  Result<LoadedPack> staged = library_.stage(std::move(pack), std::move(version));
   if (!staged) return staged.error();
   LoadedPack& loaded = *staged;
   loaded.saved = saved;
+  if (library_.offers_already(loaded)) return {};
   std::vector<std::pair<Character*, state::Changes>> replacements;
   for (const auto& character : characters_) {
+    if (!loaded.version.empty()) break;
     if (character->despawned()) continue;
-    Result<state::Changes> changes = plan_replacements(*character, loaded, time());
+    Result<state::Changes> changes = plan_replacements(*character, catalog(), loaded, time());
     if (!changes) return changes.error();
     if (!changes->empty()) replacements.emplace_back(character.get(), *std::move(changes));
   }
   library_.commit(std::move(loaded));
   for (auto& [character, changes] : replacements) character->record(std::move(changes));
   return {};
-}
-
-void Room::viewer_left(std::string_view name) {
-  if (const auto focus = foci_.find(name); focus != foci_.end() && !focus->second.locked) {
-    foci_.erase(focus);
-  }
-  for (const auto& character : characters_) {
-    if (character->despawned() || character->spawn().owner != name) continue;
-    const WhenOwnerLeaves fate = character->spawn().when_owner_leaves;
-    if (fate == WhenOwnerLeaves::kDespawn) despawn(*character);
-    if (fate == WhenOwnerLeaves::kStop) {
-      const StopAll stop;
-      state::Changes changes = *plan(character->timeline(), time(), stop);
-      hurry_fades(*character, stop, time(), changes);
-      character->record(std::move(changes));
-      character->release_pose(from_seconds(stop.fade));
-    }
-  }
 }
 
 }  // namespace posewire::room

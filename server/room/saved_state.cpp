@@ -2,102 +2,112 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "common/assets/assets.h"
 #include "common/base/limits.h"
-#include "common/state/machines.h"
-#include "common/state/sync.h"
+#include "server/room/saved_character.h"
 
 namespace posewire::room {
 namespace {
 
-std::vector<std::string> mask_roots(const anim::Rig& rig, const anim::JointSet& mask) {
-  std::vector<std::string> names;
-  for (std::size_t index = 0; index < rig.joints().size(); ++index) {
-    const anim::Joint& joint = rig.joints()[index];
-    const bool below_another =
-        joint.parent != anim::kNoParent && mask[static_cast<std::size_t>(joint.parent)];
-    if (mask[index] && !below_another) names.push_back(joint.name);
+// Rigs and clips that are still in use though a load has taken their names. The state carries each
+// as a version of its own, and takes those away again at its end.
+class OldAssets {
+ public:
+  OldAssets(const Catalog& catalog, std::vector<Command>& out) : catalog_(&catalog), out_(&out) {}
+
+  std::string name_of_rig(const RigVersion& rig) {
+    if (catalog_->find_rig(rig.name).get() == &rig) return rig.name;
+    if (!loads_.contains(rig.id)) load(rig.id, {.name = rig.name, .rigs = {{"", rig.asset->rig}}});
+    return rig.name + "@" + loads_.at(rig.id).version;
   }
-  return names;
-}
 
-// Unwrapped, so that a transition that waits for some cycles does not start counting again.
-double time_in_state(const state::Track& state, RoomTime now) {
-  const double duration = state.duration();
-  const double time = state.time_at(now);
-  if (duration == 0) return 0;
-  const double lasted = std::min(state.cycles_at(now) * duration, limits::kSeconds - 2 * duration);
-  const double reached = state.own_speed < 0 ? duration - lasted : lasted;
-  if (!state.playhead.looped) return lasted >= duration ? reached : time;
-  return time + duration * std::round((reached - time) / duration);
-}
-
-bool is_still_defined(const state::Track& machine, const state::Track* state) {
-  return state != nullptr && machine.clip.info->machine()->find_state(state->state);
-}
-
-void save_parameters(const Character& character, RoomTime now, std::vector<Command>& out) {
-  for (const state::Parameter& parameter : character.timeline().parameters().all()) {
-    out.emplace_back(SetParameters{character.name(), {{parameter.name, parameter.at(now)}}});
-    const state::Ramp& ramp = parameter.ramps.back();
-    if (ramp.end() <= now) continue;
-    out.emplace_back(SetParameters{
-        character.name(), {{parameter.name, ramp.to}}, to_seconds(ramp.left_at(now))});
+  // A track takes up its clip's successor, as it does in a reload, if there is one that it can.
+  std::string name_of_clip(const state::ClipInfo& clip) {
+    if (const auto known = loads_.find(clip.id); known != loads_.end())
+      return clip.name + "@" + known->second.version;
+    if (std::optional<std::string> exact = catalog_->name_of(clip)) return *std::move(exact);
+    const auto holder = catalog_->find_clip(clip.name);
+    if (holder && (holder->info.machine() == nullptr) == (clip.machine() == nullptr))
+      return clip.name;
+    load(clip.id, bundle_of(*catalog_->find_clip(clip.id)));
+    return clip.name + "@" + loads_.at(clip.id).version;
   }
-}
 
-void save_track(const Character& character, const state::Track& track, RoomTime now,
-                std::vector<Command>& out) {
-  if (track.machine != 0) return;  // Its machine starts in it again.
-  const bool playing = track.is_playing_at(now);
-  const state::Track* leader = state::leader_of(character.timeline(), track, now);
-  const bool follows = leader != nullptr && leader->name != track.name;
-  const state::Track* state = state::current_state(character.timeline(), track);
-  out.emplace_back(Play{
-      .character = character.name(),
-      .clip = track.clip.info->name,
-      .track = track.name,
-      .fade = 0,
-      .weight = track.weight_at(now),
-      .speed = track.own_speed,
-      .time = state != nullptr ? time_in_state(*state, now) : track.time_at(now),
-      .looped = track.playhead.looped,
-      .priority = track.priority,
-      .group = playing ? track.group : "",  // Or the next of its group would cut its fade short.
-      .mask = track.mask ? mask_roots(character.rig(), *track.mask) : std::vector<std::string>(),
-      .additive = static_cast<bool>(track.additive_base),
-      .additive_base = track.additive_base ? track.additive_base.info->name : "",
-      .sync_to = follows ? leader->name : "",
-      .hold = track.hold || !playing,
-      .end_fade = to_seconds(track.end_fade),
-      .root_motion = track.root_motion,
-      .marker_weight = track.marker_weight,
-      .model_space = track.model_space,
-      .state = is_still_defined(track, state) ? state->state : "",
-      .key = track.key});
-  if (!playing) {
-    const Duration left = track.changed_at(now).weight.left_at(now);
-    out.emplace_back(Stop{character.name(), track.name, to_seconds(left)});
-  } else if (track.weight.end() > now) {
-    out.emplace_back(Adjust{character.name(), track.name, track.weight.to,
-                            to_seconds(track.weight.left_at(now))});
+  void unload_all() {
+    for (const auto& [id, unload] : loads_) out_->emplace_back(unload);
   }
+
+ private:
+  static void list_with_parts(const ClipVersion& clip, std::vector<const ClipVersion*>& out) {
+    for (const auto& part : clip.parts) list_with_parts(*part, out);
+    if (std::ranges::count(out, &clip) == 0) out.push_back(&clip);
+  }
+
+  static anim::Bundle bundle_of(const ClipVersion& whole) {
+    std::vector<const ClipVersion*> listed;
+    list_with_parts(whole, listed);
+    anim::Bundle bundle{.name = whole.pack};
+    std::map<const ClipVersion*, std::uint32_t> numbers;
+    for (const bool graphs : {false, true}) {
+      for (const ClipVersion* clip : listed) {
+        if ((clip->info.graph != nullptr) != graphs) continue;
+        numbers.emplace(clip, numbers.size());
+        const std::string& name = clip->info.name;
+        std::string own = name.substr(std::min(name.size(), clip->pack.size() + 1));
+        if (!graphs) {
+          bundle.clips.push_back({std::move(own), clip->asset->clip()});
+          continue;
+        }
+        bundle.graphs.push_back({std::move(own), *clip->info.graph});
+        for (const auto& part : clip->parts)
+          bundle.graphs.back().parts.push_back(numbers.at(part.get()));
+      }
+    }
+    return bundle;
+  }
+
+  void load(state::AssetId id, const anim::Bundle& bundle) {
+    Load command{.name = bundle.name, .data = wire::encode(anim::Bundle())};
+    do {
+      command.version = "old" + std::to_string(++last_version_);
+    } while (catalog_->packs().contains(command.name + "@" + command.version));
+    loads_.emplace(id, command);
+    command.data = wire::encode(bundle);
+    out_->emplace_back(std::move(command));
+  }
+
+  const Catalog* catalog_;
+  std::vector<Command>* out_;
+  int last_version_ = 0;
+  std::map<state::AssetId, Load> loads_;  // Those that take each away.
+};
+
+// Where the last tick left the joints that physics moves.
+std::vector<JointPose> bodies_of(const Room& room, const Character& character) {
+  const CharacterState* last = room.state_of(character.name());
+  std::vector<JointPose> poses = character.overrides().waiting_starts();
+  if (last == nullptr || !poses.empty()) return poses;
+  const anim::JointSet simulated = character.overrides().simulated_joints();
+  for (const auto& [joint, transform] :
+       room.state().sample_at(*last, room.state().tick).overrides) {
+    if (!simulated[joint]) continue;
+    poses.push_back({character.rig().joints()[joint].name, to_plain(transform.translation),
+                     to_plain(transform.rotation)});
+  }
+  return poses;
 }
 
-void save_character(const Room& room, const Character& character, std::vector<Command>& out) {
-  Spawn spawn = character.spawn();
-  spawn.position = to_plain(character.root().position);
-  spawn.rotation = to_plain(character.root().rotation);
+void save_character(const Room& room, const Character& character, OldAssets& old,
+                    std::vector<Command>& out) {
+  Spawn spawn = saved_spawn(character);
+  spawn.rig = old.name_of_rig(*character.info().rig_version);
   out.emplace_back(std::move(spawn));
-  if (character.own_time_scale() != 1)
-    out.emplace_back(TimeScale{character.name(), character.own_time_scale()});
-  save_parameters(character, room.time(), out);
-
-  character.timeline().for_each_at(room.time(), [&](const state::Track& track) {
-    save_track(character, track, room.time(), out);
-  });
+  save_animation(
+      character, room.time(), [&](const state::ClipInfo& clip) { return old.name_of_clip(clip); },
+      out);
   for (SetPose& pose : character.overrides().outside_pose().as_commands(character.rig())) {
     pose.character = character.name();
     out.emplace_back(std::move(pose));
@@ -106,6 +116,8 @@ void save_character(const Room& room, const Character& character, std::vector<Co
     drive.character = character.name();
     out.emplace_back(std::move(drive));
   }
+  if (std::vector<JointPose> bodies = bodies_of(room, character); !bodies.empty())
+    out.emplace_back(Drive{.character = character.name(), .start = std::move(bodies)});
   if (!character.shapes().custom().empty()) {
     out.emplace_back(SetShapes{character.name(), character.shapes().custom()});
   }
@@ -118,14 +130,20 @@ void save_character(const Room& room, const Character& character, std::vector<Co
 
 std::vector<Command> saved_state(const Room& room) {
   std::vector<Command> commands;
-  for (const auto& [name, loaded] : room.catalog().packs()) {
-    if (loaded.saved)
-      commands.emplace_back(Load{.name = name, .data = wire::encode(loaded.pack->bundle)});
+  for (const auto& [key, loaded] : room.catalog().packs()) {
+    if (!loaded.saved) continue;
+    const anim::Bundle& bundle = loaded.pack->bundle;
+    commands.emplace_back(
+        Load{.name = bundle.name, .data = wire::encode(bundle), .version = loaded.version});
   }
   if (room.time_scale() != 1) commands.emplace_back(TimeScale{.scale = room.time_scale()});
+  OldAssets old(room.catalog(), commands);
   for (const auto& character : room.characters()) {
-    if (!character->despawned()) save_character(room, *character, commands);
+    if (!character->despawned()) save_character(room, *character, old, commands);
   }
+  old.unload_all();
+  if (Bytes answers = room.batch_log().save(); !answers.empty())
+    commands.emplace_back(Recall{std::move(answers)});
   for (const auto& [viewer, focus] : room.foci()) {
     if (!focus.locked) continue;  // A viewer sets its own again when it reconnects.
     const bool follows = room.find(focus.character) != nullptr;

@@ -10,7 +10,7 @@ namespace posewire::room {
 
 // The commands that rebuild a room in an empty one that has the same files: assets that commands
 // loaded, characters, tracks at their phases and in mid-fade, poses, drives, shapes and interest.
-// Force-based joints keep their settings but start again from the animation.
+// Force-based joints keep their settings and places, but not their velocities.
 std::vector<Command> saved_state(const Room& room);
 
 }  // namespace posewire::room

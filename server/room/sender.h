@@ -19,6 +19,8 @@ struct Sender {
     std::uint64_t corrections = 0;  // As the sender last knew them.
   };
   std::optional<MoveStamp> move;
+  bool carries_on =
+      false;  // Its plays go on with another character's, which has had their markers.
 
   bool is_controller() const { return role == Role::kController; }
   bool owns(const CharacterInfo& character) const {

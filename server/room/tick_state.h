@@ -22,7 +22,8 @@
 
 namespace posewire::room {
 
-// What is fixed when a character spawns.
+// What is fixed when a character spawns. An `assign` replaces it with a copy that has the new
+// owner.
 struct CharacterInfo {
   CharacterId id = 0;
   Spawn spawn;  // With `allowed_clips` by their full names.
@@ -48,7 +49,7 @@ struct CharacterState {
   // What happened in this tick.
   bool tracks_changed = false;
   bool controls_changed = false;   // A parameter or its time scale may have.
-  bool relevancy_changed = false;  // It spawned, teleported, or was hidden or shown.
+  bool relevancy_changed = false;  // It spawned, teleported, or was assigned, hidden or shown.
   bool overruling_changed = false;
   bool despawned = false;
 

@@ -23,7 +23,11 @@ void Tracks::record(state::Changes changes, state::Origin origin, RoomTime now) 
   state::Timeline& timeline = edit();
   for (state::Track& change : changes) {
     last_play_ = std::max(last_play_, change.id);
-    change.origin = origin;
+    // A play that is stopped in its first tick has only the one version by which to confirm it.
+    const state::PlayHistory* play = timeline.find(change.id);
+    const bool ends_new_play =
+        play != nullptr && play->back().played_at == now && change.stopped_at != kNever;
+    change.origin = ends_new_play ? play->back().origin : origin;
     timeline.record(std::move(change));
   }
   state::propagate(timeline, now);

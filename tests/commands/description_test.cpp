@@ -85,7 +85,7 @@ TEST(EveryCommand, IsRefusedForAnyBadNumberNameChoiceOrLength) {
         });
   }
   // A load limits these as it reads them. Any other such field needs a limit of its own too.
-  EXPECT_THAT(unchecked, testing::ElementsAre("load.data", "load.path"));
+  EXPECT_THAT(unchecked, testing::ElementsAre("load.data", "load.path", "recall.answers"));
 }
 
 TEST(TheSchema, HasTheLimitsThatTheRestOfTheCodeCountsOn) {

@@ -26,6 +26,8 @@ std::vector<Example> examples() {
   constexpr Quat kTilt{0.6F, 0, 0, 0.8F};
   anim::Bundle extra = test_bundle();
   extra.name = "extra";
+  room::BatchLog answered;
+  answered.add("key");
   return {
       {Spawn{.character = "new",
              .rig = "t",
@@ -38,7 +40,16 @@ std::vector<Example> examples() {
              .when_owner_leaves = WhenOwnerLeaves::kDespawn,
              .owner_moves = true}},
       {Spawn{.character = "new", .rig = "t", .owner = "ann", .owner_commands = false}},
+      {Spawn{.character = "new",
+             .rig = "t",
+             .owner = "ann",
+             .allowed_clips = {"gone"},
+             .restored = true}},
       {Despawn{"other"}},
+      {Assign{"other", "ann"}},
+      {SwapRig{"c", "g"}},
+      {Kick{"bob", "cheating"}},
+      {Recall{answered.save()}},
       {Move{"c", Position{1, 2, 3}, kTurn}},
       {Play{.character = "c",
             .clip = "t/ramp",
@@ -73,14 +84,22 @@ std::vector<Example> examples() {
       {StopAll{"c", {"t/swing"}, 0.9}},
       {Adjust{"c", "t/long", 0.4F, 0.9, 1.5, 1.2, false}},
       {SetPose{"c", {{"hand", Vec3{0, 2, 0}, kTilt}}, 0.5F}},
-      // Saved at once, since bodies start again from the animation.
+      // Saved at once, since bodies start again at rest.
       {Drive{"c", {"hand"}, false, 0.5F, 0.6F, 0.7F, 0.8F, 900, 800, 3, 1}, 0},
+      {Drive{.character = "c",
+             .joints = {"hand"},
+             .kinematic = false,
+             .linear_strength = 0,
+             .angular_strength = 0,
+             .start = {{"hand", Vec3{0, 2, 0}, kTilt}}},
+       0},
       {Impulse{"c", "hand", {1, 0, 0}}},
       {Focus{.viewer = "bob", .position = Position{1, 2, 3}}},
       {Focus{.viewer = "bob", .character = "other"}},
       {Hide{"eve", "c"}},
       {Show{"eve", "other"}},
       {Load{.name = "extra", .data = wire::encode(extra)}},
+      {Load{.name = "extra", .data = wire::encode(extra), .version = "2"}},
       {Load{.path = "examples/assets/hero.mc3.xml", .scale = 2}},
       {SetShapes{"c", {{"body", {0, 0, 1}, kTilt, {9, 9, 1}}}}},
       {SetShapes{"c", {{.joint = "body", .radius = 5}}}},
@@ -91,6 +110,7 @@ std::vector<Example> examples() {
 std::set<std::string> without_lasting_effect() {
   return {
       "raycast",        // It only asks.
+      "kick",           // It acts on connections.
       "move.teleport",  // It marks one tick.
       "pose.fade",      // A pose is saved as it will be once it has faded.
       // Bodies keep their settings, but not their motion.
@@ -123,8 +143,10 @@ class Observer {
       const glm::dvec3 at = focus.character.empty() ? focus.position : glm::dvec3(0);
       note("focus of " + viewer + " " + focus.character + rounded({at.x, at.y, at.z}));
     }
+    note(room_.batch_log().find("key") != nullptr ? "it knows the key" : "");
     attempt(Spawn{.character = "of hero", .rig = "hero"});
     attempt(Spawn{.character = "of extra", .rig = "extra"});
+    attempt(Spawn{.character = "of its version", .rig = "extra@2"});
     watch();
     for (const std::string& name : names()) prod(name);
     watch();

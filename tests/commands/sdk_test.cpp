@@ -13,6 +13,7 @@ namespace {
 struct Visit : Session {
   explicit Visit(Role role) : ann(join({.name = "ann", .role = role})) {
     for (const Command& command : example_scene()) apply(command);
+    room().viewer_joined("bob");  // To be kicked.
     run_to(1);
   }
 

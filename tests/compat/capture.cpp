@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "server/content/json/batch_json.h"
-#include "server/embed/snapshot.h"
+#include "server/host/snapshot_taker.h"
 #include "tests/compat/transcript.h"
 #include "tests/support/require.h"
 
@@ -87,7 +87,7 @@ void ServerEnd::run(const Step& step) {
     });
   } else if (step.action == "look") {
     Snapshot snapshot;
-    test::require(embed::SnapshotTaker().take(host_, step.argument, {}, snapshot));
+    test::require(host::SnapshotTaker().take(host_, step.argument, {}, snapshot));
     transcribe(step.argument, snapshot, transcript_);
   } else if (step.action == "close") {
     host_.close_all({ErrorCode::kUnavailable, "the match is over"}, step.time());

@@ -19,6 +19,7 @@ using test::require;
 // Its JSON without the punctuation, so that numbers stand apart.
 std::string command_words(Command command) {
   if (auto* load = std::get_if<Load>(&command)) load->data.clear();
+  if (auto* spawn = std::get_if<Spawn>(&command)) spawn->restored = false;  // It came later.
   std::string text = require(json::to_json({{std::move(command)}}));
   std::ranges::replace_if(
       text, [](char c) { return std::string_view("{}[]:,\"").find(c) != std::string_view::npos; },

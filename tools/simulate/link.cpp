@@ -38,7 +38,8 @@ void Link::send(ByteView datagram, Instant now) {
   ++stats_.sent;
   stats_.bytes_sent += datagram.size();
   const auto is_on = [&](const Outage& outage) { return now >= outage.from && now < outage.to; };
-  if (std::ranges::any_of(settings_.outages, is_on)) {
+  if (std::ranges::any_of(settings_.outages, is_on) ||
+      (settings_.mtu != 0 && datagram.size() > settings_.mtu)) {
     ++stats_.lost;
     return;
   }

@@ -26,6 +26,7 @@ struct LinkSettings {
   std::vector<Outage> outages;  // What is sent during one is lost.
   double bandwidth = 0;         // Bytes a second; 0 is unlimited.
   std::size_t queue_bytes = 65536;  // What may wait for that bandwidth; more is dropped.
+  std::size_t mtu = 0;              // Larger datagrams are lost; 0 is any size.
 };
 
 // Refuses settings that are out of range or not finite.
@@ -54,6 +55,7 @@ class Link {
   std::optional<ByteView> receive(Instant now);
 
   std::optional<Instant> next_delivery() const;
+  void drop_all() { in_flight_.clear(); }
   const LinkStats& stats() const { return stats_; }
 
  private:

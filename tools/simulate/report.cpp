@@ -4,32 +4,14 @@
 #include <map>
 
 #include "server/content/json/dump.h"
+#include "server/content/json/room_json.h"
 
 namespace posewire::sim {
 namespace {
 
 using json::Json;
 
-// To a ten-millionth, which is under a float's precision at a metre, and keeps the lines short.
-double rounded(double value) {
-  return std::round(value * 1e7) / 1e7 + 0.0;
-}
-
-Json transform_json(const WorldTransform& joint) {
-  const auto& [position, rotation, scale] = joint;
-  return {rounded(position.x), rounded(position.y), rounded(position.z), rounded(rotation.x),
-          rounded(rotation.y), rounded(rotation.z), rounded(rotation.w)};
-}
-
-// Members are appended, here and for joints, since looking each one up would be quadratic.
-Json properties_json(const Report::PoseLine& pose) {
-  std::map<std::string_view, Json::object_t> targets;
-  for (std::size_t index = 0; index < pose.properties.size(); ++index) {
-    const auto& [target, name] = pose.property_names[index];
-    targets[target].emplace_back(name, rounded(pose.properties[index]));
-  }
-  return Json::object_t(targets.begin(), targets.end());
-}
+using json::rounded;
 
 }  // namespace
 
@@ -38,44 +20,29 @@ double Report::after_start(double room_seconds) const {
 }
 
 void Report::pose(std::string_view who, RoomTime time, const PoseLine& pose) const {
-  Json::object_t joints;
-  joints.reserve(pose.joints.size());
-  for (std::size_t index = 0; index < pose.joints.size(); ++index) {
-    joints.emplace_back(pose.joint_names[index], transform_json(pose.joints[index]));
+  Snapshot snapshot{.tracks = {pose.tracks.begin(), pose.tracks.end()}};
+  for (std::size_t index = 0; index < pose.joints.size(); ++index)
+    snapshot.joints.push_back({.name = pose.joint_names[index], .world = pose.joints[index]});
+  for (std::size_t index = 0; index < pose.properties.size(); ++index) {
+    const auto& [target, name] = pose.property_names[index];
+    snapshot.properties.push_back({target, name, pose.properties[index]});
   }
-  Json tracks = Json::array();
-  for (const TrackState& track : pose.tracks) {
-    tracks.push_back(
-        {{"track", track.track}, {"time", rounded(track.time)}, {"weight", rounded(track.weight)}});
-    if (!track.state.empty()) tracks.back()["state"] = track.state;
-  }
-  output_(json::dump({{"type", "pose"},
-                      {"who", who},
-                      {"time", after_start(to_seconds(time))},
-                      {"character", pose.character},
-                      {"joints", std::move(joints)},
-                      {"properties", properties_json(pose)},
-                      {"tracks", std::move(tracks)},
-                      {"lag", rounded(pose.lag)}}));
+  Json line{{"type", "pose"},
+            {"who", who},
+            {"time", after_start(to_seconds(time))},
+            {"character", pose.character}};
+  json::add_pose(snapshot, line);
+  line["lag"] = rounded(pose.lag);
+  output_(json::dump(std::move(line)));
 }
 
 void Report::event(std::string_view who, const Event& event) const {
   // Comings and goings differ from viewer to viewer, so they are kept apart from the tracks'
   // events.
   const bool of_track = event.kind != EventKind::kEntered && event.kind != EventKind::kLeft;
-  Json line{{"type", of_track ? "event" : "interest"},
-            {"who", who},
-            {"time", after_start(event.time)},
-            {"character", event.character},
-            {"event", name_of(event.kind)}};
-  if (of_track) line["track"] = event.track;
-  if (event.kind == EventKind::kState) line["name"] = event.name;
-  if (event.kind == EventKind::kMarker) {
-    line.update({{"name", event.name},
-                 {"value", event.value},
-                 {"weight", rounded(event.weight)},
-                 {"stopping", event.stopping}});
-  }
+  Json line{
+      {"type", of_track ? "event" : "interest"}, {"who", who}, {"time", after_start(event.time)}};
+  json::add_event(event, line);
   output_(json::dump(std::move(line)));
 }
 

@@ -53,10 +53,12 @@ class Run {
     };
 
     world_.run_until(std::max(scenario_.end, rate_.time_of(last_tick_)));
+    while (world_.room().tick() <= last_tick_) world_.run_for(rate_.interval());  // After a stall.
     for (auto& [name, watcher] : watchers_) note_traffic(watcher);
+
+    const RoomTime deadline = world_.now() + kLongestOverrun;
     const auto is_done = [this](const auto& entry) { return has_seen_the_end(entry.second); };
-    while (status_ && !std::ranges::all_of(watchers_, is_done) &&
-           world_.now() < scenario_.end + kLongestOverrun) {
+    while (status_ && !std::ranges::all_of(watchers_, is_done) && world_.now() < deadline) {
       world_.run_for(rate_.interval());
     }
     world_.run_for(100ms);  // Whatever the last packets held is released in the frames after them.
@@ -196,15 +198,15 @@ class Run {
       const std::size_t step = watcher.asked.extract(reply.command).mapped();
       report_.outcome(step, reply.outcome, is_ray(step));
     }
-    if (client.state() == ConnectionState::kClosed && !std::exchange(watcher.closed, true)) {
-      report_.closed(who, world_.now(), *client.close_reason());
-    }
+    const bool is_lost = client.close_reason().has_value();
+    if (is_lost && !watcher.closed) report_.closed(who, world_.now(), *client.close_reason());
+    watcher.closed = is_lost;
     if (client.state() != ConnectionState::kConnected) return;
 
     const RoomTime display(from_seconds(client.time()));
     meet_probes(watcher, display);
     if (!is_frame || display > scenario_.end) return;
-    watcher.summary.delay.add(to_seconds(world_.now() - display));
+    watcher.summary.delay.add(to_seconds(world_.now() - world_.time_lost() - display));
     for (const Character& character : client.characters()) {
       watcher.summary.display.sample(
           character, world_.room(),
@@ -237,7 +239,8 @@ class Run {
   }
 
   bool has_seen_the_end(const Watcher& watcher) {
-    if (watcher.peer == nullptr || watcher.closed) return true;
+    if (watcher.peer == nullptr || watcher.peer->client->state() == ConnectionState::kClosed)
+      return true;
     const replication::Viewer* viewer = world_.host().find_viewer(watcher.peer->name);
     const Client& client = *watcher.peer->client;
     return viewer != nullptr &&

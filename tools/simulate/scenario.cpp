@@ -70,11 +70,23 @@ class Reader {
     return false;
   }
 
+  std::vector<Outage> read_spans(const google::protobuf::RepeatedPtrField<Message::Outage>& in,
+                                 const std::string& place) {
+    std::vector<Outage> spans;
+    for (const Message::Outage& span : in) {
+      spans.push_back(
+          {World::instant_of(time(place, span.from())), World::instant_of(time(place, span.to()))});
+      if (span.to() < span.from()) require(place, invalid("one ends before it starts"));
+    }
+    return spans;
+  }
+
   void read_room(const Message& in) {
     if (!in.has_duration()) require("duration", invalid("it is required"));
     World::Setup& world = scenario_.world;
     world.start = RoomTime(seconds("start_time", in.start_time(), 1e9));
     scenario_.end = time("duration", in.duration());
+    world.stalls = read_spans(in.stalls(), "stalls");
     if (in.has_seed()) world.seed = in.seed();
     if (in.has_tick_rate())
       world.room.tick_rate = static_cast<int>(std::min(in.tick_rate(), 1U << 30));
@@ -111,10 +123,8 @@ class Reader {
                       .bandwidth = in.bandwidth()};
     if (in.has_burst()) link.burst = in.burst();
     if (in.has_queue()) link.queue_bytes = in.queue();
-    for (const Message::Outage& outage : in.outages()) {
-      link.outages.push_back({World::instant_of(time(place + ".outages", outage.from())),
-                              World::instant_of(time(place + ".outages", outage.to()))});
-    }
+    link.mtu = in.mtu();
+    link.outages = read_spans(in.outages(), place + ".outages");
     require(place, check(link));
     return link;
   }
@@ -132,7 +142,10 @@ class Reader {
                            .role = kRoles.at(static_cast<std::size_t>(in.role())),
                            .client = {.mode = static_cast<Mode>(in.mode())},
                            .link = read_link(in.link(), place + ".link"),
-                           .frame_jitter = kFrameJitter};
+                           .frame_jitter = kFrameJitter,
+                           .sleeps = read_spans(in.sleeps(), place + ".sleeps")};
+    for (const double at : in.link().rebinds())
+      setup.rebinds.push_back(time(place + ".link.rebinds", at));
     ClientOptions& client = setup.client;
     if (in.has_tolerance()) client.tolerance = in.tolerance();
     if (in.has_budget()) client.budget = in.budget();

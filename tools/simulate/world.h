@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "server/host/secure_host.h"
+#include "server/host/tick_schedule.h"
 #include "tools/simulate/link.h"
 
 namespace posewire::sim {
@@ -27,15 +28,18 @@ constexpr Duration safe_step_toward(Duration left) {
 // A real room and real SDK clients, with real packets and encryption, on simulated links and in
 // virtual time. The same calls give the same result every time.
 //
-// Its clock is the room's: tick n happens at n over the tick rate. At one moment, datagrams arrive
-// first, then scheduled actions run, then the room ticks, then clients draw their frames.
+// Its clock is the room's, until a long stall leaves that behind: tick n happens at n over the tick
+// rate. At one moment, datagrams arrive first, then scheduled actions run, then the room ticks,
+// then clients draw their frames.
 class World : private net::DatagramSink {
  public:
   struct Setup {
     RoomOptions room;
     RoomTime start;
     std::uint64_t seed = 1;
-    wire::Abilities abilities;  // The server's.
+    wire::Abilities abilities;   // The server's.
+    std::vector<Outage> stalls;  // In which the server does not run.
+    Duration tick_cost{0};       // The least time from one tick to the next.
   };
 
   struct PeerSetup {
@@ -47,6 +51,9 @@ class World : private net::DatagramSink {
     // How much longer or shorter each frame may be, at random. With none, frames keep in step with
     // the room's clock, and on a steady link they show the same few points between ticks for ever.
     Duration frame_jitter{};
+    // In which it does not run. One that has any reconnects whenever its connection is lost.
+    std::vector<Outage> sleeps;
+    std::vector<RoomTime> rebinds;  // When its port changes.
   };
 
   struct Peer {
@@ -60,6 +67,7 @@ class World : private net::DatagramSink {
     Duration frame_jitter{};
     Duration frame_excess{};  // Of the frame after `last_frame`.
     std::mt19937 frame_random;
+    std::vector<Outage> sleeps;
   };
 
   explicit World(const Setup& setup);
@@ -69,6 +77,9 @@ class World : private net::DatagramSink {
 
   RoomTime now() const { return now_; }
   static Instant instant_of(RoomTime time) { return Instant(time.time_since_epoch()); }
+  Duration time_lost() const {
+    return schedule_.start().time_since_epoch();
+  }  // By the room's clock.
   host::RoomHost& host() { return host_.host(); }
   room::Room& room() { return host().room(); }
 
@@ -91,6 +102,9 @@ class World : private net::DatagramSink {
  private:
   void send(const net::Address& to, ByteView datagram) override;
   net::UnixTime unix_time() const;
+  Result<Token> token_for(const std::string& name, Role role) const;
+  RoomTime next_tick();
+  void run_tick();
   RoomTime next_frame(const Peer& peer) const;
   RoomTime next_moment();
   void draw_frame(Peer& peer);
@@ -102,6 +116,10 @@ class World : private net::DatagramSink {
   std::uint64_t seed_;
   Key key_;
   host::SecureHost host_;
+  host::TickSchedule schedule_;
+  std::vector<Outage> stalls_;
+  Duration tick_cost_;
+  RoomTime busy_until_ = RoomTime::min();
   std::multimap<RoomTime, std::function<void()>> actions_;
   std::vector<std::unique_ptr<Peer>> peers_;
 };

@@ -153,8 +153,8 @@ Status AssetStore::install_clip(Clip& clip, ByteView bytes) {
   if (curves->duration != clip.info->duration)
     return invalid("the clip is not as long as announced");
   clip.bindings.set_curves(std::make_shared<const anim::Clip>(*std::move(curves)));
+  clip.owes_receipt = true;
   bake(clip);
-  outgoing_->emplace_back(wire::HaveClip{clip.info->id});
   return {};
 }
 
@@ -165,8 +165,36 @@ std::size_t AssetStore::baked_bytes() const {
 }
 
 // A clip that does not fit the rig, or the limit, stays unbound and moves nothing.
+void AssetStore::bake_with(const state::BindCache::Launch& launch, Clip& clip) {
+  revision_ +=
+      clip.bindings.bake_reserved([this] { return baked_bytes() <= kMostBakedBytes; }, launch);
+  // The server sends joints until it hears this, so nothing is shown at rest meanwhile.
+  if (!clip.bindings.is_baking() && std::exchange(clip.owes_receipt, false))
+    outgoing_->emplace_back(wire::HaveClip{clip.info->id});
+}
+
 void AssetStore::bake(Clip& clip) {
-  revision_ += clip.bindings.bake_reserved([this] { return baked_bytes() <= kMostBakedBytes; });
+  if (launch_) {
+    to_bake_.insert(clip.info->id);
+  } else {
+    bake_with(nullptr, clip);
+  }
+}
+
+void AssetStore::continue_baking() {
+  const auto is_done = [this](state::AssetId id) {
+    const auto clip = clips_.find(id);
+    if (clip == clips_.end()) return true;
+    bake_with(launch_, clip->second);
+    return !clip->second.bindings.is_baking();
+  };
+  std::erase_if(baking_, is_done);
+  // Enough to keep up with downloads, while the game keeps most of its processors.
+  constexpr std::size_t kMostAtOnce = 3;
+  while (!to_bake_.empty() && baking_.size() < kMostAtOnce) {
+    const state::AssetId id = to_bake_.extract(to_bake_.begin()).value();
+    if (!is_done(id)) baking_.insert(id);
+  }
 }
 
 std::shared_ptr<RemoteRig> AssetStore::rig(state::AssetId id) const {
@@ -182,7 +210,7 @@ const state::ClipInfo* AssetStore::find_clip(std::string_view name) const {
 }
 
 state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig,
-                                     bool in_place) {
+                                     bool in_place, bool urgent) {
   const auto found = clips_.find(id);
   if (found == clips_.end()) return {};
   Clip& clip = found->second;
@@ -192,13 +220,17 @@ state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<Re
       // A server that forgot a part could offer something else under its number.
       const auto known = clips_.find(part->id);
       if (known == clips_.end() || known->second.info != part) return {};
-      parts.push_back(playable(part->id, rig, in_place));
+      parts.push_back(playable(part->id, rig, in_place, urgent));
       if (!parts.back()) return {};
     }
     return state::Playable::of_graph(clip.info, parts);
   }
   auto binding = clip.bindings.reserve(rig->bind_target(), in_place);
-  bake(clip);
+  if (urgent) {
+    bake_with(nullptr, clip);
+  } else if (!binding->bound) {
+    bake(clip);
+  }
   return {clip.info, std::move(binding)};
 }
 

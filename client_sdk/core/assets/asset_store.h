@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -22,8 +23,9 @@ class AssetStore {
  public:
   // Requests and receipts for the server are added to `outgoing`. It must outlive the store, and so
   // must `storage`, unless that is null.
-  AssetStore(Storage* storage, std::vector<wire::ClientRecord>& outgoing)
-      : storage_(storage), outgoing_(&outgoing) {}
+  AssetStore(Storage* storage, std::vector<wire::ClientRecord>& outgoing,
+             state::BindCache::Launch launch = nullptr)
+      : storage_(storage), outgoing_(&outgoing), launch_(std::move(launch)) {}
 
   // `tables` are the ones that the server codes with, and it sends them if they are not `codec`'s.
   Status use_codec(const codec::PoseCodec& codec, const wire::Blob& tables);
@@ -34,13 +36,18 @@ class AssetStore {
   // Whether to fetch the curves of every clip, or only of those that the server says to.
   void fetch_all(bool all);
 
+  // Call in each frame. It takes in what has been baked elsewhere, and launches more.
+  void continue_baking();
+
   // Null until its tables have arrived.
   const codec::PoseCodec* codec() const { return awaited_tables_ ? nullptr : codec_; }
   std::shared_ptr<RemoteRig> rig(state::AssetId id) const;
   // The newest version of the clip that answers to a name.
   const state::ClipInfo* find_clip(std::string_view name) const;
   // Empty for an unknown clip. Its curves are filled in when they and the rig have arrived.
-  state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig, bool in_place);
+  // The game's own play must show at once, so it is `urgent`, and waits for them to be baked.
+  state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig, bool in_place,
+                           bool urgent = false);
   // Rises whenever curves are filled in.
   std::uint64_t revision() const { return revision_; }
 
@@ -49,6 +56,7 @@ class AssetStore {
     std::shared_ptr<const state::ClipInfo> info;
     wire::Blob blob;
     bool requested = false;
+    bool owes_receipt = false;
     state::BindCache bindings;
   };
 
@@ -59,10 +67,14 @@ class AssetStore {
   Status install_clip(Clip& clip, ByteView bytes);
   void fetch(Clip& clip);
   void bake(Clip& clip);
+  void bake_with(const state::BindCache::Launch& launch, Clip& clip);
   std::size_t baked_bytes() const;
 
   Storage* storage_;
   std::vector<wire::ClientRecord>* outgoing_;
+  state::BindCache::Launch launch_;
+  std::set<state::AssetId> to_bake_;
+  std::set<state::AssetId> baking_;
   bool fetch_all_ = false;
   std::uint64_t revision_ = 0;
 

@@ -27,6 +27,7 @@ Status CommandQueue::check_room_for(std::size_t commands) const {
 }
 
 void CommandQueue::note_intent(const Command& command, std::string_view track) {
+  focus_.note_sent(last_id_, command);
   const auto note = [&](std::string_view which, bool plays) {
     intents_[std::string(character_of(command))].push_back({last_id_, std::string(which), plays});
   };
@@ -165,13 +166,23 @@ ByteView CommandQueue::inputs() {
   return coded_inputs_;
 }
 
-void CommandQueue::finish(CommandId first, Tick tick, const Outcome& outcome,
-                          std::vector<Reply>& replies) {
+void CommandQueue::finish(CommandId first, Tick tick, const Outcome& usual,
+                          std::vector<Reply>& replies,
+                          std::span<std::pair<std::uint32_t, Outcome>> notable) {
   const std::size_t count = unanswered_.extract(first).mapped();
   unanswered_commands_ -= count;
   scheduled_.erase(first);
+  const auto start = std::ssize(replies);
   for (std::size_t index = 0; index < count; ++index)
-    replies.push_back({first + index, tick, outcome});
+    replies.push_back({first + index, tick, usual});
+  for (auto& [index, outcome] : notable) {
+    if (index < count)
+      replies[static_cast<std::size_t>(start) + index].outcome = std::move(outcome);
+  }
+  const auto is_ours = [this](const Reply& reply) {
+    return !focus_.note_reply(reply.command, reply.outcome);
+  };
+  replies.erase(std::remove_if(replies.begin() + start, replies.end(), is_ours), replies.end());
   for (auto& [character, intents] : intents_) {
     std::erase_if(intents, [&](const Intent& intent) { return intent.command - first < count; });
   }
@@ -188,11 +199,7 @@ Status CommandQueue::take_reply(wire::Reply reply, std::vector<Reply>& replies) 
   const bool was_sent = next == unsent_.end() || reply.request < next->request.id;
   if (!was_sent || !unanswered_.contains(reply.request))
     return invalid("a reply answers no request");
-  const std::size_t start = replies.size();
-  finish(reply.request, reply.tick, {}, replies);
-  for (auto& [index, outcome] : reply.outcomes) {
-    if (start + index < replies.size()) replies[start + index].outcome = std::move(outcome);
-  }
+  finish(reply.request, reply.tick, {}, replies, reply.outcomes);
   return {};
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "client_sdk/core/link/input_window.h"
+#include "client_sdk/core/link/kept_focus.h"
 #include "common/net/channel/channel.h"
 #include "common/protocol/records.h"
 
@@ -26,6 +27,8 @@ class CommandQueue {
   explicit CommandQueue(CommandId last_id) : last_id_(last_id) {}
 
   CommandId last_id() const { return last_id_; }
+  KeptFocus& kept_focus() { return focus_; }
+  const KeptFocus& kept_focus() const { return focus_; }
   Status check_room_for(std::size_t commands) const;
 
   // Commands given between two updates share a request. `track` is the one that it plays or stops.
@@ -72,11 +75,14 @@ class CommandQueue {
   void split_first();
   bool send_inputs(net::Channel& channel);
   bool send_first(net::Channel& channel, Role role, std::vector<Reply>& replies);
-  void finish(CommandId first, Tick tick, const Outcome& outcome, std::vector<Reply>& replies);
+  // `notable` are the outcomes that differ from `usual`, by index.
+  void finish(CommandId first, Tick tick, const Outcome& usual, std::vector<Reply>& replies,
+              std::span<std::pair<std::uint32_t, Outcome>> notable = {});
 
   CommandId last_id_;
   std::deque<Unsent> unsent_;
   std::uint64_t records_sent_ = 0;
+  KeptFocus focus_;
   InputWindow inputs_;
   Bytes coded_inputs_;
   std::set<CommandId> scheduled_;  // The unanswered requests that were given a tick.

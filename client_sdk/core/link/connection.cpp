@@ -23,6 +23,10 @@ constexpr Duration kAckSpacing = 12ms;
 constexpr std::size_t kMostInputBytes = 600;
 constexpr std::size_t kMostUnacknowledgedInputBytes = std::size_t{32} << 10;
 
+// Inputs go whatever congestion control says, and may take all that it allows. A play must not
+// wait.
+constexpr std::size_t kRecordBytesInAnyPacket = 128;
+
 constexpr std::size_t kLargestPiece = std::size_t{64} << 10;
 
 }  // namespace
@@ -33,11 +37,13 @@ Connection::Connection(const Setup& setup, Inbox& inbox)
       channel_(
           {.record_bytes = wire::kLargestRecord, .record_queue_bytes = 2 * wire::kLargestRecord}),
       budget_(kUploadBytesPerSecond, kUsualUpdateInterval),
-      assets_(setup.storage, outgoing_),
-      commands_(setup.last_command) {
+      assets_(setup.storage, outgoing_, setup.launch),
+      commands_(setup.last_command),
+      queries_(setup.last_query, outgoing_, inbox) {
   channel_.set_receive_limit(Stream::kAssets, kLargestPiece);
   assets_.fetch_all(setup.preferences.mode == Mode::kHybrid);
   outgoing_.emplace_back(wire::make_hello(setup.abilities, setup.preferences));
+  if (setup.focus) commands_.kept_focus().note_restored(commands_.add(*setup.focus));
 }
 
 Status Connection::take_welcome(wire::Welcome welcome) {
@@ -46,9 +52,11 @@ Status Connection::take_welcome(wire::Welcome welcome) {
   const TickRate rate(welcome.tick_rate);
   clock_.emplace(rate.interval());
   replica_ = std::make_unique<Replica>(rate, assets_, setup_.last_character);
+  commands_.kept_focus().set_viewer(welcome.viewer);
   welcome_ = std::move(welcome);
   entry_format_ = agreement->entry_format();
   if (has_inputs()) live_poses_.use_baselines();
+  if (setup_.follows_feed && check_answers_queries()) queries_.follow_feed(true);
   return assets_.use_codec(*agreement->codec, welcome_->tables);
 }
 
@@ -105,6 +113,8 @@ Status Connection::take(wire::ServerRecord record) {
             return forgive_unknown(replica_->take_changes(changes));
           },
           [&](wire::Reply& reply) { return take_reply(std::move(reply)); },
+          [&](const wire::FeedRecord& feed) { return wire::decode_feed(feed.feed, inbox_->feed); },
+          [&](const wire::AnswerRecord& answer) { return queries_.take_answer(answer.answer); },
       },
       record);
 }
@@ -160,8 +170,10 @@ void Connection::advance(Instant now) {
   if (!started_) started_ = now;
   advanced_at_ = now;
   if (ended_ || !clock_) return;
+  assets_.continue_baking();
   clock_->advance(now, channel_.stats().incoming_loss);
   if (!clock_->started()) return;
+  replica_->set_held(clock_->is_held() && !pinned_display_);
   replica_->advance(pinned_display_.value_or(clock_->time()), channel_.complete_through(),
                     inbox_->events);
   starved_ += (replica_->starved_share() - starved_) * std::clamp(elapsed, 0.0, 1.0);
@@ -225,10 +237,8 @@ void Connection::transmit(Instant now, const SendPayload& send) {
 
     channel_.begin_packet(now, std::nullopt);
     add_unreliable(std::exchange(inputs, {}), now);
-    if (may_send) {
-      channel_.add_records();
-      channel_.add_assets();
-    }
+    channel_.add_records(may_send ? channel_.room() : kRecordBytesInAnyPacket);
+    if (may_send) channel_.add_assets();
     const std::size_t sent = send(channel_.finish_packet().payload);
     budget_.spend(sent);
     allowance = sent == 0 ? 0 : allowance - std::min(allowance, sent);
@@ -240,8 +250,10 @@ void Connection::transmit(Instant now, const SendPayload& send) {
 void Connection::end(const Error& reason) {
   if (ended_) return;
   ended_ = reason;
-  commands_.fail_all({ErrorCode::kUnavailable, "the connection ended before the server answered"},
-                     inbox_->replies);
+  const Error unanswered{ErrorCode::kUnavailable,
+                         "the connection ended before the server answered"};
+  commands_.fail_all(unanswered, inbox_->replies);
+  queries_.fail_all(unanswered);
   if (!replica_) return;
   for (const Character& character : replica_->shown()) {
     inbox_->events.add({EventKind::kLeft, to_seconds(clock_->time()), character.name()});
@@ -251,6 +263,8 @@ void Connection::end(const Error& reason) {
 Connection::Setup Connection::successor() const {
   Setup next = setup_;
   next.last_command = commands_.last_id();
+  next.last_query = queries_.last_id();
+  next.focus = commands_.kept_focus().focus();
   if (replica_) next.last_character = replica_->last_id();
   return next;
 }
@@ -319,6 +333,34 @@ void Connection::set_mode(Mode mode) {
   if (std::exchange(setup_.preferences.mode, mode) == mode) return;
   outgoing_.emplace_back(setup_.preferences);
   assets_.fetch_all(mode == Mode::kHybrid);
+}
+
+Status Connection::set_quality(double tolerance, std::uint32_t budget) {
+  const wire::Preferences wanted{setup_.preferences.mode, tolerance, budget};
+  if (Status valid = wire::check(wanted); !valid) return valid;
+  if (tolerance != setup_.preferences.tolerance || budget != setup_.preferences.budget)
+    outgoing_.emplace_back(wanted);
+  setup_.preferences = wanted;
+  return {};
+}
+
+Status Connection::check_answers_queries() const {
+  if (ended_ || !welcome_) return Error{ErrorCode::kUnavailable, "the client is not connected"};
+  if ((welcome_->capabilities & wire::kQueries) != 0) return {};
+  return Error{ErrorCode::kUnavailable, "the server is too old to answer queries"};
+}
+
+Result<QueryId> Connection::ask(wire::Query query) {
+  if (Status able = check_answers_queries(); !able) return able.error();
+  return queries_.ask(std::move(query));
+}
+
+Status Connection::follow_feed(bool follows) {
+  if (Status able = check_answers_queries(); !able) return able;
+  if (welcome_->role != Role::kController)
+    return Error{ErrorCode::kForbidden, "only a controller may follow the feed"};
+  if (std::exchange(setup_.follows_feed, follows) != follows) queries_.follow_feed(follows);
+  return {};
 }
 
 }  // namespace posewire::sdk

@@ -8,7 +8,9 @@
 
 #include "client_sdk/core/assets/asset_store.h"
 #include "client_sdk/core/link/command_queue.h"
+#include "client_sdk/core/link/inbox.h"
 #include "client_sdk/core/link/live_poses.h"
+#include "client_sdk/core/link/queries.h"
 #include "client_sdk/core/predict/commander.h"
 #include "client_sdk/core/replica/replica.h"
 #include "common/net/channel/channel.h"
@@ -19,17 +21,6 @@
 
 namespace posewire::sdk {
 
-// What updates have released. It outlives any one connection.
-struct Inbox {
-  state::EventBuffer events;
-  std::vector<Reply> replies;
-
-  void clear() {
-    events.clear();
-    replies.clear();
-  }
-};
-
 // The client's end of one connection, above the secure layer. It has no sockets, clock or threads.
 class Connection {
  public:
@@ -39,6 +30,10 @@ class Connection {
     wire::Abilities abilities;
     CommandId last_command = 0;  // Ids carry on from an earlier connection's.
     std::uint64_t last_character = 0;
+    std::optional<Focus> focus;  // To be set again.
+    bool follows_feed = false;
+    QueryId last_query = 0;
+    state::BindCache::Launch launch;  // Without it, clips are baked on the caller's thread.
   };
   // Seals and sends a payload, and returns the size of what went out.
   using SendPayload = std::function<std::size_t(ByteView payload)>;
@@ -70,6 +65,9 @@ class Connection {
   Status stream_pose(std::string_view character, std::span<const JointPose> joints);
   Status set_local_root(std::string_view character, const std::optional<WorldTransform>& root);
   void set_mode(Mode mode);
+  Status set_quality(double tolerance, std::uint32_t budget);
+  Result<QueryId> ask(wire::Query query);
+  Status follow_feed(bool follows);
   // Shows this moment in place of the playout clock's, to be compared with another connection.
   void pin_display(RoomTime time) { pinned_display_ = time; }
 
@@ -85,6 +83,7 @@ class Connection {
   bool has_inputs() const { return welcome_ && (welcome_->capabilities & wire::kInputs) != 0; }
   RoomTime stamp_of(Instant now) const { return RoomTime(now - started_.value_or(now)); }
   Result<RemoteCharacter*> in_sight(std::string_view character) const;
+  Status check_answers_queries() const;
   void queue_records();
   ByteView due_inputs(Instant now, Duration tick);
   void add_unreliable(ByteView inputs, Instant now);
@@ -97,6 +96,7 @@ class Connection {
   std::vector<wire::ClientRecord> outgoing_;
   AssetStore assets_;
   CommandQueue commands_;
+  Queries queries_;
   LivePoses live_poses_;
   Bytes unreliable_;
   CommandId answered_through_ = 0;

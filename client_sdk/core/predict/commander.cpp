@@ -84,8 +84,9 @@ Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
                                             const Play& play) const {
   const auto find = [&](std::string_view name, bool in_place) -> Result<state::Playable> {
     const state::ClipInfo* info = assets.find_clip(name);
-    state::Playable clip =
-        info != nullptr ? assets.playable(info->id, character.rig(), in_place) : state::Playable();
+    state::Playable clip = info != nullptr
+                               ? assets.playable(info->id, character.rig(), in_place, true)
+                               : state::Playable();
     if (clip && has_all_curves(clip)) return clip;
     return make_error(ErrorCode::kNotFound,
                       "clip {} has not reached this client, or does not fit the rig", quote(name));

@@ -168,6 +168,7 @@ void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::Eve
 void RemoteCharacter::release_events(Tick tick, state::EventBuffer& events) {
   if (tick <= released_ || tick > left_.value_or(tick)) return;
   released_ = tick;
+  if (tick > last_told_) return;
   told_events_.find(timeline_, rate_, tick, scratch_->events);
   for (const state::TrackEvent& event : scratch_->events) {
     if (!predictor_ || !predictor_->replaces(event))

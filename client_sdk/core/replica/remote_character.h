@@ -3,6 +3,7 @@
 #include <posewire/client.h>
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,7 +43,10 @@ class RemoteCharacter {
   Status take_changes(wire::CharacterChanges changes, Tick tick, const wire::ClipFinder& find_clip);
   FrameBuffer::Added add_frame(const wire::PoseEntry& entry, Tick tick,
                                const codec::PoseCodec& codec);
-  void leave(Tick tick) { left_ = tick; }
+  void leave(const wire::Leave& leave) {
+    left_ = leave.tick;
+    last_told_ = leave.reenters ? leave.tick - 1 : leave.tick;
+  }
   void take_ruling(wire::Ruling ruling);
   void refused(CommandId command);
   void answered(CommandId last, Tick tick);
@@ -113,6 +117,7 @@ class RemoteCharacter {
   std::uint64_t id_;
   wire::Enter enter_;
   std::optional<Tick> left_;
+  Tick last_told_ = std::numeric_limits<Tick>::max();  // The last whose events are its own.
   std::shared_ptr<RemoteRig> rig_;
   TickRate rate_;
   Scratch* scratch_;

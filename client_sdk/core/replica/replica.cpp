@@ -43,7 +43,7 @@ Status Replica::leave(const wire::Leave& leave) {
   if (character == nullptr || character->left_at() || !wire::is_plausible(leave.tick, rate_)) {
     return invalid("a character left that was not there, or at an impossible tick");
   }
-  character->leave(leave.tick);
+  character->leave(leave);
   return {};
 }
 
@@ -138,7 +138,7 @@ void Replica::advance(RoomTime display, std::optional<Tick> complete_through,
   shown_.clear();
   starved_ = 0;
   const Tick due = complete_through ? std::min(*complete_through, rate_.at_or_before(display)) : -1;
-  const RoomTime known_until = rate_.time_of(std::max<Tick>(due, 0));
+  const RoomTime known_until = rate_.time_of(is_held_ ? 0 : std::max<Tick>(due, 0));
   for (const auto& character : characters_) {
     // A game that knows characters by name must hear of the old one's going before the new one.
     const bool replaced = character->is_shown() && character->is_gone_at(display) &&

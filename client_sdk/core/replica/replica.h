@@ -38,6 +38,9 @@ class Replica {
   // tick are all here, one of them could still undo an event that the others imply.
   void advance(RoomTime display, std::optional<Tick> complete_through, state::EventBuffer& events);
 
+  // While the display stands still for want of news, whatever tracks show is stale.
+  void set_held(bool is_held) { is_held_ = is_held; }
+
   std::span<const Character> shown() const { return shown_; }
   RemoteCharacter* find_shown(std::string_view name) const;
   // The character that has the name on the server, as far as is known, shown yet or not.
@@ -72,6 +75,7 @@ class Replica {
   std::optional<Tick> released_;
   std::vector<Character> shown_;
   std::size_t starved_ = 0;
+  bool is_held_ = false;
 };
 
 }  // namespace posewire::sdk

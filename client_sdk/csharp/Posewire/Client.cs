@@ -83,6 +83,8 @@ namespace Posewire
 
         public void Close() => Check(Native.pw_client_close(Handle));
         public void SetMode(Mode mode) => Check(Native.pw_client_set_mode(Handle, mode));
+        public void SetQuality(double tolerance, uint budget) =>
+            Check(Native.pw_client_set_quality(Handle, tolerance, budget));
 
         public void Receive(ArraySegment<byte> received)
         {

@@ -147,6 +147,8 @@ namespace Posewire
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_set_mode(IntPtr client, Mode mode);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Status pw_client_set_quality(IntPtr client, double tolerance, uint budget);
+        [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_get_info(IntPtr client, ClientInfo* info, int size);
         [DllImport(Library, CallingConvention = C)]
         public static extern Status pw_client_get_stats(IntPtr client, Stats* stats, int size);

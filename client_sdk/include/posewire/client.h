@@ -6,6 +6,7 @@
 
 #include <posewire/commands.h>
 #include <posewire/events.h>
+#include <posewire/queries.h>
 #include <posewire/result.h>
 #include <posewire/types.h>
 
@@ -127,6 +128,10 @@ struct ClientOptions {
 
   // If set, there is no socket: datagrams go out through this, and come in through receive().
   std::function<void(std::span<const std::uint8_t> datagram)> send;
+
+  // Whether clips are made ready on threads of their own, since each can take a frame's time. They
+  // are by default, except with `send`, where a client in virtual time must give the same results.
+  std::optional<bool> bake_on_threads;
 };
 
 class Client {
@@ -187,6 +192,19 @@ class Client {
   Status stream_pose(std::string_view character, std::span<const JointPose> joints);
 
   void set_mode(Mode mode);
+  // As in ClientOptions.
+  Status set_quality(double tolerance, std::uint32_t budget);
+
+  // These need a connection. Each query gets one Answer, in order, from a later update().
+  Result<QueryId> ask_clips(std::string_view rig);  // Those that fit it.
+  Result<QueryId> ask_snapshot(std::string_view character,
+                               const Rewind& rewind = {});  // A controller's.
+  std::span<const Answer> answers() const;
+
+  // For a controller: all the room's events as soon as they arrive, with root motion and who joins
+  // and leaves. On each connection it starts with a kViewerJoined for everyone who is there.
+  Status follow_feed(bool follows = true);
+  std::span<const Event> feed() const;
 
  private:
   class Impl;

@@ -16,6 +16,11 @@ enum class EventKind : std::uint8_t {
   kEntered = 6,  // A character came into a viewer's sight.
   kLeft = 7,     // It went out of sight, or was despawned.
   kState = 8,    // A machine entered a state.
+
+  // These are never among events(). A viewer's `name` is its own, and its `value` is its role.
+  kViewerJoined = 9,
+  kViewerLeft = 10,
+  kRootMotion = 11,
 };
 
 // The word for it in JSON, such as "played".
@@ -29,6 +34,9 @@ constexpr std::string_view name_of(EventKind kind) {
     case EventKind::kEntered: return "entered";
     case EventKind::kLeft: return "left";
     case EventKind::kState: return "state";
+    case EventKind::kViewerJoined: return "viewer_joined";
+    case EventKind::kViewerLeft: return "viewer_left";
+    case EventKind::kRootMotion: return "root_motion";
   }
   return "unknown";
 }
@@ -44,6 +52,7 @@ struct Event {
   std::string_view value;  // Of a marker.
   float weight = 0;        // The track's, at that moment.
   bool stopping = false;   // The track had been stopped, and was fading out.
+  Vec3 travel;             // Of root motion: in this tick, and in the character's own space.
 };
 
 // A track at one moment. Its text is borrowed until the next update or tick.

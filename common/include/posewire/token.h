@@ -30,6 +30,8 @@ struct TokenRequest {
   int timeout = 10;   // Seconds of silence that end the connection; at most an hour.
   // Unix time in milliseconds; by default, now. A server refuses tokens from before its start.
   std::optional<std::int64_t> issued_at;
+  // Up to 31 more addresses of the same server, such as its IPv6 one. A client tries each in turn.
+  std::vector<std::string> other_addresses;
 };
 
 // From the operating system's random source.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/net/channel/acks.h"
+#include "common/net/channel/path_mtu.h"
 #include "common/net/channel/receive_stream.h"
 #include "common/net/channel/repair.h"
 #include "common/net/channel/send_stream.h"
@@ -85,6 +86,10 @@ class Channel::Impl final : SentPackets::Listener {
     return take_losses();
   }
 
+  std::size_t largest_packet(Instant now) const {
+    return mtu_.next_limit(now, sent_.path().overdue == Duration{});
+  }
+
   void begin_packet(Instant now, std::optional<Tick> tick, std::size_t limit) {
     const Sequence sequence = sent_.next_sequence();
     building_ = {.time = now, .tick = tick};
@@ -104,7 +109,7 @@ class Channel::Impl final : SentPackets::Listener {
     ack_owed_ = false;
 
     const std::size_t header = outgoing_.ByteSizeLong() + (tick ? kRecordsEndBytes : 0);
-    room_ = std::max(std::clamp(limit, kMinPacketBytes, kMaxPayloadBytes), header) - header;
+    room_ = std::max(std::clamp(limit, kMinPacketBytes, largest_packet(now)), header) - header;
     if (acks && !acks->bits.empty()) {
       const std::size_t size = std::min(acks->bits.size(), field_capacity(room_));
       add_field(outgoing_.mutable_ack_bits(), acks->bits.first(size));
@@ -147,6 +152,7 @@ class Channel::Impl final : SentPackets::Listener {
     building_.bytes = static_cast<std::uint16_t>(size);
     building_.wants_ack = wants_ack(outgoing_);
     if (has_records || has_assets) prober_.on_sent(building_.time);
+    mtu_.on_sent(result.sequence, size, building_.time);
     sent_.add(building_, *this);
 
     stats_.bytes_sent += size;
@@ -306,6 +312,7 @@ class Channel::Impl final : SentPackets::Listener {
 
   void on_acked(Sequence sequence, const SentPacket& packet) override {
     acked_.push_back(sequence);
+    mtu_.on_acked(sequence, packet.bytes);
     received_.confirm_heard(packet.reported_until);
     if (packet.tick) tick_sender_.on_acked(*packet.tick, sequence);
     for (const std::size_t stream : {kRecords, kAssets}) {
@@ -315,6 +322,7 @@ class Channel::Impl final : SentPackets::Listener {
 
   void on_lost(Sequence sequence, const SentPacket& packet) override {
     unreported_losses_.push_back(sequence);
+    mtu_.on_lost(sequence, packet.bytes);
     for (const std::size_t stream : {kRecords, kAssets}) {
       for (const Range& range : packet.pieces[stream]) out_[stream].resend(range);
     }
@@ -347,6 +355,7 @@ class Channel::Impl final : SentPackets::Listener {
   bool ack_owed_ = false;
   Status health_;
 
+  PathMtu mtu_;
   std::vector<Sequence> acked_;
   std::vector<Sequence> lost_;
   std::vector<Sequence> unreported_losses_;
@@ -398,6 +407,14 @@ bool Channel::has_data(Stream stream) const {
 
 bool Channel::ack_owed() const {
   return impl_->ack_owed_;
+}
+
+std::size_t Channel::largest_packet(Instant now) const {
+  return impl_->largest_packet(now);
+}
+
+std::size_t Channel::path_mtu() const {
+  return impl_->mtu_.size();
 }
 
 void Channel::begin_packet(Instant now, std::optional<Tick> tick, std::size_t limit) {

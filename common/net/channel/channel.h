@@ -117,8 +117,13 @@ class Channel {
   bool has_data(Stream stream) const;  // Whether add_records or add_assets would add anything.
   bool ack_owed() const;  // Records, poses or assets have arrived since the last packet was begun.
 
-  // Starts a payload of at most `limit` bytes, which is clamped to [kMinPacketBytes, 1200]. Each
-  // add_ may follow once, in any order. Every packet begun must be finished and sent.
+  // The largest payload that the path is taken to carry; and that which the next may be, as a
+  // probe.
+  std::size_t path_mtu() const;
+  std::size_t largest_packet(Instant now) const;
+
+  // Starts a payload of at most `limit` bytes, clamped from kMinPacketBytes to largest_packet().
+  // Each add_ may follow once, in any order. Every packet begun must be finished and sent.
   void begin_packet(Instant now, std::optional<Tick> tick, std::size_t limit = kMaxPayloadBytes);
 
   // Spend at most `limit` bytes of the packet, lost data first, and return how many they did.

@@ -18,6 +18,7 @@ inline constexpr std::uint64_t kProtocolId = 0x4552495745534F50;  // "POSEWIRE",
 inline constexpr std::size_t kTokenBytes = 2048;
 inline constexpr std::size_t kRequestBytes = 1078;
 inline constexpr std::size_t kTokenNameBytes = 96;
+inline constexpr std::size_t kMostTokenAddresses = 32;
 
 // Who the issuer of a token says its bearer is.
 struct Identity {

@@ -13,6 +13,21 @@ namespace {
 constexpr Duration kLongestHandshake = std::chrono::seconds(30);
 constexpr Duration kSweepInterval = std::chrono::seconds(1);
 
+// An issuer's clock may be this far ahead. Under the second, a client's retries outwait it.
+constexpr std::chrono::milliseconds kGreatestSkew = std::chrono::minutes(5);
+constexpr std::chrono::milliseconds kOutwaitedSkew{500};
+
+// A token that is taken before its time may also be taken by a server that starts before then. So
+// its session counts from a number that grows with the clock, faster than any session sends, and
+// far above those of a session that counts from 0. No nonce is then used twice.
+std::uint64_t first_sequence_for(const Identity& identity, UnixTime now) {
+  if (identity.issued_at <= now) return 0;
+  constexpr std::uint64_t kPacketsPerMillisecond = 1024;
+  const auto elapsed =
+      std::max<std::int64_t>((now - identity.issued_at + kGreatestSkew).count(), 0);
+  return (std::uint64_t{1} << 40) + static_cast<std::uint64_t>(elapsed) * kPacketsPerMillisecond;
+}
+
 std::uint64_t seconds_of(UnixTime time) {
   return static_cast<std::uint64_t>(std::max<std::int64_t>(time.time_since_epoch().count(), 0)) /
          1000;
@@ -34,7 +49,7 @@ class Gate::Impl {
       return std::nullopt;
     }
     if (is_request) return std::nullopt;
-    return admit(from, now, sink);
+    return admit(arrival, sink);
   }
 
   void release(ConnectionId id) {
@@ -43,6 +58,11 @@ class Gate::Impl {
     connected_addresses_.erase(node.mapped().address);
     connected_clients_.erase(node.mapped().client_id);
     free_slots_.push_back(node.mapped().slot);
+  }
+
+  void move(ConnectionId id, const Address& to) {
+    connected_addresses_.erase(std::exchange(connected_.at(id).address, to));
+    connected_addresses_.insert(to);
   }
 
   void update(Instant now, UnixTime unix_time) {
@@ -87,7 +107,15 @@ class Gate::Impl {
     if (request.reject) return request.reject;
     auto identity = read_user_data(request.contents.user_data);
     if (!identity) return Reject::kTokenMalformed;
-    if (const auto reject = check_token(request.contents, *identity, arrival)) return reject;
+    if (const auto reject = check_token(request.contents, *identity, arrival)) {
+      const Key& key = request.contents.terms.server_to_client;
+      if (reject == Reject::kTokenBeforeStart)
+        give_reason(DisconnectCause::kServerRestarted, key, arrival.from, sink);
+      if (identity->issued_at > arrival.unix_time + kGreatestSkew &&
+          reject == Reject::kTokenFromFuture)
+        give_reason(DisconnectCause::kIssuerAhead, key, arrival.from, sink);
+      return reject;
+    }
 
     Handshake fresh{.token = {request.expires, request.tag},
                     .client_id = request.contents.client_id,
@@ -114,9 +142,11 @@ class Gate::Impl {
     if (std::ranges::find_first_of(servers, options_.addresses) == servers.end()) {
       return Reject::kTokenWrongServer;
     }
-    // Between them, these two give each token to at most one run of the server.
+    // An earlier run of the server may have taken it.
     if (identity.issued_at < started_) return Reject::kTokenBeforeStart;
-    if (identity.issued_at > arrival.unix_time) return Reject::kTokenFromFuture;
+    const auto skew = identity.issued_at - arrival.unix_time;
+    if (skew > kGreatestSkew || (skew.count() > 0 && skew < kOutwaitedSkew))
+      return Reject::kTokenFromFuture;
     if (is_connected(arrival.from, contents.client_id)) return Reject::kAlreadyConnected;
     return std::nullopt;
   }
@@ -142,7 +172,9 @@ class Gate::Impl {
     return deny_if_unwelcome(handshake, arrival.from, sink);
   }
 
-  Admission admit(const Address& from, Instant now, DatagramSink& sink) {
+  Admission admit(const Arrival& arrival, DatagramSink& sink) {
+    const Address& from = arrival.from;
+    const Instant now = arrival.now;
     Handshake handshake = std::move(handshakes_.extract(from).mapped());
     history_.consume(handshake.token);
     auto slot = static_cast<std::uint32_t>(connected_.size());
@@ -159,6 +191,7 @@ class Gate::Impl {
                      .send_key = handshake.terms.server_to_client,
                      .receive_key = handshake.terms.client_to_server,
                      .timeout = handshake.terms.timeout(),
+                     .first_sequence = first_sequence_for(handshake.identity, arrival.unix_time),
                      .slot = slot,
                      .slots = static_cast<std::uint32_t>(options_.max_connections)},
                     now);
@@ -173,9 +206,20 @@ class Gate::Impl {
   std::optional<Reject> deny_if_unwelcome(const Handshake& handshake, const Address& to,
                                           DatagramSink& sink) {
     const bool full = connected_.size() >= options_.max_connections;
-    if (!full && (!options_.admit || options_.admit(handshake.identity))) return std::nullopt;
+    const std::optional<DisconnectCause> cause =
+        options_.refuse ? options_.refuse(handshake.identity) : std::optional<DisconnectCause>();
+    if (!full && !cause) return std::nullopt;
+    // The second is for clients that know only the standard.
+    give_reason(cause.value_or(DisconnectCause::kServerFull), handshake.terms.server_to_client, to,
+                sink);
     answer(PacketType::kDenied, {}, handshake, to, sink);
     return full ? Reject::kServerFull : Reject::kNotAdmitted;
+  }
+
+  void give_reason(DisconnectCause cause, const Key& key, const Address& to, DatagramSink& sink) {
+    const std::array body{static_cast<std::uint8_t>(cause)};
+    DatagramBuffer buffer;
+    sink.send(to, seal_packet(PacketType::kReason, next_answer_++, body, key, buffer));
   }
 
   void answer(PacketType type, ByteView body, const Handshake& handshake, const Address& to,
@@ -218,6 +262,10 @@ std::optional<Admission> Gate::receive(const Address& from, ByteView datagram, I
 
 void Gate::release(ConnectionId id) {
   impl_->release(id);
+}
+
+void Gate::move(ConnectionId id, const Address& to) {
+  impl_->move(id, to);
 }
 
 void Gate::update(Instant now, UnixTime unix_time) {

@@ -23,9 +23,9 @@ struct GateOptions {
   std::size_t max_connections = limits::kViewers;
   std::size_t max_tokens = 65536;  // Unexpired tokens remembered; more are refused.
 
-  // Asked at each step of a handshake, so it must not count its calls. False answers "denied",
-  // which does not use the token up. By default every valid token is admitted.
-  std::function<bool(const Identity&)> admit;
+  // Asked at each step of a handshake, so it must not count its calls. A reason is told to
+  // the client, and does not use the token up. By default every valid token is admitted.
+  std::function<std::optional<DisconnectCause>(const Identity&)> refuse;
 };
 
 struct Admission {
@@ -50,6 +50,9 @@ class Gate {
 
   // Frees the place and the address of a session that has ended. Ignores an unknown id.
   void release(ConnectionId id);
+
+  // Notes that a session has a new peer().
+  void move(ConnectionId id, const Address& to);
 
   // Forgets abandoned handshakes and expired tokens. Cheap to call every tick.
   void update(Instant now, UnixTime unix_time);

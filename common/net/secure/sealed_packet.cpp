@@ -42,6 +42,9 @@ bool fits_type(PacketType type, std::size_t body_size) {
     case PacketType::kResponse: return body_size == sizeof(Challenge);
     case PacketType::kKeepAlive: return body_size == kKeepAliveBytes;
     case PacketType::kPayload: return body_size >= 1 && body_size <= kMaxPayloadBytes;
+    case PacketType::kReason: return body_size == 1;
+    case PacketType::kProbe:
+    case PacketType::kPathChallenge: return body_size == sizeof(PathNonce);
     default: return false;
   }
 }
@@ -89,6 +92,8 @@ std::optional<SealedPacket> read_packet(ByteView datagram) {
   if (sequence_bytes < 1 || sequence_bytes > 8) return std::nullopt;
   packet.sequence = reader.integer<std::uint64_t>(sequence_bytes);
   packet.ciphertext = reader.rest();
+  if (packet.type == PacketType::kProbe && packet.ciphertext.size() >= sizeof(RouteId))
+    packet.ciphertext = packet.ciphertext.first(packet.ciphertext.size() - sizeof(RouteId));
   if (!reader.ok() || packet.ciphertext.size() < kTagBytes) return std::nullopt;
   if (!fits_type(packet.type, packet.ciphertext.size() - kTagBytes)) return std::nullopt;
   return packet;
@@ -106,6 +111,25 @@ std::optional<ByteView> open_packet(const SealedPacket& packet, const Key& key,
     return std::nullopt;
   }
   return out.first(size);
+}
+
+RouteId route_id_of(const Key& client_to_server) {
+  constexpr std::string_view kPurpose = "posewire route";
+  std::array<std::uint8_t, crypto_generichash_BYTES_MIN> hash{};
+  crypto_generichash(hash.data(), hash.size(), bytes_of(kPurpose).data(), kPurpose.size(),
+                     client_to_server.data(), client_to_server.size());
+  RouteId id{};
+  std::ranges::copy(std::span(hash).first(id.size()), id.begin());
+  return id;
+}
+
+std::optional<RouteId> probed_route(ByteView datagram) {
+  if (datagram.empty() || (datagram[0] & 0xF) != static_cast<int>(PacketType::kProbe) ||
+      !read_packet(datagram))
+    return std::nullopt;
+  RouteId id{};
+  std::ranges::copy(datagram.last(id.size()), id.begin());
+  return id;
 }
 
 Challenge seal_challenge(std::uint64_t client_id, ByteView user_data, std::uint64_t sequence,

@@ -25,7 +25,15 @@ enum class PacketType : std::uint8_t {
   kKeepAlive,
   kPayload,
   kDisconnect,
+  // These are Posewire's own. Any other netcode peer drops them as malformed.
+  kReason,         // Why a client is not admitted.
+  kProbe,          // A client that hears nothing says who it is, in case its address has changed.
+  kPathChallenge,  // It must echo this from there, in another probe.
 };
+
+// A probe's body, and a path challenge's. The probe is followed by its session's id, in the clear.
+using PathNonce = std::array<std::uint8_t, 8>;
+using RouteId = std::array<std::uint8_t, 8>;
 
 // The body of a challenge, and of the response that echoes it.
 using Challenge = std::array<std::uint8_t, 308>;
@@ -56,6 +64,10 @@ std::optional<SealedPacket> read_packet(ByteView datagram);
 // The body, decrypted into `out`, which must be large enough for the packet's type.
 std::optional<ByteView> open_packet(const SealedPacket& packet, const Key& key,
                                     std::span<std::uint8_t> out);
+
+RouteId route_id_of(const Key& client_to_server);
+// Nothing unless the datagram has the form of a probe.
+std::optional<RouteId> probed_route(ByteView datagram);
 
 Challenge seal_challenge(std::uint64_t client_id, ByteView user_data, std::uint64_t sequence,
                          const Key& key);

@@ -1,9 +1,20 @@
 #include "common/net/secure/secure_client.h"
+#include <algorithm>
 
 namespace posewire::net {
 namespace {
 
 constexpr Duration kResendInterval = std::chrono::milliseconds(100);
+// A token's addresses take turns, so that one that cannot be reached costs this and not a time-out.
+// Each later turn is longer, for a path that is only slow.
+constexpr Duration kFirstTurn = std::chrono::milliseconds(500);
+
+DisconnectCause read_reason(std::uint8_t code) {
+  const auto cause = static_cast<DisconnectCause>(code);
+  const bool known =
+      cause >= DisconnectCause::kServerFull && cause <= DisconnectCause::kIssuerAhead;
+  return known ? cause : DisconnectCause::kDenied;
+}
 
 }  // namespace
 
@@ -40,9 +51,12 @@ void SecureClient::update(Instant now, DatagramSink& sink) {
     started_ = step_started_ = now;
     send_handshake(now, sink);
   } else if (now - *started_ >= token_.lifetime) {
-    failed_ = DisconnectCause::kTokenExpired;
-  } else if (now - step_started_ >= token_.terms.timeout()) {
-    try_next_server(DisconnectCause::kNoAnswer, now, sink);
+    failed_ = refusal_ == DisconnectCause::kNoAnswer ? DisconnectCause::kTokenExpired : refusal_;
+  } else if (now - step_started_ + waited_[server_index_] >= token_.terms.timeout()) {
+    give_up_on_server(DisconnectCause::kNoAnswer, now, sink);
+  } else if (!challenge_ && given_up_.size() > 1 &&
+             now - step_started_ >= kFirstTurn + waited_[server_index_]) {
+    try_next_server(now, sink);
   } else if (now - last_sent_ >= kResendInterval) {
     send_handshake(now, sink);
   }
@@ -71,7 +85,8 @@ std::optional<Reject> SecureClient::receive_handshake(ByteView datagram, Instant
   const PacketType type = packet->type;
   const bool opens_session = type == PacketType::kKeepAlive || type == PacketType::kDisconnect;
   const bool next_step = challenge_ ? opens_session : type == PacketType::kChallenge;
-  if (!started_ || failed_ || !(next_step || type == PacketType::kDenied)) {
+  if (!started_ || failed_ ||
+      !(next_step || type == PacketType::kDenied || type == PacketType::kReason)) {
     return Reject::kUnexpected;
   }
   Challenge body{};
@@ -83,10 +98,12 @@ std::optional<Reject> SecureClient::receive_handshake(ByteView datagram, Instant
     session_->update(now, sink);  // Its first keep-alive confirms the connection.
   } else if (type == PacketType::kChallenge) {
     challenge_ = body;
+    waited_[server_index_] = {};
     step_started_ = now;
     send_handshake(now, sink);
   } else {
-    try_next_server(DisconnectCause::kDenied, now, sink);
+    give_up_on_server(type == PacketType::kReason ? read_reason(body[0]) : DisconnectCause::kDenied,
+                      now, sink);
   }
   return std::nullopt;
 }
@@ -102,12 +119,19 @@ void SecureClient::send_handshake(Instant now, DatagramSink& sink) {
                                   token_.terms.client_to_server, buffer));
 }
 
-void SecureClient::try_next_server(DisconnectCause cause, Instant now, DatagramSink& sink) {
-  if (server_index_ + 1 == token_.terms.servers.size()) {
-    failed_ = cause;
-    return;
-  }
-  ++server_index_;
+// One that has said why is believed over those that said nothing.
+void SecureClient::give_up_on_server(DisconnectCause cause, Instant now, DatagramSink& sink) {
+  given_up_[server_index_] = true;
+  if (cause != DisconnectCause::kNoAnswer) refusal_ = cause;
+  if (std::ranges::count(given_up_, false) > 0) return try_next_server(now, sink);
+  failed_ = refusal_;
+}
+
+void SecureClient::try_next_server(Instant now, DatagramSink& sink) {
+  waited_[server_index_] += now - step_started_;
+  do {
+    server_index_ = (server_index_ + 1) % given_up_.size();
+  } while (given_up_[server_index_]);
   challenge_.reset();
   step_started_ = now;
   send_handshake(now, sink);
@@ -119,6 +143,7 @@ Session SecureClient::make_session(Instant now) const {
                   .receive_key = token_.terms.server_to_client,
                   .timeout = token_.terms.timeout(),
                   .first_sequence = next_sequence_,
+                  .is_client = true,
                   .confirmed = true},
                  now);
 }

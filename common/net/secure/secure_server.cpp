@@ -5,8 +5,28 @@ namespace posewire::net {
 SecureServer::SecureServer(GateOptions options, UnixTime started, DatagramSink& sink)
     : gate_(std::move(options), started), sink_(&sink) {}
 
+void SecureServer::receive_probe(const RouteId& route, const Address& from, ByteView datagram,
+                                 Instant now) {
+  const auto found = by_route_.find(route);
+  if (found == by_route_.end()) return session_rejects_.add(Reject::kUnknownSender);
+  Admission& connection = *found->second;
+  const Address before = connection.session.peer();
+  if (from != before && by_address_.contains(from))
+    return session_rejects_.add(Reject::kAlreadyConnected);
+  if (const auto reject = connection.session.receive_probe(from, datagram, now, *sink_))
+    session_rejects_.add(*reject);
+  if (connection.session.peer() == before) return;
+  by_address_.erase(before);
+  by_address_[from] = &connection;
+  gate_.move(connection.id, from);
+}
+
 ServerEvent SecureServer::receive(const Address& from, ByteView datagram, Instant now,
                                   UnixTime unix_time) {
+  if (const std::optional<RouteId> route = probed_route(datagram)) {
+    receive_probe(*route, from, datagram, now);
+    return {};
+  }
   const auto found = by_address_.find(from);
   if (found == by_address_.end()) {
     auto admission = gate_.receive(from, datagram, now, unix_time, *sink_);
@@ -14,6 +34,7 @@ ServerEvent SecureServer::receive(const Address& from, ByteView datagram, Instan
     const ConnectionId id = admission->id;
     Admission& connection = connections_.emplace(id, std::move(*admission)).first->second;
     by_address_[from] = &connection;
+    by_route_[connection.session.route()] = &connection;
     return {
         .kind = ServerEvent::Kind::kConnected, .connection = id, .identity = &connection.identity};
   }
@@ -65,6 +86,7 @@ ServerEvent SecureServer::forget(const Admission& connection) {
                           .cause = *connection.session.ended()};
   gate_.release(event.connection);
   by_address_.erase(connection.session.peer());
+  by_route_.erase(connection.session.route());
   connections_.erase(event.connection);
   return event;
 }

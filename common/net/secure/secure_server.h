@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -43,12 +44,14 @@ class SecureServer {
   RejectCounts rejects() const;
 
  private:
+  void receive_probe(const RouteId& route, const Address& from, ByteView datagram, Instant now);
   ServerEvent forget(const Admission& connection);
 
   Gate gate_;
   DatagramSink* sink_;
   std::unordered_map<ConnectionId, Admission> connections_;
   std::unordered_map<Address, Admission*> by_address_;
+  std::map<RouteId, Admission*> by_route_;
   std::vector<ServerEvent> timed_out_;
   RejectCounts session_rejects_;
 };

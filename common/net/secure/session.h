@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "common/base/time.h"
+#include "common/net/secure/sealed_packet.h"
 #include "common/net/sequence_window.h"
 #include "common/net/socket/datagram.h"
 
@@ -19,6 +20,13 @@ enum class DisconnectCause : std::uint8_t {
   kDenied,        // Clients only: the server is full, or does not admit this token.
   kNoAnswer,      // Clients only. A server is also silent about a token that it refuses.
   kTokenExpired,  // Clients only.
+
+  // What a server may give as its reason. The numbers are on the wire.
+  kServerFull = 16,
+  kUnknownRoom = 17,
+  kShuttingDown = 18,
+  kServerRestarted = 19,
+  kIssuerAhead = 20,
 };
 
 // A phrase for logs and errors, such as "the connection timed out".
@@ -38,6 +46,7 @@ class Session {
     Key receive_key{};
     Duration timeout{};
     std::uint64_t first_sequence = 0;
+    bool is_client = false;
     bool confirmed = false;  // Whether the peer is known to have finished its handshake.
     std::uint32_t slot = 0;  // With `slots`, the contents of a keep-alive.
     std::uint32_t slots = 0;
@@ -56,6 +65,11 @@ class Session {
   // Opens a datagram that came from peer(). It may end the session.
   Received receive(ByteView datagram, Instant now);
 
+  // On a server, opens a probe from any address. If that is a new one, it is challenged, and once
+  // it has answered it becomes peer().
+  std::optional<Reject> receive_probe(const Address& from, ByteView datagram, Instant now,
+                                      DatagramSink& sink);
+
   // Seals and sends 1 to 1,200 bytes. Returns the bytes given to the sink: none for another size or
   // an ended session, and a keep-alive's more while the session is not confirmed.
   std::size_t send(ByteView payload, Instant now, DatagramSink& sink);
@@ -70,6 +84,7 @@ class Session {
   std::optional<DisconnectCause> ended() const { return state_.ended; }
 
   const Address& peer() const { return state_.setup.peer; }
+  const RouteId& route() const { return state_.route; }
   bool confirmed() const { return state_.setup.confirmed; }
   std::uint64_t bytes_sent() const { return state_.bytes_sent; }  // Whole datagrams.
   std::uint64_t bytes_received() const { return state_.bytes_received; }
@@ -84,8 +99,16 @@ class Session {
     std::optional<DisconnectCause> ended;
     std::uint64_t bytes_sent = 0;
     std::uint64_t bytes_received = 0;
+
+    RouteId route{};
+    PathNonce nonce{};  // The last that was sent, or on a client received.
+    std::optional<Address> challenged;
+    std::optional<Instant> next_probe;
   };
 
+  bool has_lapsed(Instant now) const;
+  std::optional<Reject> open(const SealedPacket& packet, ByteView& body);
+  void send_probe(Instant now, DatagramSink& sink);
   void send_keep_alive(DatagramSink& sink);
   void emit(ByteView datagram, DatagramSink& sink);
   void end(DisconnectCause cause);

@@ -69,6 +69,25 @@ Status check_request(const TokenRequest& request) {
   return {};
 }
 
+Result<std::vector<net::Address>> addresses_of(const TokenRequest& request) {
+  if (request.other_addresses.size() >= net::kMostTokenAddresses)
+    return make_error(ErrorCode::kLimit, "a token is over the limit of {} addresses",
+                      net::kMostTokenAddresses);
+  std::vector<std::string> texts{request.server};
+  texts.insert(texts.end(), request.other_addresses.begin(), request.other_addresses.end());
+  std::vector<net::Address> addresses;
+  for (const std::string& text : texts) {
+    const auto address = net::Address::parse(text);
+    if (!address) return address.error();
+    if (address->is_wildcard() || address->port() == 0) {
+      return invalid("no client can connect to {}; give the address that the server advertises",
+                     address->to_string());
+    }
+    addresses.push_back(*address);
+  }
+  return addresses;
+}
+
 }  // namespace
 
 Key generate_key() {
@@ -114,12 +133,8 @@ Status write_key_file(const std::string& path, const Key& key) {
 }
 
 Result<Token> issue_token(const Key& key, const TokenRequest& request) {
-  const auto server = net::Address::parse(request.server);
-  if (!server) return server.error();
-  if (server->is_wildcard() || server->port() == 0) {
-    return invalid("no client can connect to {}; give the address that the server advertises",
-                   server->to_string());
-  }
+  const Result<std::vector<net::Address>> servers = addresses_of(request);
+  if (!servers) return servers.error();
   if (Status status = check_request(request); !status) return status.error();
 
   const net::UnixTime issued_at = request.issued_at
@@ -127,7 +142,7 @@ Result<Token> issue_token(const Key& key, const TokenRequest& request) {
                                       : net::unix_now();
   const net::TokenContents contents{
       .client_id = net::random_integer(),
-      .terms = {request.timeout, {*server}, generate_key(), generate_key()},
+      .terms = {request.timeout, *servers, generate_key(), generate_key()},
       .user_data = net::write_user_data({request.role, request.room, request.name, issued_at})};
   // Expiry is in whole seconds, and rounds up so that the token lasts at least its lifetime.
   const auto milliseconds = static_cast<std::uint64_t>(issued_at.time_since_epoch().count());

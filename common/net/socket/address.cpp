@@ -51,6 +51,10 @@ Result<Address> Address::parse(std::string_view text) {
   return invalid("the host of {} is not an IPv4 or IPv6 address", quote(text));
 }
 
+bool Address::is_loopback() const {
+  return is_ipv6_ ? host_ == Host{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1} : host_[0] == 127;
+}
+
 Address Address::with_port(std::uint16_t port) const {
   Address address = *this;
   address.port_ = port;

@@ -8,6 +8,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "common/base/bytes.h"
 
@@ -31,15 +32,26 @@ class Address {
   std::uint16_t port() const { return port_; }
   bool is_wildcard() const { return host_ == decltype(host_){}; }
 
+  bool is_loopback() const;
   Address with_port(std::uint16_t port) const;
   std::string host_text() const;  // Without brackets.
   std::string to_string() const;
   std::size_t hash() const;
 
-  auto operator<=>(const Address&) const = default;
+  // Of a peer that a wildcard socket heard, the host's own address that it wrote to. Answers must
+  // come from there. It is all zeros otherwise, and comparisons leave it out.
+  using Host = std::array<std::uint8_t, 16>;
+  const Host& heard_at() const { return heard_at_; }
+  void set_heard_at(const Host& local) { heard_at_ = local; }
+
+  auto operator<=>(const Address& other) const {
+    return std::tie(host_, port_, is_ipv6_) <=> std::tie(other.host_, other.port_, other.is_ipv6_);
+  }
+  bool operator==(const Address& other) const { return std::is_eq(*this <=> other); }
 
  private:
   std::array<std::uint8_t, 16> host_{};
+  Host heard_at_{};
   std::uint16_t port_ = 0;
   bool is_ipv6_ = false;
 };

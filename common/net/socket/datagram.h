@@ -44,7 +44,7 @@ enum class Reject : std::uint8_t {
   kTokenMalformed,    // Authentic, but its contents are invalid.
   kTokenWrongServer,  // It does not list this server's address.
   kTokenBeforeStart,  // Issued before this server started.
-  kTokenFromFuture,   // The issuer's clock is ahead; it is accepted once its time comes.
+  kTokenFromFuture,   // The issuer's clock is far ahead, or so little that a retry will do.
   kTokenUsed,         // It opened a connection already, or is being tried from elsewhere.
   kAlreadyConnected,  // This address or client id has a connection.
   kHistoryFull,       // Too many unexpired tokens to remember another.

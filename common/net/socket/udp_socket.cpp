@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/net/socket/packet_info.h"
 
 namespace posewire::net {
 namespace {
@@ -48,6 +49,7 @@ struct UdpSocket::Impl {
   asio::io_context context{1};
   udp::socket socket{context};
   Address local;
+  bool has_packet_info = false;
   std::array<std::uint8_t, kMaxDatagramBytes + 1> buffer{};
 };
 
@@ -85,6 +87,10 @@ Result<UdpSocket> UdpSocket::bind(const Address& local, int buffer_bytes) {
     prefer(socket, udp::socket::send_buffer_size(buffer_bytes));
     socket.bind(endpoint);
     impl->local = address_of(socket.local_endpoint());
+#ifdef __linux__
+    impl->has_packet_info =
+        local.is_wildcard() && PacketInfo::enable(socket.native_handle(), local.is_ipv6());
+#endif
     return UdpSocket(std::move(impl));
   } catch (const std::system_error& failure) {
     return unavailable("open a UDP socket on " + local.to_string(), failure.code());
@@ -92,7 +98,7 @@ Result<UdpSocket> UdpSocket::bind(const Address& local, int buffer_bytes) {
 }
 
 Result<UdpSocket> UdpSocket::open_for(const Address& peer) {
-  const bool loopback = endpoint_of(peer, false).address().is_loopback();
+  const bool loopback = peer.is_loopback();
   if (peer.is_ipv6()) return bind(loopback ? peer.with_port(0) : Address::ipv6({}, 0));
   return bind(loopback ? Address::ipv4({127, 0, 0, 1}, 0) : Address());
 }
@@ -103,13 +109,31 @@ UdpSocket& UdpSocket::operator=(UdpSocket&&) noexcept = default;
 UdpSocket::~UdpSocket() = default;
 
 bool UdpSocket::send_to(const Address& to, ByteView datagram) {
+  udp::endpoint endpoint = endpoint_of(to, impl_->local.is_ipv6());
+#ifdef __linux__
+  if (impl_->has_packet_info && to.heard_at() != Address::Host{})
+    return PacketInfo::send(impl_->socket.native_handle(), datagram, endpoint.data(),
+                            endpoint.size(), to.heard_at());
+#endif
   asio::error_code error;
-  impl_->socket.send_to(asio::buffer(datagram.data(), datagram.size()),
-                        endpoint_of(to, impl_->local.is_ipv6()), 0, error);
+  impl_->socket.send_to(asio::buffer(datagram.data(), datagram.size()), endpoint, 0, error);
   return !error;
 }
 
 std::optional<UdpSocket::Datagram> UdpSocket::receive() {
+#ifdef __linux__
+  if (impl_->has_packet_info) {
+    udp::endpoint from;
+    Address::Host local{};
+    const ssize_t size = PacketInfo::receive(impl_->socket.native_handle(), impl_->buffer,
+                                             from.data(), from.capacity(), local);
+    if (size < 0) return std::nullopt;
+    Datagram datagram{address_of(from),
+                      ByteView(impl_->buffer).first(static_cast<std::size_t>(size))};
+    datagram.from.set_heard_at(local);
+    return datagram;
+  }
+#endif
   while (true) {
     udp::endpoint from;
     asio::error_code error;

@@ -1,9 +1,12 @@
 #include "server/content/formats/draft.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
+#include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/files/files.h"
 
 namespace posewire::formats {
 namespace {
@@ -45,6 +48,26 @@ Place place_of(std::string_view kind, const std::string& name) {
 }
 
 }  // namespace
+
+Result<std::filesystem::path> ImportContext::find(std::string_view relative) const {
+  if (parcel == nullptr) return find_inside(*folder, relative);
+  std::string portable(relative);
+  std::ranges::replace(portable, '\\', '/');
+  const std::filesystem::path written = path_from_utf8(portable).lexically_normal();
+  if (written.empty() || written.has_root_path() || *written.begin() == "..")
+    return make_error(ErrorCode::kForbidden, "the path leaves the asset's folder");
+  return (*folder / written).lexically_normal();
+}
+
+Result<Bytes> ImportContext::read(const std::filesystem::path& file, std::size_t most_bytes) const {
+  if (parcel == nullptr) return read_file(file, most_bytes);
+  const auto found = parcel->others.find(file.generic_string());
+  if (found == parcel->others.end())
+    return make_error(ErrorCode::kNotFound, "the client did not find it to upload");
+  if (found->second.size() > most_bytes)
+    return make_error(ErrorCode::kLimit, "it is over the limit of {} bytes", most_bytes);
+  return found->second;
+}
 
 Draft draft_of(const anim::Bundle& bundle) {
   Draft draft{.graphs = bundle.graphs};

@@ -8,6 +8,7 @@
 
 #include "common/anim/data/clip.h"
 #include "common/anim/data/rig.h"
+#include "common/assets/parcel.h"
 #include "server/content/formats/diagnostics.h"
 #include "server/content/formats/import.h"
 
@@ -18,6 +19,11 @@ struct ImportContext {
   std::optional<std::filesystem::path> folder;  // The file's. Absent for bytes from a network.
   Warnings warnings;
   bool is_part_of_set = false;
+  const wire::Parcel* parcel = nullptr;  // If there is one, it stands in for the disk.
+
+  // The file that `relative` names in or below `folder`, and any file's content.
+  Result<std::filesystem::path> find(std::string_view relative) const;
+  Result<Bytes> read(const std::filesystem::path& file, std::size_t most_bytes) const;
 };
 
 // A file's rigs and clips, in the file's own lengths and not yet checked. Names are their own

@@ -21,11 +21,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Result<Imported> import_path(const fs::path& file, const ImportOptions& options,
-                             bool is_part_of_set);
+Result<Imported> import_path(const fs::path& file, ImportContext context);
 
-Result<Imported> import_part(const fs::path& file, const ImportOptions& options) {
-  return import_path(file, options, true);
+Result<Imported> import_part(const fs::path& file, const ImportOptions& options,
+                             const ImportContext& of_set) {
+  return import_path(file, {.options = options, .is_part_of_set = true, .parcel = of_set.parcel});
 }
 
 Draft read_xml(const XmlDocument& xml, ImportContext& context) {
@@ -86,24 +86,27 @@ std::string stem_of(const fs::path& file) {
   return decode_text(bytes_of(stem.string()));
 }
 
-Result<Imported> import_path(const fs::path& file, const ImportOptions& options,
-                             bool is_part_of_set) {
-  const Result<Bytes> bytes = read_file(file);
+Result<Imported> import_path(const fs::path& file, ImportContext context) {
+  const Result<Bytes> bytes = context.read(file, limits::kFileBytes);
   if (!bytes) return about_file(file.string(), {}, bytes.error());
-  ImportContext context{
-      options, file.has_parent_path() ? file.parent_path() : ".", {}, is_part_of_set};
-  if (options.name.empty()) context.options.name = stem_of(file);
+  context.folder = file.has_parent_path() ? file.parent_path() : ".";
+  if (context.options.name.empty()) context.options.name = stem_of(file);
   return import_as(file.string(), *bytes, std::move(context));
 }
 
 }  // namespace
 
 Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
-  return import_path(file, options, false);
+  return import_path(file, {options});
 }
 
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {
-  return import_as(options.name.empty() ? "asset" : options.name, bytes, {options});
+  const std::string name = options.name.empty() ? "asset" : options.name;
+  if (!wire::is_parcel(bytes) || bytes.size() > limits::kFileBytes)
+    return import_as(name, bytes, {options});
+  const Result<wire::Parcel> parcel = wire::decode_parcel(bytes);
+  if (!parcel) return about_file(name, {}, parcel.error());
+  return import_as(name, parcel->main, {.options = options, .folder = ".", .parcel = &*parcel});
 }
 
 }  // namespace posewire::formats

@@ -30,7 +30,8 @@ struct Imported {
 Result<Imported> import_file(const std::filesystem::path& file, const ImportOptions& options = {});
 
 // For bytes from a network. Never touches the file system, so references to other files are
-// refused. `options.name` is required, and stands for the file in messages.
+// refused, unless those came in a parcel with it. `options.name` is required, and stands for the
+// file in messages.
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options);
 
 // The files that a set names, as far as that can be told; none for any other file.

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT ${descriptors}
 posewire_embed(schema ${descriptors})
 
 posewire_library(json
-  SOURCES batch_json.cpp dump.cpp proto_json.cpp schema_faults.cpp
+  SOURCES batch_json.cpp dump.cpp proto_json.cpp room_json.cpp schema_faults.cpp
   LINK nlohmann_json::nlohmann_json posewire_embedded_schema posewire_formats posewire_protocol)
 # The full runtime contains the lite one. Linking it first keeps a second copy out of the process.
 target_link_options(posewire_json INTERFACE

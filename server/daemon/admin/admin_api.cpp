@@ -8,6 +8,8 @@
 #include "server/content/formats/strict_json.h"
 #include "server/content/json/batch_json.h"
 #include "server/content/json/dump.h"
+#include "server/daemon/admin/answers.h"
+#include "server/daemon/admin/room_queries.h"
 
 namespace posewire::daemon {
 namespace {
@@ -19,42 +21,6 @@ constexpr std::size_t kSmallBody = 65536;
 constexpr std::ptrdiff_t kMostValues = 1 << 23;
 // The other connections are left for probes and metrics.
 constexpr std::size_t kMostCalls = HttpServer::kMostConnections / 2;
-
-HttpResponse answer(Json object, int status = 200) {
-  return {status, json::dump(std::move(object)) + "\n"};
-}
-
-HttpResponse refuse(int status, const Error& error) {
-  return answer({{"code", name_of(error.code)}, {"reason", error.message}}, status);
-}
-
-HttpResponse refuse(const Error& error) {
-  switch (error.code) {
-    case ErrorCode::kNotFound: return refuse(404, error);
-    case ErrorCode::kConflict: return refuse(409, error);
-    case ErrorCode::kUnavailable: return refuse(503, error);
-    default: return refuse(400, error);
-  }
-}
-
-HttpResponse refuse_body(const Error& error) {
-  if (error.code == ErrorCode::kLimit) return refuse(413, error);
-  return refuse(error.code == ErrorCode::kUnavailable ? 408 : 400, error);
-}
-
-HttpResponse no_route(const HttpRequest& request) {
-  return refuse(make_error(ErrorCode::kNotFound, "there is nothing at {}", quote(request.target)));
-}
-
-HttpResponse wrong_method(const std::string& allowed) {
-  HttpResponse response = refuse(405, invalid("the method must be {}", allowed));
-  response.headers["Allow"] = allowed;
-  return response;
-}
-
-bool is_get(const HttpRequest& request) {
-  return request.method == "GET" || request.method == "HEAD";
-}
 
 // No body at all stands for {}.
 Result<nlohmann::json> read_object(const HttpRequest& request) {
@@ -76,19 +42,6 @@ Result<Batch> read_batch(const HttpRequest& request, std::size_t most_bytes) {
   Result<Batch> batch = json::parse_batch(bytes_of(*body));
   if (!batch) return invalid("{}", batch.error().message);
   return batch;
-}
-
-// Nothing if the time runs out first.
-template <typename T>
-Result<std::optional<T>> await(std::future<T> future, double seconds) {
-  if (future.wait_for(from_seconds(seconds)) != std::future_status::ready) {
-    return std::optional<T>();
-  }
-  try {
-    return std::optional<T>(future.get());
-  } catch (const std::future_error&) {
-    return make_error(ErrorCode::kUnavailable, "the room has closed, or is too far behind");
-  }
 }
 
 Json describe(const RoomThread& room) {
@@ -188,6 +141,8 @@ HttpResponse AdminApi::probe(std::string_view name) const {
     status = levels.stalled_rooms == 0
                  ? Status()
                  : Error{ErrorCode::kUnavailable, "a room's ticks have stopped"};
+  } else if (status && levels.lagging_rooms > 0) {
+    status = Error{ErrorCode::kUnavailable, "a room cannot keep up with its tick rate"};
   }
   return {status ? 200 : 503, (status ? "ok" : status.error().message) + "\n", "text/plain"};
 }
@@ -211,16 +166,24 @@ HttpResponse AdminApi::guard(const HttpRequest& request, std::span<const std::st
 
 HttpResponse AdminApi::route_v1(const HttpRequest& request,
                                 std::span<const std::string> path) const {
-  if (path.empty() || path.size() > 3 || path[0] != "rooms") return no_route(request);
+  const bool is_character = path.size() == 4 && path[2] == "characters";
+  if (path.empty() || path.size() > (is_character ? 4 : 3) || path[0] != "rooms")
+    return no_route(request);
   if (path.size() == 1) return is_get(request) ? list_rooms() : wrong_method("GET");
   if (path.size() == 2 && request.method == "PUT") return open_room(request, path[1]);
-  return route_room(request, path[1], path.size() == 3 ? std::string_view(path[2]) : "");
+  return route_room(request, path[1], path.subspan(2));
 }
 
 HttpResponse AdminApi::route_room(const HttpRequest& request, const std::string& name,
-                                  std::string_view part) const {
+                                  std::span<const std::string> rest) const {
   const Rooms::Handle room = setup_.rooms->find(name);
   if (!room) return refuse(make_error(ErrorCode::kNotFound, "unknown room {}", quote(name)));
+  const std::string_view part = rest.empty() ? std::string_view() : rest.front();
+  if (rest.size() == 2 || part == "viewers" || part == "events") {
+    if (!is_get(request)) return wrong_method("GET");
+    if (part == "viewers") return queries_.viewers(*room);
+    return part == "events" ? queries_.events(*room) : queries_.snapshot(*room, rest[1], request);
+  }
   const bool is_post = request.method == "POST";
   if (part == "commands") return is_post ? run_commands(request, *room) : wrong_method("POST");
   if (part == "tokens") return is_post ? make_token(request, *room) : wrong_method("POST");
@@ -299,6 +262,20 @@ HttpResponse AdminApi::route_recording(const HttpRequest& request, RoomRecording
   return answer(describe(recording.report()), status);
 }
 
+// Of a wildcard's many addresses, the one at which the caller found this host is the best guess,
+// unless that is loopback: a backend on the same host asks on behalf of players who are not.
+std::vector<net::Address> AdminApi::addresses_for_token(const net::Address& called) const {
+  std::vector<net::Address> addresses = setup_.listener->advertised();
+  if (setup_.settings->advertise.empty()) {
+    if (!addresses.front().is_loopback())
+      std::erase_if(addresses, std::mem_fn(&net::Address::is_loopback));
+    const auto best = std::ranges::find(addresses, called.with_port(addresses.front().port()));
+    if (best != addresses.end()) std::ranges::rotate(addresses.begin(), best, best + 1);
+  }
+  addresses.resize(std::min(addresses.size(), net::kMostTokenAddresses));
+  return addresses;
+}
+
 HttpResponse AdminApi::make_token(const HttpRequest& request, const RoomThread& room) const {
   const Result<nlohmann::json> body = read_object(request);
   if (!body) return refuse_body(body.error());
@@ -313,13 +290,10 @@ HttpResponse AdminApi::make_token(const HttpRequest& request, const RoomThread& 
   if (status) status = check_ready();
   if (!status) return refuse(status.error());
 
-  // Of a wildcard's many addresses, the one at which the caller found this host is the best guess.
-  const std::vector<net::Address> addresses = setup_.listener->advertised();
-  auto address = std::ranges::find(addresses, request.local.with_port(addresses.front().port()));
-  if (address == addresses.end() || !setup_.settings->advertise.empty())
-    address = addresses.begin();
-  wanted.server = address->to_string();
-
+  for (const net::Address& address : addresses_for_token(request.local)) {
+    (wanted.server.empty() ? wanted.server : wanted.other_addresses.emplace_back()) =
+        address.to_string();
+  }
   const Result<Token> token = issue_token(setup_.key, wanted);
   if (!token) return refuse(token.error());
   return answer({{"token", token_to_text(*token)}, {"server", wanted.server}});

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "server/daemon/admin/room_queries.h"
 #include "server/daemon/admin/secrets.h"
 #include "server/daemon/rooms/listener.h"
 #include "server/support/http/http.h"
@@ -25,7 +26,7 @@ class AdminApi {
     Metrics* metrics;
   };
 
-  explicit AdminApi(const Setup& setup) : setup_(setup) {}
+  explicit AdminApi(const Setup& setup) : setup_(setup), queries_(setup.settings->admin_timeout) {}
 
   HttpResponse handle(const HttpRequest& request);
 
@@ -35,7 +36,7 @@ class AdminApi {
   HttpResponse guard(const HttpRequest& request, std::span<const std::string> path);
   HttpResponse route_v1(const HttpRequest& request, std::span<const std::string> path) const;
   HttpResponse route_room(const HttpRequest& request, const std::string& name,
-                          std::string_view part) const;
+                          std::span<const std::string> rest) const;
 
   HttpResponse list_rooms() const;
   HttpResponse open_room(const HttpRequest& request, const std::string& name) const;
@@ -44,9 +45,11 @@ class AdminApi {
   HttpResponse route_recording(const HttpRequest& request, RoomRecording& recording) const;
   HttpResponse make_token(const HttpRequest& request, const RoomThread& room) const;
 
+  std::vector<net::Address> addresses_for_token(const net::Address& called) const;
   Status check_ready() const;
 
   Setup setup_;
+  RoomQueries queries_;
   std::atomic<std::size_t> calls_under_way_ = 0;
 };
 

@@ -36,6 +36,7 @@ constexpr auto kCounts = std::to_array<Series>({
     {"posewire_queue_drops_total", "Packets dropped because their sender's queue was full."},
     {"posewire_payloads_dropped_total", "Authentic packets that were malformed or repeated."},
     {"posewire_connections_total", "Handshakes completed."},
+    {"posewire_migrations_total", "Connections that followed a client to a new address."},
     {"posewire_commands_applied_total", "Commands applied."},
     {"posewire_asset_reloads_total", "Asset files read again."},
     {"posewire_asset_reload_failures_total", "Reloads that failed and left the old assets."},
@@ -167,6 +168,8 @@ std::string Metrics::render(const Levels& levels) const {
   add_level({"posewire_viewers", "Viewers in all rooms."}, levels.viewers);
   add_level({"posewire_characters", "Characters in all rooms."}, levels.characters);
   add_level({"posewire_stalled_rooms", "Rooms whose ticks have stopped."}, levels.stalled_rooms);
+  add_level({"posewire_lagging_rooms", "Rooms that cannot keep up with their tick rate."},
+            levels.lagging_rooms);
   add_level({"posewire_ready", "1 while new viewers are welcome."}, levels.ready ? 1 : 0);
   add_process_series(families);
   return prometheus::TextSerializer().Serialize(families);

@@ -28,6 +28,7 @@ enum class Count : std::uint8_t {
   kQueueDrops,
   kPayloadsDropped,
   kConnections,
+  kMigrations,
   kCommandsApplied,
   kAssetReloads,
   kAssetReloadFailures,
@@ -41,6 +42,7 @@ struct Levels {
   std::size_t viewers = 0;
   std::size_t characters = 0;
   std::size_t stalled_rooms = 0;
+  std::size_t lagging_rooms = 0;
   bool ready = false;
 };
 

@@ -67,6 +67,9 @@ void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& sett
   top.read("stall_timeout", settings.stall_timeout, 0.1, kLongestWait);
   top.read("watch", settings.watch);
   read_path(top, "recordings", folder, settings.recordings);
+  top.read("recording_file_seconds", settings.recording_file_seconds, 0, 1e9);
+  top.read("recording_file_bytes", settings.recording_file_bytes, 0, 1e15);
+  top.read("recordings_max_bytes", settings.recordings_max_bytes, 0, 1e15);
   read_admin(top.table("admin"), folder, settings);
   read_log(top.table("log"), settings);
   read_agones(top.table("agones"), settings.agones);

@@ -54,6 +54,10 @@ struct Settings {
   std::vector<Load> assets;  // A path may also be a folder.
   bool watch = false;
   std::string recordings;  // A folder. Without one, nothing can be recorded.
+  // A recording goes on in a new file past either of the first two. 0 is no limit.
+  double recording_file_seconds = 0;
+  std::uint64_t recording_file_bytes = 0;
+  std::uint64_t recordings_max_bytes = 0;  // Past it, the oldest files are deleted.
 
   RoomSettings room_defaults;
   std::map<std::string, RoomSettings> rooms;  // Open from the start.

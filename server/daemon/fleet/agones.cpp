@@ -14,6 +14,7 @@ namespace {
 constexpr const char* kSidecarHost = "localhost";
 constexpr std::string_view kPortName = "posewire";
 constexpr std::string_view kRoomAnnotation = "posewire/room";
+constexpr std::string_view kOutdatedLabel = "posewire/outdated";
 constexpr std::string_view kAllocationAnnotation = "agones.dev/last-allocated";
 
 constexpr Duration kCallTimeout = std::chrono::seconds(1);
@@ -47,17 +48,33 @@ Error to_error(const HttpResponse& response) {
                     response.status, quote(response.body));
 }
 
-Result<net::Address> public_address(const nlohmann::json& record) {
+// Only IPs will do: a name may mean something else inside the pod than to a player, or nothing.
+Result<std::vector<net::Address>> public_addresses(const nlohmann::json& record) {
   const nlohmann::json& ports = member_at(record, {"status", "ports"});
-  const std::string host = text_at(record, {"status", "address"});
-  if (host.empty() || ports.empty()) return invalid("the record has no address and port yet");
+  if (ports.empty()) return invalid("the record has no address and port yet");
   const auto named = std::find_if(ports.begin(), ports.end(), [](const nlohmann::json& port) {
     return text_at(port, {"name"}) == kPortName;
   });
   const std::string port =
       member_at(named != ports.end() ? *named : ports.front(), {"port"}).dump();
-  const bool is_ipv6 = host.find(':') != std::string::npos;
-  return net::resolve(fmt::format("{}:{}", is_ipv6 ? "[" + host + "]" : host, port));
+  if (port == "0") return invalid("the record has no port yet");
+
+  std::vector<net::Address> addresses;
+  const auto add = [&](const std::string& host) {
+    const bool is_ipv6 = host.find(':') != std::string::npos;
+    const auto address =
+        net::Address::parse(fmt::format("{}:{}", is_ipv6 ? "[" + host + "]" : host, port));
+    if (address && std::ranges::count(addresses, *address) == 0) addresses.push_back(*address);
+  };
+  for (const std::string_view type : {"ExternalIP", "InternalIP"}) {
+    for (const nlohmann::json& entry : member_at(record, {"status", "addresses"})) {
+      if (text_at(entry, {"type"}) == type) add(text_at(entry, {"address"}));
+    }
+  }
+  add(text_at(record, {"status", "address"}));
+  if (addresses.empty())
+    return invalid("the record has no IP address for the node; set `advertise`");
+  return addresses;
 }
 
 }  // namespace
@@ -89,11 +106,14 @@ Result<std::string> Agones::call(const std::string& method, const std::string& t
 void Agones::report(const std::stop_token& stop) {
   bool announced = false;
   do {
+    // An allocation has added one to the count, whether or not it opened a room.
+    if (recount_.exchange(false)) counters_.erase("rooms");
     const Levels levels = rooms_->levels();
     // The sidecar may start after this process, so everything is tried again in the next round.
     if (levels.stalled_rooms > 0 || !call("POST", "/health")) continue;
-    // A draining server shows no free places, so that no allocation picks it.
-    set_counter("rooms", levels.rooms, levels.ready ? settings_->max_rooms : levels.rooms);
+    // One that drains, or that an update has outdated, shows no free places, so that none picks it.
+    set_counter("rooms", levels.rooms,
+                levels.ready && !outdated_ ? settings_->max_rooms : levels.rooms);
     set_counter("players", levels.viewers, settings_->max_connections);
     if (!announced && levels.ready) announced = announce();
     note_idleness(levels);
@@ -103,9 +123,9 @@ void Agones::report(const std::stop_token& stop) {
 
 Status Agones::advertise(const nlohmann::json& record) {
   if (!settings_->advertise.empty()) return {};
-  const Result<net::Address> address = public_address(record);
-  if (!address) return address.error();
-  listener_->advertise({*address});
+  const Result<std::vector<net::Address>> addresses = public_addresses(record);
+  if (!addresses) return addresses.error();
+  listener_->advertise(*addresses);
   return {};
 }
 
@@ -155,13 +175,16 @@ void Agones::watch(const std::stop_token& stop) {
 
 void Agones::take_record(const nlohmann::json& record) {
   if (!is_allocated(record)) return;
+  outdated_ = text_at(record, {"object_meta", "labels", kOutdatedLabel}) == "true";
   const nlohmann::json& annotations = member_at(record, {"object_meta", "annotations"});
   // The record comes again whenever anything in it changes, and a closed room must stay closed.
   const std::string allocation = text_at(annotations, {kAllocationAnnotation});
   if (last_allocation_ == allocation) return;
   last_allocation_ = allocation;
 
-  const std::string name = text_at(annotations, {kRoomAnnotation});
+  // An allocation that names no room leaves the last one's name in the record.
+  std::string name = text_at(annotations, {kRoomAnnotation});
+  if (std::exchange(last_room_, name) == name) name.clear();
   log_->info("allocated by Agones", {{"room", name}});
   if (!name.empty()) {
     if (const auto opened = rooms_->open(name, settings_->of_room(name)); !opened) {
@@ -170,6 +193,7 @@ void Agones::take_record(const nlohmann::json& record) {
     }
   }
   allocated_ = true;
+  recount_ = true;
 }
 
 }  // namespace posewire::daemon

@@ -42,6 +42,8 @@ class Agones {
   Metrics* metrics_;
   std::atomic<bool> allocated_ = false;
   std::atomic<bool> finished_ = false;
+  std::atomic<bool> outdated_ = false;
+  std::atomic<bool> recount_ = false;
 
   HttpClient calls_;
   std::map<std::string, std::optional<std::string>> counters_;  // As last sent; none if undeclared.
@@ -49,6 +51,7 @@ class Agones {
 
   HttpClient stream_;
   std::optional<std::string> last_allocation_;
+  std::string last_room_;
 
   std::jthread reporter_;
   std::jthread watcher_;

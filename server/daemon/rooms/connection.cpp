@@ -11,15 +11,16 @@ constexpr std::size_t kQueuedControllerPackets = 1024;
 
 }  // namespace
 
-void Connection::HeldDatagrams::send(const net::Address& /*to*/, ByteView datagram) {
+void Connection::HeldDatagrams::send(const net::Address& to, ByteView datagram) {
+  to_ = to;
   bytes_.insert(bytes_.end(), datagram.begin(), datagram.end());
   sizes_.push_back(datagram.size());
 }
 
-void Connection::HeldDatagrams::release(const net::Address& to, net::DatagramSink& socket) {
+void Connection::HeldDatagrams::release(net::DatagramSink& socket) {
   ByteView rest = bytes_;
   for (const std::size_t size : sizes_) {
-    socket.send(to, rest.first(size));
+    socket.send(to_, rest.first(size));
     rest = rest.subspan(size);
   }
   bytes_.clear();
@@ -29,7 +30,7 @@ void Connection::HeldDatagrams::release(const net::Address& to, net::DatagramSin
 Connection::Connection(net::Admission admission, net::DatagramSink& socket)
     : id_(admission.id),
       identity_(std::move(admission.identity)),
-      peer_(admission.session.peer()),
+      route_(admission.session.route()),
       socket_(&socket),
       session_(std::move(admission.session)) {}
 
@@ -44,6 +45,17 @@ Connection::Receipt Connection::receive(ByteView datagram, Instant now) {
   inbox_.entries.push_back({now, payload.size()});
   inbox_.bytes.insert(inbox_.bytes.end(), payload.begin(), payload.end());
   return {};
+}
+
+std::optional<net::Reject> Connection::receive_probe(const net::Address& from, ByteView datagram,
+                                                     Instant now) {
+  const std::scoped_lock lock(mutex_);
+  return session_.receive_probe(from, datagram, now, *socket_);
+}
+
+net::Address Connection::peer() const {
+  const std::scoped_lock lock(mutex_);
+  return session_.peer();
 }
 
 void Connection::update(Instant now) {
@@ -68,7 +80,7 @@ std::size_t Connection::send(ByteView payload, Instant now) {
   std::unique_lock lock(mutex_);
   const std::size_t bytes = session_.send(payload, now, outgoing_);
   lock.unlock();
-  outgoing_.release(peer_, *socket_);
+  outgoing_.release(*socket_);
   return bytes;
 }
 
@@ -77,7 +89,7 @@ void Connection::close() {
   std::unique_lock lock(mutex_);
   session_.close(held);
   lock.unlock();
-  held.release(peer_, *socket_);
+  held.release(*socket_);
 }
 
 }  // namespace posewire::daemon

@@ -35,9 +35,12 @@ class Connection {
 
   net::ConnectionId id() const { return id_; }
   const net::Identity& identity() const { return identity_; }
-  const net::Address& peer() const { return peer_; }
+  net::Address peer() const;
+  const net::RouteId& route() const { return route_; }
 
   Receipt receive(ByteView datagram, Instant now);
+  std::optional<net::Reject> receive_probe(const net::Address& from, ByteView datagram,
+                                           Instant now);
   // Keeps the session alive or times it out, however busy its room is.
   void update(Instant now);
   bool ended() const;
@@ -53,16 +56,17 @@ class Connection {
   class HeldDatagrams final : public net::DatagramSink {
    public:
     void send(const net::Address& to, ByteView datagram) override;
-    void release(const net::Address& to, net::DatagramSink& socket);
+    void release(net::DatagramSink& socket);
 
    private:
+    net::Address to_;
     Bytes bytes_;
     std::vector<std::size_t> sizes_;
   };
 
   net::ConnectionId id_;
   net::Identity identity_;
-  net::Address peer_;
+  net::RouteId route_;
   net::DatagramSink* socket_;
   HeldDatagrams outgoing_;  // Scratch for send().
 

@@ -46,10 +46,12 @@ Listener::Listener(Setup setup, Rooms& rooms, Log& log, Metrics& metrics)
       metrics_(&metrics),
       gate_({.key = setup.key,
              .max_connections = setup.max_connections,
-             .admit =
-                 [&rooms](const net::Identity& identity) {
-                   return rooms.is_ready() && rooms.find(identity.room) != nullptr;
-                 }},
+             .refuse =
+                 [&rooms](const net::Identity& identity) -> std::optional<net::DisconnectCause> {
+               if (!rooms.is_ready()) return net::DisconnectCause::kShuttingDown;
+               if (rooms.find(identity.room) == nullptr) return net::DisconnectCause::kUnknownRoom;
+               return std::nullopt;
+             }},
             net::unix_now()),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -91,11 +93,34 @@ void Listener::run(const std::stop_token& stop) {
 void Listener::receive(const net::Address& from, ByteView datagram) {
   const Instant now = Instant::clock::now();
   metrics_->add(Count::kBytesReceived, datagram.size());
+  if (const auto probed = net::probed_route(datagram))
+    return take_probe(*probed, from, datagram, now);
   const auto route = routes_.find(from);
   if (route == routes_.end()) return shake_hands(from, datagram, now);
   const auto [reject, queue_full] = route->second->receive(datagram, now);
   if (reject) session_rejects_.add(*reject);
   if (queue_full) metrics_->add(Count::kQueueDrops);
+}
+
+void Listener::take_probe(const net::RouteId& route, const net::Address& from, ByteView datagram,
+                          Instant now) {
+  const auto found = by_route_.find(route);
+  if (found == by_route_.end()) return session_rejects_.add(net::Reject::kUnknownSender);
+  Connection& connection = *found->second;
+  const net::Address before = connection.peer();
+  if (from != before && routes_.contains(from))
+    return session_rejects_.add(net::Reject::kAlreadyConnected);
+  if (const auto reject = connection.receive_probe(from, datagram, now))
+    session_rejects_.add(*reject);
+  if (connection.peer() == before) return;
+
+  routes_.emplace(from, std::move(routes_.extract(before).mapped()));
+  gate_.move(connection.id(), from);
+  metrics_->add(Count::kMigrations);
+  log_->limited(LogLevel::kInfo, "viewer changed address",
+                {{"room", connection.identity().room},
+                 {"viewer", connection.identity().name},
+                 {"address", from.to_string()}});
 }
 
 void Listener::shake_hands(const net::Address& from, ByteView datagram, Instant now) {
@@ -106,6 +131,7 @@ void Listener::shake_hands(const net::Address& from, ByteView datagram, Instant 
   net::DatagramSink& sink = *this;
   const auto connection = std::make_shared<Connection>(*std::move(admission), sink);
   routes_.emplace(from, connection);
+  by_route_[connection->route()] = connection.get();
   const Rooms::Handle room = rooms_->find(connection->identity().room);
   if (room == nullptr || !room->admit(connection)) connection->close();
 }
@@ -116,7 +142,10 @@ void Listener::sweep(Instant now) {
     Connection& connection = *route.second;
     connection.update(now);
     const bool ended = connection.ended();
-    if (ended) gate_.release(connection.id());
+    if (ended) {
+      gate_.release(connection.id());
+      by_route_.erase(connection.route());
+    }
     return ended;
   });
   publish_rejects();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -37,6 +38,8 @@ class Listener final : private net::DatagramSink {
 
   void run(const std::stop_token& stop);
   void receive(const net::Address& from, ByteView datagram);
+  void take_probe(const net::RouteId& route, const net::Address& from, ByteView datagram,
+                  Instant now);
   void shake_hands(const net::Address& from, ByteView datagram, Instant now);
   void sweep(Instant now);
   void publish_rejects();
@@ -52,6 +55,7 @@ class Listener final : private net::DatagramSink {
 
   net::Gate gate_;
   std::unordered_map<net::Address, std::shared_ptr<Connection>> routes_;
+  std::map<net::RouteId, Connection*> by_route_;
   net::RejectCounts session_rejects_;
   net::RejectCounts published_rejects_;
 

@@ -14,11 +14,6 @@ using Clock = Instant::clock;
 // At a low tick rate, queues are also emptied between ticks.
 constexpr Duration kLongestQueueing = std::chrono::milliseconds(50);
 
-std::string_view name_of(Role role) {
-  if (role == Role::kController) return "controller";
-  return role == Role::kOwner ? "owner" : "viewer";
-}
-
 }  // namespace
 
 RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& packs,
@@ -29,12 +24,13 @@ RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& pa
       host_({.options = options, .background = services_.loaders->make_queue()}, *this),
       schedule_(host_.room().rate(), {}) {
   load(packs);
-  received_at_ = ticked_at_ = occupied_at_ = Clock::now();
-  schedule_ = TickSchedule(host_.room().rate(), ticked_at_);
+  received_at_ = ticked_at_ = on_time_at_ = occupied_at_ = Clock::now();
+  schedule_ = host::TickSchedule(host_.room().rate(), ticked_at_);
 }
 
 RoomLoop::~RoomLoop() {
   for (const auto& [id, connection] : connections_) connection->close();
+  end_streams({ErrorCode::kUnavailable, "the room failed"});
 }
 
 void RoomLoop::admit(const std::shared_ptr<Connection>& connection) {
@@ -42,7 +38,7 @@ void RoomLoop::admit(const std::shared_ptr<Connection>& connection) {
   services_.log->limited(LogLevel::kInfo, "viewer joined",
                          {{"room", name_},
                           {"viewer", identity.name},
-                          {"role", name_of(identity.role)},
+                          {"role", host::role_name(identity.role)},
                           {"address", connection->peer().to_string()}});
   connections_.emplace(connection->id(), connection);
   host_.connect(connection->id(), identity.name, identity.role, Clock::now());
@@ -64,7 +60,31 @@ void RoomLoop::load(const Packs& packs) {
   }
 }
 
+void RoomLoop::feed(const std::shared_ptr<EventStream>& stream) {
+  services_.log->limited(LogLevel::kInfo, "event stream opened", {{"room", name_}});
+  streams_.push_back(stream);
+  host_.want_feed(true);
+}
+
+void RoomLoop::feed_streams() {
+  std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
+  host_.want_feed(!streams_.empty());
+  if (streams_.empty() || host_.feed().events().empty()) return;
+  const auto events = std::make_shared<state::EventBuffer>();
+  for (const Event& event : host_.feed().events()) events->add(event);
+  for (const auto& weak : streams_) {
+    if (const auto stream = weak.lock()) stream->push(events);
+  }
+}
+
+void RoomLoop::end_streams(const Error& reason) {
+  for (const auto& weak : std::exchange(streams_, {})) {
+    if (const auto stream = weak.lock()) stream->end(reason);
+  }
+}
+
 void RoomLoop::close_all(const Error& reason) {
+  end_streams(reason);
   host_.close_all(reason, Clock::now());
 }
 
@@ -102,11 +122,16 @@ void RoomLoop::receive() {
 
 void RoomLoop::tick() {
   host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room.state()); });
+  feed_streams();
   ticked_at_ = Clock::now();
   if (!connections_.empty()) occupied_at_ = ticked_at_;
 
   const Tick next = host_.room().tick();
-  if (ticked_at_ > schedule_.due(next)) services_.metrics->add(Count::kTickOverruns);
+  if (ticked_at_ > schedule_.due(next)) {
+    services_.metrics->add(Count::kTickOverruns);
+  } else {
+    on_time_at_ = ticked_at_;
+  }
   if (const Tick slipped = schedule_.slip_if_far_behind(next, ticked_at_); slipped > 0) {
     services_.metrics->add(Count::kTicksSlipped, static_cast<std::uint64_t>(slipped));
     services_.log->limited(LogLevel::kWarning, "room fell too far behind to catch up",
@@ -147,7 +172,7 @@ void RoomLoop::sample_paths() {
 
 RoomSummary RoomLoop::summary() const {
   const room::Room& room = host_.room();
-  return {room.tick(), host_.viewer_count(), room.characters().size(), ticked_at_};
+  return {room.tick(), host_.viewer_count(), room.characters().size(), ticked_at_, on_time_at_};
 }
 
 std::size_t RoomLoop::send(net::ConnectionId connection, ByteView payload, Instant now) {

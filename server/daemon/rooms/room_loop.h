@@ -5,9 +5,10 @@
 #include <string>
 
 #include "server/daemon/rooms/connection.h"
+#include "server/daemon/rooms/event_stream.h"
 #include "server/daemon/rooms/room_thread.h"
-#include "server/daemon/rooms/tick_schedule.h"
 #include "server/host/room_host.h"
+#include "server/host/tick_schedule.h"
 
 namespace posewire::daemon {
 
@@ -23,6 +24,8 @@ class RoomLoop final : private host::Connections {
   host::RoomHost& host() { return host_; }
   void admit(const std::shared_ptr<Connection>& connection);
   void load(const Packs& packs);
+  // It is fed from the next tick on, for as long as anyone else holds it.
+  void feed(const std::shared_ptr<EventStream>& stream);
   void close_all(const Error& reason);
 
   // Does what is due, which is at most one tick.
@@ -44,6 +47,8 @@ class RoomLoop final : private host::Connections {
   void receive();
   void tick();
   void forget(net::ConnectionId connection, std::string_view reason);
+  void feed_streams();
+  void end_streams(const Error& reason);
   void publish_counters();
   void sample_paths();
 
@@ -53,10 +58,12 @@ class RoomLoop final : private host::Connections {
   host::RoomHost host_;
   std::map<net::ConnectionId, std::shared_ptr<Connection>> connections_;
   Inbox inbox_;
+  std::vector<std::weak_ptr<EventStream>> streams_;
 
-  TickSchedule schedule_;
+  host::TickSchedule schedule_;
   Instant received_at_;
   Instant ticked_at_;
+  Instant on_time_at_;
   Instant occupied_at_;
   Duration work_{};  // Since the last tick.
 

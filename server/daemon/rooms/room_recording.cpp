@@ -37,6 +37,15 @@ Status check_recordings_folder(const std::filesystem::path& folder) {
   return invalid("recordings: {} is not a folder that can be written in", quote(folder.string()));
 }
 
+bool is_recording_name(std::string_view name) {
+  constexpr std::string_view kStamp = "00000000T000000Z-";
+  const auto fits = [](char letter, char wanted) {
+    return wanted == '0' ? letter >= '0' && letter <= '9' : letter == wanted;
+  };
+  return name.ends_with(".pwrec") &&
+         std::ranges::equal(name.substr(0, kStamp.size()), kStamp, fits);
+}
+
 RoomRecording::RoomRecording(std::string room, std::filesystem::path folder, Log& log,
                              Metrics& metrics)
     : room_(std::move(room)), folder_(std::move(folder)), log_(&log), metrics_(&metrics) {}
@@ -53,6 +62,21 @@ Result<bool> RoomRecording::start() {
       return Error{ErrorCode::kConflict, "the last recording is still being written"};
     }
   }
+  if (const Status opened = open_next_file(); !opened) return opened.error();
+  return true;
+}
+
+void RoomRecording::rotate() {
+  const std::scoped_lock one_at_a_time(starting_);
+  const auto previous = current();
+  if (closed_ || !previous || !previous->progress().recording) return;
+  // If no other can be made, the limits would be passed, so it ends all the same. Both log a
+  // failure.
+  std::ignore = open_next_file();
+  std::ignore = previous->finish();
+}
+
+Status RoomRecording::open_next_file() {
   for (int attempt = 1;; ++attempt) {
     const std::string file = recording_name(room_, attempt);
     auto created = recording::FileRecorder::create(
@@ -66,8 +90,9 @@ Result<bool> RoomRecording::start() {
     log_->info("recording started", {{"room", room_}, {"file", file}});
     const std::scoped_lock lock(mutex_);
     file_ = file;
+    began_ = Instant::clock::now();
     recorder_ = *std::move(created);
-    return true;
+    return {};
   }
 }
 
@@ -79,7 +104,10 @@ void RoomRecording::note_end(const std::string& file, const Status& outcome) con
 }
 
 bool RoomRecording::stop(Duration patience) {
+  std::unique_lock not_in_a_rotation(starting_);
   const auto recorder = current();
+  if (recorder) recorder->stop();
+  not_in_a_rotation.unlock();
   return !recorder || recorder->finish_within(patience);
 }
 
@@ -90,12 +118,14 @@ void RoomRecording::close() {
 }
 
 void RoomRecording::capture(const room::TickState& state) {
-  if (const auto recorder = current()) recorder->capture(state);
+  // Under the lock, so that a rotation falls between two ticks.
+  const std::scoped_lock lock(mutex_);
+  if (recorder_) recorder_->capture(state);
 }
 
 RoomRecording::Report RoomRecording::report() const {
   const std::scoped_lock lock(mutex_);
-  return {file_, recorder_ ? recorder_->progress() : recording::FileRecorder::Progress()};
+  return {file_, recorder_ ? recorder_->progress() : recording::FileRecorder::Progress(), began_};
 }
 
 std::shared_ptr<recording::FileRecorder> RoomRecording::current() const {

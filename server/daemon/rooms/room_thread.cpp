@@ -19,7 +19,7 @@ RoomThread::RoomThread(std::string name, RoomSettings settings, Packs packs, Roo
       settings_(std::move(settings)),
       services_(services),
       recording_(name_, services.recordings, *services.log, *services.metrics),
-      summary_{.ticked_at = Instant::clock::now()},
+      summary_{.ticked_at = Instant::clock::now(), .on_time_at = Instant::clock::now()},
       thread_([this, packs = std::move(packs)]() mutable { run(std::move(packs)); }) {}
 
 RoomThread::~RoomThread() {

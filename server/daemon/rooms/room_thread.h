@@ -42,6 +42,7 @@ struct RoomSummary {
   std::size_t viewers = 0;
   std::size_t characters = 0;
   Instant ticked_at;
+  Instant on_time_at;  // When it last finished a tick before the next was due.
 };
 
 struct SavedRoom {

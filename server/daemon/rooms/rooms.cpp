@@ -11,6 +11,9 @@ namespace {
 
 constexpr std::size_t kLoaderThreads = 4;
 
+// A room that has been late for this long is not just getting over a hitch.
+constexpr Duration kLongestLag = std::chrono::seconds(2);
+
 }  // namespace
 
 Rooms::Rooms(const Settings& settings, Log& log, Metrics& metrics)
@@ -77,7 +80,15 @@ void Rooms::close_all(const Error& reason) {
   }
 }
 
-void Rooms::offer(const Packs& packs) {
+void Rooms::offer(Packs packs) {
+  // On this thread, so that no room stops to bake.
+  for (auto& pack : packs) {
+    std::unique_lock lock(mutex_);
+    const auto found = packs_.find(pack->bundle.name);
+    const auto old = found != packs_.end() ? found->second : nullptr;
+    lock.unlock();
+    if (old) pack = room::succeed(*old, *pack);
+  }
   const std::scoped_lock lock(mutex_);
   for (const auto& pack : packs) packs_[pack->bundle.name] = pack;
   for (const auto& [name, room] : rooms_) room->offer(packs);
@@ -87,12 +98,13 @@ Levels Rooms::levels() {
   Levels levels{.ready = is_ready()};
   for (const Handle& room : list()) {
     const RoomSummary summary = room->summary();
-    const Duration allowed = from_seconds(settings_->stall_timeout) +
-                             TickRate(room->settings().options.tick_rate).interval();
+    const Duration interval = TickRate(room->settings().options.tick_rate).interval();
+    const Duration allowed = from_seconds(settings_->stall_timeout) + interval;
     ++levels.rooms;
     levels.viewers += summary.viewers;
     levels.characters += summary.characters;
     if (Instant::clock::now() - summary.ticked_at > allowed) ++levels.stalled_rooms;
+    if (Instant::clock::now() - summary.on_time_at > kLongestLag + interval) ++levels.lagging_rooms;
   }
   return levels;
 }

@@ -33,7 +33,7 @@ class Rooms {
   void close_all(const Error& reason);
 
   // Adds or replaces assets in every room, present and future.
-  void offer(const Packs& packs);
+  void offer(Packs packs);
 
   // While it is not, no room opens and no viewer joins.
   bool is_ready() const { return !draining_; }

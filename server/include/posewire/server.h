@@ -7,6 +7,7 @@
 
 #include <posewire/commands.h>
 #include <posewire/events.h>
+#include <posewire/queries.h>
 #include <posewire/result.h>
 #include <posewire/room_options.h>
 #include <posewire/token.h>
@@ -49,35 +50,6 @@ struct ServerOptions {
   std::function<Status(std::string_view viewer, const Command& command)> veto;
 };
 
-// A moment in the room's history, and whose version of it.
-struct Rewind {
-  std::optional<double> time;  // Clamped to the history; the last tick by default.
-  std::string_view viewer;     // As this viewer drew it; the truth by default.
-};
-
-// One character at one moment.
-struct Snapshot {
-  struct Joint {
-    std::string_view name;
-    int parent = -1;  // The index of an earlier joint, or -1.
-    Transform local;  // Relative to its parent, or a top joint to the root.
-    WorldTransform world;
-  };
-  struct Property {
-    std::string_view target;
-    std::string_view name;
-    float value = 0;
-  };
-
-  double time = 0;  // After clamping.
-  WorldTransform root;
-  std::vector<Joint> joints;
-  std::vector<Property> properties;
-  std::vector<TrackState> tracks;  // In play order.
-
-  const Joint* find_joint(std::string_view name) const;  // Null if there is none.
-};
-
 struct ViewerInfo {
   std::string name;
   Role role = Role::kViewer;
@@ -109,6 +81,7 @@ class Server {
 
   // These are of the last tick.
   std::span<const Event> events() const;
+  std::span<const Event> viewer_events() const;  // Who joined, and who left.
   // How far root-motion tracks carried the character in it, in the character's own space.
   Result<Vec3> root_motion(std::string_view character) const;
 

@@ -28,18 +28,20 @@ constexpr double kTicksAveraged = 32;
 
 }  // namespace
 
-ChainPolicy::Delivery ChainPolicy::choose() const {
+ChainPolicy::Delivery ChainPolicy::choose(bool fits_parity) const {
   if (acked_ - acked_by_last_loss_ >= (lost_ == 0 ? kFirstCleanRun : kCleanRun))
     return Delivery::kChain;
   const bool has_chain = delivery_ != Delivery::kBaselines;
   const bool suits_parity =
-      may_use_parity_ && packets_ >= kLeastSample && breaks_ < (has_chain ? kMostBreaks : 1) &&
+      may_use_parity_ && fits_parity && packets_ >= kLeastSample &&
+      breaks_ < (has_chain ? kMostBreaks : 1) &&
       losses_ < packets_ * (wants_parity() ? kLossToGiveUpParity : kLossToTakeUpParity) &&
       pose_bytes_ > (has_chain ? kBytesToGiveUpParity : kBytesToTakeUpParity);
   return suits_parity ? Delivery::kChainWithParity : Delivery::kBaselines;
 }
 
-void ChainPolicy::update(const net::PathStats& path, bool broke, std::size_t pose_bytes) {
+void ChainPolicy::update(const net::PathStats& path, bool broke, std::size_t pose_bytes,
+                         bool fits_parity) {
   const auto acked =
       static_cast<double>(path.packets_acked - std::exchange(acked_, path.packets_acked));
   const auto lost =
@@ -51,7 +53,7 @@ void ChainPolicy::update(const net::PathStats& path, bool broke, std::size_t pos
   breaks_ = kept * breaks_ + (broke && wants_parity() ? 1 : 0);
   pose_bytes_ += (static_cast<double>(pose_bytes) - pose_bytes_) / kTicksAveraged;
   is_unheard_ = path.overdue > Duration(0);
-  delivery_ = choose();
+  delivery_ = choose(fits_parity);
 }
 
 }  // namespace posewire::replication

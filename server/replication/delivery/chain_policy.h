@@ -15,8 +15,9 @@ namespace posewire::replication {
 class ChainPolicy {
  public:
   // Call once a tick. `broke` is whether a packet with frames has been lost for good since the
-  // last.
-  void update(const net::PathStats& path, bool broke, std::size_t pose_bytes);
+  // last. Parity needs a path that carries packets of the full size.
+  void update(const net::PathStats& path, bool broke, std::size_t pose_bytes,
+              bool fits_parity = true);
 
   // A viewer that evaluates the clips itself has little to save, and is exact but for such freezes.
   void set_mode(Mode mode) { may_use_parity_ = mode == Mode::kJoints; }
@@ -27,7 +28,7 @@ class ChainPolicy {
  private:
   enum class Delivery : std::uint8_t { kBaselines, kChain, kChainWithParity };
 
-  Delivery choose() const;
+  Delivery choose(bool fits_parity) const;
 
   Delivery delivery_ = Delivery::kBaselines;
   bool may_use_parity_ = false;

@@ -25,7 +25,9 @@ void Packer::learn_fates(Subscriptions& subscriptions, Instant now) {
       arrived ? subscription->sender.acknowledge(frame_tick)
               : subscription->sender.lose(frame_tick);
   });
-  if (has_chains_) policy_.update(channel_->path(), broke, flow_.spent_on_poses());
+  if (has_chains_)
+    policy_.update(channel_->path(), broke, flow_.spent_on_poses(),
+                   channel_->path_mtu() == net::kMaxPayloadBytes);
 }
 
 void Packer::begin(Subscriptions& subscriptions, const room::TickState& state, Instant now) {

@@ -45,7 +45,7 @@ void PacketFlow::send_parity_if_due(bool ends_tick) {
 bool PacketFlow::open() {
   if (limit_ != 0) return true;
   if (spent_ + net::kMaxSealBytes + net::Channel::kMinPacketBytes > allowance_) return false;
-  limit_ = std::min(protects_ ? net::kMaxProtectedBytes : net::kMaxPayloadBytes,
+  limit_ = std::min(protects_ ? net::kMaxProtectedBytes : channel_->largest_packet(now_),
                     allowance_ - spent_ - net::kMaxSealBytes);
   has_records_ = false;
   has_assets_ = false;

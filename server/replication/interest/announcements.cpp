@@ -95,16 +95,12 @@ void announce_changes(Subscription& subscription, const room::TickState& state,
 
 void offer_allowed_clips(const room::CharacterInfo& character, const room::Catalog& catalog,
                          Outbox& outbox) {
-  const auto in_rig = [&](const anim::JointCurves& curves) {
-    return character.rig().find_joint(curves.joint).has_value();
-  };
   for (const auto& [name, loaded] : catalog.packs()) {
+    if (!loaded.version.empty())
+      continue;  // A client would take them for the holders of their names.
     for (const auto& clip : loaded.clips) {
-      const room::ClipVersion* first = clip.get();
-      while (!first->parts.empty()) first = first->parts.front().get();
-      const auto& joints = first->asset->clip()->joints;
-      const bool fits = joints.empty() || std::ranges::any_of(joints, in_rig);
-      if (fits && character.allows_clip(clip->info.name)) outbox.offer(*clip, true);
+      if (character.allows_clip(clip->info.name) && room::fits(*clip, character.rig()))
+        outbox.offer(*clip, true);
     }
   }
 }

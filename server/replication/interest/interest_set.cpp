@@ -83,6 +83,9 @@ void InterestSet::follow(Subscription& subscription, const Update& update) {
     // Nothing more is told of a hidden character, not even what it did in its last tick.
     if (character.state().hidden_from->contains(viewer_->name))
       return leave(subscription, update.state.tick);
+    // An owner is told so much else that it enters again, which also tells of this tick.
+    if (subscription.owned != viewer_->owns(character.info()) && !character.state().despawned)
+      return leave(subscription, update.state.tick, true);
     const Telling told = subscription.telling;
     announce_changes(subscription, update.state, viewer_->origin.viewer, *outbox_);
     restream = restream || subscription.telling != told;
@@ -128,15 +131,18 @@ void InterestSet::shed(std::size_t most, double beyond, const Update& update) {
 // Lists, nearest first, the relevant characters that the viewer does not have.
 void InterestSet::find_candidates(const Update& update) const {
   auto& [stamp, stamps, nearby, candidates] = update.scratch;
-  nearby.assign(update.room.arrivals().begin(), update.room.arrivals().end());
-  if (update.review || has_waiting_) {
-    // The grid does not find a viewer's own characters when they are far from its focus.
-    const bool everything = update.focus == nullptr || terms_changed_;
-    if (!everything) {
-      update.room.grid().find_near(update.focus->position, nearby);
-    } else if (subscriptions_.size() < update.room.characters().size()) {
-      for (const auto& character : update.room.characters()) nearby.push_back(character.get());
-    }
+  nearby.clear();
+  const std::span<const ReplicatedCharacter* const> arrivals = update.room.arrivals();
+  // Past this many, the grid is a quicker way to find those of them that are near.
+  constexpr std::size_t kFewArrivals = 64;
+  const bool searches = update.review || has_waiting_;
+  if (update.focus != nullptr && (searches || arrivals.size() > kFewArrivals)) {
+    update.room.grid().find_near(update.focus->position, nearby);
+    update.room.find_owned(viewer_->name, nearby);
+  } else if (searches && subscriptions_.size() < update.room.characters().size()) {
+    for (const auto& character : update.room.characters()) nearby.push_back(character.get());
+  } else {
+    nearby.assign(arrivals.begin(), arrivals.end());
   }
   candidates.clear();
   for (const ReplicatedCharacter* character : nearby) {
@@ -188,9 +194,9 @@ void InterestSet::enter(const InterestScratch::Candidate& candidate, const Updat
   review_stream(subscription, update);
 }
 
-void InterestSet::leave(Subscription& subscription, Tick tick) {
+void InterestSet::leave(Subscription& subscription, Tick tick, bool reenters) {
   told_exactly_ -= subscription.telling == Telling::kExact ? 1 : 0;
-  outbox_->send(wire::Leave{subscription.slot, tick});
+  outbox_->send(wire::Leave{subscription.slot, tick, reenters});
   subscriptions_.remove(subscription, outbox_->queued().records);
 }
 

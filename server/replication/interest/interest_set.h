@@ -64,7 +64,7 @@ class InterestSet {
   void find_candidates(const Update& update) const;
   void admit_candidates(const Update& update);
   void enter(const InterestScratch::Candidate& candidate, const Update& update);
-  void leave(Subscription& subscription, Tick tick);
+  void leave(Subscription& subscription, Tick tick, bool reenters = false);
 
   const room::Sender* viewer_;
   std::span<const InterestTier> tiers_;

@@ -31,6 +31,8 @@ class alignas(64) ReplicatedCharacter {
   room::CharacterId id() const { return id_; }
   const room::CharacterInfo& info() const { return *info_; }
 
+  void set_info(std::shared_ptr<const room::CharacterInfo> info) { info_ = std::move(info); }
+
   // Takes in a tick, in which it is at `index`. The next seven are of that tick.
   void refresh(const room::TickState& state, std::uint32_t index);
   std::uint32_t index() const { return index_; }

@@ -43,6 +43,9 @@ struct HttpResponse {
   std::string body;
   std::string content_type = "application/json";
   HttpHeaders headers;
+  // If set, the body goes on with what this gives, until it gives nothing. It is called on the
+  // handler's thread, and should return, with an empty text if need be, within a tenth of a second.
+  std::function<std::optional<std::string>()> more;
 };
 
 // Answers one request on each connection. Each call of the handler has a thread of its own, so it

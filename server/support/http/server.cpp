@@ -42,13 +42,16 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     const Status head = co_await self->read_head();
     if (!self->parser_.got_some()) co_return;  // Browsers open connections that they never use.
     HttpResponse response;
+    std::optional<asio::thread_pool> worker;
     if (head) {
-      asio::thread_pool worker(1);
-      response = co_await asio::co_spawn(worker, self->call_handler(), use_awaitable);
+      worker.emplace(1);
+      response = co_await asio::co_spawn(*worker, self->call_handler(), use_awaitable);
+      if (!response.more) worker.reset();
     } else {
       response = {400, head.error().message + "\n", "text/plain"};
     }
     co_await self->write(response);
+    if (worker && !self->is_head_) co_await self->write_more(response, *worker);
     co_await self->linger();
   }
 
@@ -142,12 +145,28 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     http::response<http::string_body> message;
     message.result(static_cast<unsigned>(response.status));
     message.keep_alive(false);
-    message.content_length(response.body.size());
+    if (!response.more) message.content_length(response.body.size());
     message.set(http::field::content_type, response.content_type);
     for (const auto& [name, value] : response.headers) message.set(name, value);
     if (!is_head_) message.body() = std::move(response.body);
     set_deadline(timeout_);
     co_await http::async_write(socket_, message, use_awaitable);
+  }
+
+  static awaitable<std::optional<std::string>> next_part(const HttpResponse& response) {
+    co_return response.more();
+  }
+
+  awaitable<void> write_more(const HttpResponse& response, asio::thread_pool& worker) {
+    socket_.set_option(tcp::no_delay(true));
+    while (socket_.is_open()) {
+      clear_deadline();
+      const std::optional<std::string> part =
+          co_await asio::co_spawn(worker, next_part(response), use_awaitable);
+      if (!part) break;
+      set_deadline(timeout_);
+      co_await asio::async_write(socket_, asio::buffer(*part), use_awaitable);
+    }
   }
 
   // Closing with input unread would reset the connection, and the peer could lose its answer.

@@ -37,6 +37,10 @@ struct Mailbox final : DatagramSink {
   std::vector<Bytes> all;
 };
 
+std::optional<DisconnectCause> only_the_lobby(const Identity& who) {
+  return who.room == "lobby" ? std::nullopt : std::optional(DisconnectCause::kUnknownRoom);
+}
+
 class Secure : public testing::Test {
  protected:
   Secure() { restart(); }
@@ -221,9 +225,9 @@ TEST_F(Secure, AClientMovesOnToTheNextServerListed) {
 
 TEST_F(Secure, DeniesAnUnknownRoomAndAFullHouse) {
   options.max_connections = 1;
-  options.admit = [](const Identity& who) { return who.room == "lobby"; };
+  options.refuse = only_the_lobby;
   restart();
-  EXPECT_EQ(join(issue({.room = "vault"})).ended(), DisconnectCause::kDenied);
+  EXPECT_EQ(join(issue({.room = "vault"})).ended(), DisconnectCause::kUnknownRoom);
   EXPECT_EQ(server->rejects()[Reject::kNotAdmitted], 1U);
 
   SecureClient slow = *SecureClient::create(issue());
@@ -231,7 +235,7 @@ TEST_F(Secure, DeniesAnUnknownRoomAndAFullHouse) {
   EXPECT_EQ(join(issue()).state(), State::kConnected);
   offer(response, kElsewhere);
   exchange(slow, kElsewhere);
-  EXPECT_EQ(slow.ended(), DisconnectCause::kDenied);
+  EXPECT_EQ(slow.ended(), DisconnectCause::kServerFull);
 
   server->close(connection);
   EXPECT_EQ(join(issue(), kElsewhere).state(), State::kConnected);
@@ -250,7 +254,7 @@ TEST_F(Secure, RefusesATokenAlteredInAnyByte) {
 
 TEST_F(Secure, RefusesATokenThatIsNotForHereOrNow) {
   expect_refused(request_of(issue({.server = "192.0.2.1:40001"})), Reject::kTokenWrongServer);
-  const std::int64_t ahead = (unix_time + 1s).time_since_epoch().count();
+  const std::int64_t ahead = (unix_time + 400ms).time_since_epoch().count();
   const Token early = issue({.issued_at = ahead});
   expect_refused(request_of(early), Reject::kTokenFromFuture);
   const Token brief = issue({.lifetime = 1});
@@ -284,7 +288,80 @@ TEST_F(Secure, ATokenOpensOneConnectionEver) {
   expect_refused(response, Reject::kUnknownSender);
   wait(1ms);
   restart();
-  expect_refused(request_of(token), Reject::kTokenBeforeStart);
+  EXPECT_EQ(join(token).ended(), DisconnectCause::kServerRestarted);
+  EXPECT_EQ(server->rejects()[Reject::kTokenBeforeStart], 1U);
+}
+
+TEST_F(Secure, AnIssuersClockMayBeMinutesAheadAndNoNonceIsUsedTwice) {
+  const auto ahead = [&](auto by) {
+    return issue({.issued_at = (unix_time + by).time_since_epoch().count()});
+  };
+  EXPECT_EQ(join(ahead(6min)).ended(), DisconnectCause::kIssuerAhead);
+
+  const Token token = ahead(12s);
+  std::set<std::uint64_t> sequences;
+  for (int run = 0; run < 2; ++run, wait(1ms), restart()) {
+    ASSERT_EQ(join(token).state(), State::kConnected);
+    for (int packet = 0; packet < 100; ++packet) {
+      server->send(connection, bytes_of("x"), now);
+      EXPECT_TRUE(sequences.insert(read_packet(to_client.take())->sequence).second);
+    }
+  }
+}
+
+class Moving : public Secure {
+ protected:
+  // What the client sends once it has heard nothing for a while.
+  Bytes probe() {
+    wait(450ms);
+    to_server.waiting.clear();
+    client.update(now, to_server);
+    Bytes first = to_server.take();
+    to_server.waiting.clear();
+    return first;
+  }
+  bool is_heard_from(const Address& from) {
+    client.send(bytes_of("x"), now, to_server);
+    return offer(to_server.take(), from).kind == Kind::kPayload;
+  }
+
+  SecureClient client = join(issue());
+};
+
+TEST_F(Moving, AConnectionFollowsOnlyOnceTheNewAddressHasAnswered) {
+  const Bytes first = probe();
+  offer(first, kElsewhere);
+  ASSERT_EQ(to_client.waiting.size(), 1U);
+  EXPECT_LE(to_client.waiting.front().size(), first.size() + 8);
+  EXPECT_FALSE(is_heard_from(kElsewhere));
+
+  client.receive(kServer, to_client.take(), now, to_server);
+  offer(probe(), kElsewhere);
+  EXPECT_TRUE(is_heard_from(kElsewhere));
+  EXPECT_FALSE(is_heard_from(kHome));
+}
+
+TEST_F(Moving, ACopiedOrAlteredProbeMovesNothing) {
+  const Bytes first = probe();
+  for (std::size_t at = 0; at < first.size(); ++at) {
+    Bytes altered = first;
+    altered[at] ^= 1;
+    offer(altered, kElsewhere);
+  }
+  EXPECT_TRUE(to_client.waiting.empty());
+  // Whoever gets a copy in first is sent one challenge, which it cannot read.
+  offer(first, kElsewhere);
+  expect_refused(first, Reject::kReplayed, kElsewhere);
+  offer(probe(), kElsewhere);
+  EXPECT_FALSE(is_heard_from(kElsewhere));
+  EXPECT_TRUE(is_heard_from(kHome));
+}
+
+TEST_F(Moving, AClientThatIsStillHeardIsNotMoved) {
+  const Bytes first = probe();
+  ASSERT_TRUE(is_heard_from(kHome));
+  offer(first, kElsewhere);
+  EXPECT_TRUE(to_client.waiting.empty());
 }
 
 TEST_F(Secure, SettingTheClockBackRevivesNoToken) {
@@ -330,7 +407,7 @@ TEST_F(Secure, AChallengeIsGoodOnlyWhereItWasSent) {
 }
 
 TEST_F(Secure, AnUnprovenSenderNeverGetsMoreThanItSent) {
-  options.admit = [](const Identity& who) { return who.room == "lobby"; };
+  options.refuse = only_the_lobby;
   restart();
   const std::array requests{request_of(issue()), request_of(issue({.room = "vault"}))};
   std::mt19937 random(2);
@@ -347,7 +424,7 @@ TEST_F(Secure, AnUnprovenSenderNeverGetsMoreThanItSent) {
   }
   std::set<std::size_t> sizes;
   for (const Bytes& answer : to_client.all) sizes.insert(answer.size());
-  EXPECT_EQ(sizes, (std::set<std::size_t>{25, 333}));
+  EXPECT_EQ(sizes, (std::set<std::size_t>{25, 26, 333}));
 }
 
 TEST_F(Secure, DropsReplaysButNotStragglers) {
@@ -430,7 +507,8 @@ TEST_F(Secure, NoKeyAndNoncePairRepeatsAcrossReconnectsAndRestarts) {
         keys, [&](const Key& one) { return open_packet(*packet, one, buffer).has_value(); });
     ASSERT_NE(key, keys.end());
     EXPECT_TRUE(used.emplace(*key, packet->sequence).second);
-    const bool is_answer = packet->type <= PacketType::kChallenge;
+    const bool is_answer =
+        packet->type <= PacketType::kChallenge || packet->type == PacketType::kReason;
     EXPECT_EQ(packet->sequence >> 63 == 1, is_answer);
   }
   EXPECT_GT(used.size(), 15 * tokens.size());

@@ -5,6 +5,7 @@ posewire_test(daemon
   SOURCES
     admin_test.cpp
     agones_test.cpp
+    gameplay_test.cpp
     parts_test.cpp
     process_test.cpp
     recording_test.cpp
@@ -15,3 +16,7 @@ posewire_test(daemon
 add_dependencies(daemon_test posewired)
 set_source_files_properties(site.cpp PROPERTIES
   COMPILE_DEFINITIONS POSEWIRED="$<TARGET_FILE:posewired>")
+
+add_test(NAME daemon_between_hosts WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hosts.sh $<TARGET_FILE_DIR:posewired>)
+set_tests_properties(daemon_between_hosts PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)

@@ -79,6 +79,39 @@ TEST_F(Fleet, EachAllocationOpensItsRoomOnceAndTheCountsFollow) {
   EXPECT_TRUE(counts("rooms", {1, 8}));
 }
 
+TEST_F(Fleet, AnAllocationWithNoRoomOpensNoneAndAnOutdatedServerOffersNoPlace) {
+  start();
+  assign_address();
+  ASSERT_TRUE(reaches("Ready"));
+  site.call("PUT", "/v1/rooms/busy");
+  sidecar.allocate("first");
+  ASSERT_TRUE(site.until([&] { return site.call("DELETE", "/v1/rooms/first").status == 200; }));
+  ASSERT_TRUE(counts("rooms", {1, 8}));
+  sidecar.change([](Sidecar::State& state) { ++state.counters["rooms"].count; });
+  sidecar.allocate("");
+  ASSERT_TRUE(is_called_again("POST /health", 5));
+  ASSERT_TRUE(counts("rooms", {1, 8}));
+  EXPECT_EQ(site.call("GET", "/v1/rooms/first").status, 404);
+  sidecar.change([](Sidecar::State& state) { state.labels["posewire/outdated"] = "true"; });
+  EXPECT_TRUE(counts("rooms", {1, 1}));
+}
+
+TEST_F(Fleet, TokensNameTheNodesExternalAddressAndNeverAHostName) {
+  sidecar.change([](Sidecar::State& state) {
+    state.address = "localhost";
+    state.addresses = R"([{"type":"InternalIP","address":"127.0.0.3"},
+        {"type":"Hostname","address":"localhost"},{"type":"ExternalIP","address":"127.0.0.2"}])";
+    std::erase(state.addresses, '\n');
+  });
+  start();
+  assign_address();
+  ASSERT_TRUE(reaches("Ready"));
+  site.call("PUT", "/v1/rooms/r");
+  EXPECT_THAT(json_of(site.call("POST", "/v1/rooms/r/tokens", R"({"name":"v"})"))["server"]
+                  .get<std::string>(),
+              testing::StartsWith("127.0.0.2:"));
+}
+
 TEST_F(Fleet, HeartbeatsStopWithTheTicks) {
   Daemon& daemon = start();
   site.call("PUT", "/v1/rooms/stuck");

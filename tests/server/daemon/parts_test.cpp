@@ -5,7 +5,7 @@
 
 #include "server/content/json/dump.h"
 #include "server/content/packs.h"
-#include "server/daemon/rooms/tick_schedule.h"
+#include "server/host/tick_schedule.h"
 #include "server/room/asset_pack.h"
 #include "tests/server/daemon/site.h"
 
@@ -126,7 +126,7 @@ TEST(Settings, TheDeployedFilesAreValid) {
 
 TEST(TickSchedule, KeepsTimeThroughLatenessButGivesUpALongPause) {
   const Instant start = Instant() + 1h;
-  TickSchedule schedule(TickRate(30), start);
+  host::TickSchedule schedule(TickRate(30), start);
   EXPECT_EQ(schedule.slip_if_far_behind(30, start + 2s), 0);
   EXPECT_EQ(schedule.due(30 * 86400 * 30), start + 720h);
   EXPECT_EQ(schedule.slip_if_far_behind(30, start + 11s), 300);

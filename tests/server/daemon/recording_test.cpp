@@ -66,6 +66,30 @@ TEST_F(Recording, StartsAndStopsInARunningRoom) {
   EXPECT_NE(file(), first);
 }
 
+TEST_F(Recording, RotatesBetweenTwoTicksAndDeletesOnlyItsOwnOldestFiles) {
+  const auto old =
+      site.folder().write("tapes/20200101T000000Z-default.pwrec", std::string(1 << 20, 'x'));
+  const auto foreign = site.folder().write("tapes/final.pwrec", std::string(1 << 20, 'x'));
+  site.start([this](Settings& settings) {
+    settings.recordings = folder.string();
+    settings.recording_file_seconds = 0.4;
+    settings.recordings_max_bytes = 1 << 19;
+  });
+  site.spawn_slider("default");
+  ASSERT_EQ(site.call("PUT", kRoute).status, 201);
+  std::vector files{file()};
+  ASSERT_TRUE(site.until([&] {
+    if (const auto now = file(); now != files.back()) files.push_back(now);
+    return files.size() == 3 && !std::filesystem::exists(old);
+  }));
+  site.call("DELETE", kRoute);
+  EXPECT_TRUE(std::filesystem::exists(foreign));
+  const recording::Replay first = *recording::Replay::open(files[0]);
+  const recording::Replay second = *recording::Replay::open(files[1]);
+  EXPECT_FALSE(first.cut_short());
+  EXPECT_EQ(second.first_tick(), first.last_tick() + 1);
+}
+
 TEST_F(Recording, ARoomsNameCannotLeadOutOfTheFolder) {
   start();
   const std::string room = "/v1/rooms/..%2F..%2Fa%20b";

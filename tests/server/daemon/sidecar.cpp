@@ -17,11 +17,11 @@ namespace {
 
 std::string record_of(const Sidecar::State& state) {
   return fmt::format(
-      R"({{"object_meta":{{"name":"s","generation":"1","annotations":{},"labels":{{}}}},)"
-      R"("status":{{"state":"{}","address":"{}","players":null,"ports":)"
+      R"({{"object_meta":{{"name":"s","generation":"1","annotations":{},"labels":{}}},)"
+      R"("status":{{"state":"{}","address":"{}","addresses":{},"players":null,"ports":)"
       R"([{{"name":"other","port":0}},{{"name":"posewire","port":{}}}]}}}})",
-      nlohmann::json(state.annotations).dump(), state.state,
-      state.public_port != 0 ? "127.0.0.1" : "", state.public_port);
+      nlohmann::json(state.annotations).dump(), nlohmann::json(state.labels).dump(), state.state,
+      state.public_port != 0 ? state.address : "", state.addresses, state.public_port);
 }
 
 // 64-bit integers are JSON strings.
@@ -164,7 +164,8 @@ void Sidecar::change(const std::function<void(State&)>& edit) {
 void Sidecar::allocate(const std::string& room) {
   change([&](State& state) {
     state.state = "Allocated";
-    state.annotations["posewire/room"] = room;
+    if (!room.empty()) state.annotations["posewire/room"] = room;
+
     state.annotations["agones.dev/last-allocated"] += "later";
   });
 }

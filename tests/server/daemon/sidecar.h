@@ -24,6 +24,9 @@ class Sidecar {
     std::string state = "Scheduled";
     std::uint16_t public_port = 0;  // Zero leaves the record without an address.
     std::map<std::string, std::string> annotations;
+    std::map<std::string, std::string> labels;
+    std::string address = "127.0.0.1";
+    std::string addresses = "[]";  // As JSON.
     std::map<std::string, Counter> counters{{"rooms", {0, 1000}}, {"players", {0, 1000}}};
 
     std::map<std::string, int> calls;  // By "METHOD /path".

@@ -84,7 +84,7 @@ TEST(Viewers, ATokenDoesNothingInAnotherRoomOrRole) {
   EXPECT_TRUE(owner.find("c")->tracks().front().playing);
   EXPECT_TRUE(outsider.characters().empty());
   EXPECT_FALSE(site.ask(owner, stop).refusal);
-  EXPECT_THAT(why_closed(site, site.connect(site.token("absent", "v"))), HasSubstr("not admit"));
+  EXPECT_THAT(why_closed(site, site.connect(site.token("absent", "v"))), HasSubstr("no room"));
 }
 
 TEST(Viewers, AUsedExpiredOrAlteredTokenIsRefusedAndCounted) {

@@ -12,5 +12,8 @@ posewire_test(replication
 posewire_test(controls
   SOURCES analog_test.cpp control_codec_test.cpp convergence_test.cpp
   LINK posewire_test_stage)
+posewire_test(production
+  SOURCES connections_test.cpp gameplay_test.cpp
+  LINK posewire_test_stage)
 posewire_test(unruly_owners SOURCES unruly_owners_test.cpp LINK posewire_test_stage)
 posewire_test(tick_threads SOURCES threads_test.cpp LINK posewire_test_stage)

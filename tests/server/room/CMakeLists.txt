@@ -5,6 +5,7 @@ posewire_test(room
     gameplay_test.cpp
     machine_rules_test.cpp
     random_commands_test.cpp
+    restore_test.cpp
     rewind_test.cpp
     tick_state_test.cpp
     time_scale_test.cpp

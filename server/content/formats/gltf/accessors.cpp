@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -45,24 +44,6 @@ ComponentType component_type(const Json& owner) {
   return *found;
 }
 
-// A "%" that starts no escape stays, as exporters that do not encode paths leave it.
-std::string percent_decoded(std::string_view uri) {
-  std::string path;
-  for (std::size_t at = 0; at < uri.size(); ++at) {
-    const std::string digits(uri.substr(at + 1, 2));
-    const char* const last = digits.data() + digits.size();
-    std::uint8_t byte = 0;
-    if (uri[at] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.data(), last, byte, 16).ptr == last) {
-      path += static_cast<char>(byte);
-      at += 2;
-    } else {
-      path += uri[at];
-    }
-  }
-  return path;
-}
-
 Result<Bytes> decode_data_uri(std::string_view uri) {
   constexpr std::string_view kMark = ";base64,";
   const std::size_t data = uri.find(',') + 1;
@@ -72,16 +53,16 @@ Result<Bytes> decode_data_uri(std::string_view uri) {
   return decode_base64(uri.substr(data));
 }
 
-Result<Bytes> read_beside(const std::optional<std::filesystem::path>& folder, std::string_view uri,
+Result<Bytes> read_beside(const ImportContext& context, std::string_view uri,
                           std::size_t most_bytes) {
-  if (!folder) {
+  if (!context.folder) {
     return make_error(ErrorCode::kForbidden,
                       "an uploaded asset cannot refer to a file; embed it, or send a GLB");
   }
   if (uri.find("://") != std::string_view::npos) return invalid("only relative paths are read");
-  const Result<std::filesystem::path> file = find_inside(*folder, percent_decoded(uri));
+  const Result<std::filesystem::path> file = context.find(percent_decoded(uri));
   if (!file) return file.error();
-  return read_file(*file, most_bytes);
+  return context.read(*file, most_bytes);
 }
 
 }  // namespace
@@ -200,7 +181,7 @@ ByteView Accessors::buffer_bytes(const Json& index) {
 Bytes Accessors::load(const Json& uri) {
   const std::string_view text = uri.text();
   if (starts_with_word(text, "data:")) return require(decode_data_uri(text), uri.place());
-  Result<Bytes> bytes = read_beside(context_.folder, text, limits::kFileBytes - loaded_bytes_);
+  Result<Bytes> bytes = read_beside(context_, text, limits::kFileBytes - loaded_bytes_);
   if (!bytes) fail(uri.place(), located(quote(text), bytes.error()));
   loaded_bytes_ += bytes->size();
   budget_.earn(bytes->size());

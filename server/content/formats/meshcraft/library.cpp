@@ -78,13 +78,13 @@ class LibraryReader {
     if (!context_.folder) {
       fail(place, {ErrorCode::kForbidden, "an uploaded asset cannot refer to a file"});
     }
-    const fs::path file = require(find_inside(*context_.folder, name), place);
+    const fs::path file = require(context_.find(name), place);
     if (std::ranges::count(open_, file) > 0) fail(place, "the file includes itself");
     if (!merged_.insert(file).second) return;
     if (open_.size() == limits::kNesting) {
       fail_limit(place, "includes are nested over the limit of {}", limits::kNesting);
     }
-    const Bytes bytes = require(read_file(file, bytes_left_), place);
+    const Bytes bytes = require(context_.read(file, bytes_left_), place);
     bytes_left_ -= bytes.size();
     Warnings of_its_text;
     const std::unique_ptr<XmlDocument> xml = parse_included(bytes, name, of_its_text);

@@ -112,7 +112,7 @@ class ClipReader {
     const ImportOptions options{"part", origin.scale,
                                 static_cast<std::uint32_t>(origin.skip_frames),
                                 draft_.context.options.bare_poses_are_placeholders};
-    Imported imported = require(draft_.import_part(origin.file, options), place);
+    Imported imported = require(draft_.import_part(origin.file, options, draft_.context), place);
     spend(wire::encode(imported.bundle).size(), place);
     for (const std::string& warning : imported.warnings)
       draft_.context.warnings.add(place, "{}", warning);

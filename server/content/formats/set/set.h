@@ -13,7 +13,7 @@ namespace posewire::formats::set {
 inline constexpr std::size_t kLargestSet = std::size_t{4} << 20;
 
 using ImportPart = Result<Imported> (*)(const std::filesystem::path& file,
-                                        const ImportOptions& options);
+                                        const ImportOptions& options, const ImportContext& of_set);
 
 bool is_set(std::string_view text);
 Draft read_set(std::string_view text, ImportContext& context, ImportPart import_part);

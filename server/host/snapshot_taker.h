@@ -1,19 +1,19 @@
 #pragma once
 
-#include <posewire/server.h>
+#include <posewire/queries.h>
 
 #include <vector>
 
-#include "server/host/room_host.h"
 #include "server/room/rewind.h"
 
-namespace posewire::embed {
+namespace posewire::host {
+
+class RoomHost;
 
 // Answers a game's questions about a character's recent past. It holds only scratch memory.
 class SnapshotTaker {
  public:
-  Status take(const host::RoomHost& host, std::string_view name, const Rewind& rewind,
-              Snapshot& out);
+  Status take(const RoomHost& host, std::string_view name, const Rewind& rewind, Snapshot& out);
 
  private:
   void describe(const anim::Rig& rig, const room::PlacedPose& from, Snapshot& out);
@@ -22,4 +22,4 @@ class SnapshotTaker {
   std::vector<anim::ModelJoint> model_joints_;
 };
 
-}  // namespace posewire::embed
+}  // namespace posewire::host

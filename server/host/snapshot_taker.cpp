@@ -1,4 +1,4 @@
-#include "server/embed/snapshot.h"
+#include "server/host/snapshot_taker.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,18 +6,12 @@
 #include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "server/host/room_host.h"
 
-namespace posewire {
-
-const Snapshot::Joint* Snapshot::find_joint(std::string_view name) const {
-  const auto found = std::ranges::find(joints, name, &Joint::name);
-  return found == joints.end() ? nullptr : &*found;
-}
-
-namespace embed {
+namespace posewire::host {
 namespace {
 
-Result<Mode> mode_drawn_in(const host::RoomHost& host, std::string_view viewer_name,
+Result<Mode> mode_drawn_in(const RoomHost& host, std::string_view viewer_name,
                            const room::Character& character) {
   const replication::Viewer* viewer = host.find_viewer(viewer_name);
   if (viewer == nullptr) {
@@ -48,7 +42,7 @@ void SnapshotTaker::describe(const anim::Rig& rig, const room::PlacedPose& from,
   }
 }
 
-Status SnapshotTaker::take(const host::RoomHost& host, std::string_view name, const Rewind& rewind,
+Status SnapshotTaker::take(const RoomHost& host, std::string_view name, const Rewind& rewind,
                            Snapshot& out) {
   if (!std::isfinite(rewind.time.value_or(0))) return invalid("time is not a finite number");
   const Result<const room::Character*> found = host.room().require(name);
@@ -75,5 +69,4 @@ Status SnapshotTaker::take(const host::RoomHost& host, std::string_view name, co
   return {};
 }
 
-}  // namespace embed
-}  // namespace posewire
+}  // namespace posewire::host

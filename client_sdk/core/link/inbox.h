@@ -1,0 +1,29 @@
+#pragma once
+
+#include <posewire/client.h>
+
+#include <memory>
+#include <vector>
+
+#include "common/state/event_buffer.h"
+
+namespace posewire::sdk {
+
+// What updates have released. It outlives any one connection.
+struct Inbox {
+  state::EventBuffer events;
+  std::vector<Reply> replies;
+  state::EventBuffer feed;
+  std::vector<Answer> answers;
+  std::vector<std::shared_ptr<const void>> text_of_answers;
+
+  void clear() {
+    events.clear();
+    replies.clear();
+    feed.clear();
+    answers.clear();
+    text_of_answers.clear();
+  }
+};
+
+}  // namespace posewire::sdk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "server/room/room.h"
+
+namespace posewire::room {
+
+struct Bake {
+  std::shared_ptr<const ClipAsset> clip;
+  std::shared_ptr<const RigAsset> rig;
+  bool in_place = false;
+
+  auto operator<=>(const Bake&) const = default;
+};
+
+// What applying these commands would stop to bake, as far as can be told beforehand.
+std::vector<Bake> bakes_needed(const Room& room, std::span<const Command> commands,
+                               const Sender& sender);
+
+}  // namespace posewire::room
