@@ -64,6 +64,7 @@ void Bot::follow(Truth* truth) {
   settle_what_was_heard();
   done_ = is_retiring();
   truth_ = truth;
+  if (pilot_) pilot_->start_again();
   open_ledger();
 }
 
@@ -114,7 +115,7 @@ void Bot::update(Instant now) {
     totals_->last_loss = client_.close_reason()->message;
   }
   take_events();
-  if (pilot_ && truth_ != nullptr) {
+  if (pilot_ && truth_ != nullptr && is_connected()) {
     pilot_->listen(client_, *truth_);
     if (!is_retiring()) pilot_->play(client_, *truth_);
   }

@@ -15,6 +15,13 @@ void Pilot::note_fault(std::string_view what) {
     totals_->first_owner_fault = fmt::format("{} {}", viewer_, what);
 }
 
+void Pilot::start_again() {
+  unanswered_.clear();
+  age_.reset();
+  attacks_unseen_ = 0;
+  last_landed_ = 0;
+}
+
 void Pilot::listen(const Client& client, Truth& truth) {
   for (const Reply& reply : client.replies()) {
     const auto sent = std::ranges::find(unanswered_, reply.command, &Sent::id);

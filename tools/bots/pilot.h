@@ -18,6 +18,7 @@ class Pilot {
       : viewer_(std::move(viewer)), settings_(&settings), totals_(&totals) {}
 
   bool owns(std::string_view character, const Truth& truth) const;
+  void start_again();  // Its connection has ended, or the truth has.
 
   // Call both after each update. Only the first goes on once the run is over.
   void listen(const Client& client, Truth& truth);
