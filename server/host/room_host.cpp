@@ -68,7 +68,16 @@ void RoomHost::disconnected(net::ConnectionId connection) {
   feed_.note(viewer_event(EventKind::kViewerLeft, viewer.sender(), room_.time()));
   by_name_.erase(name_key(viewer));
   batches_.hurry(viewer.sender().origin.viewer);
+  departed_.push_back(std::move(found->second.viewer));
   guests_.erase(found);
+}
+
+// Freeing a viewer and its streams is most of what its leaving costs, so when a match ends that is
+// spread over several ticks. No more wait than the room has seats.
+void RoomHost::free_departed() {
+  constexpr std::size_t kMostInATick = 32;  // Under a millisecond's work.
+  const std::size_t kept = departed_.size() - std::min(departed_.size(), kMostInATick);
+  departed_.resize(std::min<std::size_t>(kept, room_.options().max_viewers));
 }
 
 void RoomHost::close(net::ConnectionId connection, const Error& reason, Instant now) {
@@ -130,6 +139,7 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
     if (find_viewer(name) == nullptr) room_.viewer_left(name);
   }
   left_.clear();
+  free_departed();
   room_.finish_tick(parallel_for_);
   batches_.answer(room_.batch_log(), [this](const Raycast& ray) { return raycast(ray); });
   send_feed();

@@ -125,6 +125,7 @@ class RoomHost {
   void set_feed(Guest& guest, bool follows);
 
   bool close_kicked(Instant now);  // Returns whether there were any.
+  void free_departed();
   void count(const BatchResult& result);
   void send_to_viewers(Instant now);
 
@@ -136,6 +137,7 @@ class RoomHost {
   replication::Replicator replicator_;
   std::map<net::ConnectionId, Guest> guests_;  // After the replicator, to which they point.
   std::vector<std::string> left_;              // Since the last tick.
+  std::vector<std::unique_ptr<replication::Viewer>> departed_;  // Not yet freed.
   // The viewers' names, with their own numbers so that the newest is last.
   std::map<std::pair<std::string_view, std::uint32_t>, net::ConnectionId> by_name_;
   std::vector<replication::Viewer*> viewers_;

@@ -8,8 +8,12 @@ namespace posewire::replication {
 // Neighbours see the same characters, so serving them in a row keeps those in the cache.
 void Replicator::line_up(std::span<Viewer* const> viewers) {
   recipients_.clear();
+  // A viewer's first tick costs some ten times a later one. A crowd that arrives together is let in
+  // over several, so that those who are there already miss none.
+  constexpr std::size_t kMostNewcomers = 128;
+  std::size_t newcomers = 0;
   for (Viewer* viewer : viewers) {
-    if (!viewer->agreement()) continue;
+    if (!viewer->agreement() || (viewer->is_newcomer() && ++newcomers > kMostNewcomers)) continue;
     recipients_.push_back(
         {room_.grid().cell_of(viewer->interest().place()), viewer->sender().origin.viewer, viewer});
   }

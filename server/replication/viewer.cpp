@@ -121,6 +121,7 @@ std::optional<Viewer::Commands> Viewer::next_commands(const room::Catalog& catal
 }
 
 void Viewer::plan(const ReplicatedRoom& room, Instant now, InterestScratch& scratch) {
+  is_newcomer_ = false;
   interest_.update(room, scratch);
   for (wire::Reply& reply : replies_) outbox_.send(std::move(reply));
   replies_.clear();

@@ -41,7 +41,8 @@ class Viewer {
   const ViewerTraffic& traffic() const { return traffic_; }
   // Nothing until it has said hello.
   const std::optional<wire::Agreement>& agreement() const { return agreement_; }
-  // An error once the connection must be closed.
+  bool is_newcomer() const { return is_newcomer_; }  // It has had no tick yet.
+                                                     // An error once the connection must be closed.
   Status status() const;
 
   // Returns the payload's unreliable field, or nothing if it was dropped as malformed or repeated.
@@ -87,6 +88,7 @@ class Viewer {
 
   std::optional<wire::Agreement> agreement_;
   Status status_;
+  bool is_newcomer_ = true;
   bool sends_ = false;  // In this tick. It does not once its queue has overflowed.
   std::optional<Commands> arriving_;
   std::size_t bytes_read_ = 0;

@@ -11,6 +11,25 @@
 
 namespace posewire::room {
 
+namespace {
+
+bool has_same_content(const AssetPack& first, const AssetPack& second) {
+  const auto same = [](const auto& assets, const auto& others, const auto& names,
+                       const auto& other_names) {
+    const auto hash = [](const auto& asset) { return asset->blob().hash; };
+    const auto name = [](const auto& entry) { return std::string_view(entry.name); };
+    return std::ranges::equal(assets, others, {}, hash, hash) &&
+           std::ranges::equal(names, other_names, {}, name, name);
+  };
+  const auto parts = &anim::Bundle::NamedGraph::parts;
+  return same(first.rigs, second.rigs, first.bundle.rigs, second.bundle.rigs) &&
+         same(first.clips, second.clips, first.bundle.clips, second.bundle.clips) &&
+         same(first.graphs, second.graphs, first.bundle.graphs, second.bundle.graphs) &&
+         std::ranges::equal(first.bundle.graphs, second.bundle.graphs, {}, parts, parts);
+}
+
+}  // namespace
+
 EncodedAsset::EncodedAsset(Bytes bytes)
     : bytes_(std::move(bytes)),
       blob_{wire::content_hash(bytes_), static_cast<std::uint32_t>(bytes_.size())} {}
@@ -61,7 +80,10 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
   return std::make_shared<const AssetPack>(std::move(pack));
 }
 
-std::shared_ptr<const AssetPack> succeed(const AssetPack& old, AssetPack next) {
+std::shared_ptr<const AssetPack> succeed(const std::shared_ptr<const AssetPack>& previous,
+                                         AssetPack next) {
+  const AssetPack& old = *previous;
+  if (has_same_content(old, next)) return previous;
   for (std::size_t index = 0; index < next.rigs.size(); ++index) {
     const auto same = std::ranges::find(old.rigs, next.rigs[index]->blob().hash,
                                         [](const auto& rig) { return rig->blob().hash; });

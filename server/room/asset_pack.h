@@ -56,7 +56,9 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
                                                  std::vector<std::string> warnings = {});
 
 // A file's new pack, made ready to take the old one's place in any room at little cost. What is
-// unchanged is the old pack's own, and each other clip is baked for all that the old one was.
-std::shared_ptr<const AssetPack> succeed(const AssetPack& old, AssetPack next);
+// unchanged is the old pack's own, and each other clip is baked for all that the old one was. If
+// nothing has changed, it is the old pack itself.
+std::shared_ptr<const AssetPack> succeed(const std::shared_ptr<const AssetPack>& previous,
+                                         AssetPack next);
 
 }  // namespace posewire::room

@@ -10,20 +10,21 @@ namespace posewire::room {
 namespace {
 
 template <typename Claims>
-typename Claims::mapped_type holder_of(const Claims& claims, std::string_view name) {
-  const auto first = claims.lower_bound(std::tuple(name, false, std::string_view()));
-  return first != claims.end() && std::get<0>(first->first) == name ? first->second : nullptr;
+auto holder_of(const Claims& claims, std::string_view name) {
+  const auto found = claims.find(name);
+  return found != claims.end() ? std::get<2>(found->second.front()) : nullptr;
 }
 
 template <typename Claims>
-Result<typename Claims::mapped_type> look_up(const Claims& claims, std::string_view kind,
-                                             std::string_view name) {
+auto look_up(const Claims& claims, std::string_view kind, std::string_view name)
+    -> Result<decltype(holder_of(claims, name))> {
   if (auto version = holder_of(claims, name)) return version;
   // A refusal must stay cheap, so among more than this there is no search for what was meant.
   constexpr std::size_t kMostSearched = 2048;
   std::vector<std::string_view> known;
   if (claims.size() <= kMostSearched) {
-    for (const auto& [claim, version] : claims) known.emplace_back(std::get<0>(claim));
+    for (const auto& entry : claims) known.emplace_back(entry.first);
+    std::ranges::sort(known);
   }
   return unknown_name(kind, name, known);
 }
@@ -72,34 +73,47 @@ bool fits(const ClipVersion& clip, const anim::Rig& rig) {
 
 Catalog::Catalog(const Catalog& other)
     : packs_(other.packs_),
+      files_(other.files_),
       rigs_(other.rigs_),
       clips_(other.clips_),
       clips_by_id_(other.clips_by_id_),
       parameter_uses_(other.parameter_uses_),
       trigger_uses_(other.trigger_uses_),
       revision_(other.revision_) {
-  std::erase_if(clips_by_id_, [](const auto& entry) { return entry.second.expired(); });
+  erase_if(clips_by_id_, [](const auto& entry) { return entry.second.expired(); });
   list_graph_names();
 }
 
 void Catalog::add(LoadedPack loaded) {
   ++revision_;
   const std::string key = loaded.key();
-  if (const auto replaced = packs_.extract(key)) index(replaced.mapped(), -1);
-  if (loaded.rigs.empty() && loaded.clips.empty()) return;
+  const auto is_file = [](const LoadedPack& pack) { return !pack.saved && pack.version.empty(); };
+  const auto [place, is_new] = packs_.try_emplace(key);
+  if (!is_new) {
+    index(place->second, -1);
+    if (is_file(place->second)) files_.erase(place->second.pack.get());
+  }
+  if (loaded.rigs.empty() && loaded.clips.empty()) {
+    packs_.erase(place);
+    return;
+  }
   for (const auto& clip : loaded.clips) clips_by_id_[clip->info.id] = clip;
   index(loaded, 1);
-  packs_.emplace(key, std::move(loaded));
+  if (is_file(loaded)) files_.insert(loaded.pack.get());
+  place->second = std::move(loaded);
 }
 
 void Catalog::index(const LoadedPack& loaded, int change) {
   const auto claim = [&](auto& claims, const std::string& name, bool is_alias,
                          const auto& version) {
-    Claim claimed{loaded.versioned(name), is_alias, loaded.key()};
+    const auto entry = claims.try_emplace(loaded.versioned(name)).first;
+    auto& rivals = entry->second;
+    const std::tuple claimed(is_alias, loaded.key(), version);
+    const auto place = std::ranges::lower_bound(rivals, claimed);
     if (change > 0) {
-      claims.emplace(std::move(claimed), version);
-    } else {
-      claims.erase(claimed);
+      rivals.insert(place, claimed);
+    } else if (rivals.erase(place); rivals.empty()) {
+      claims.erase(entry);
     }
   };
   std::vector<std::string_view> parameters;
@@ -142,11 +156,13 @@ std::shared_ptr<const ClipVersion> Catalog::find_clip(std::string_view name) con
 std::optional<std::string> Catalog::name_of(const state::ClipInfo& clip) const {
   if (const auto holder = find_clip(clip.name); holder && holder->info.id == clip.id)
     return clip.name;
-  const std::string prefix = clip.name + "@";
-  for (auto claim =
-           clips_.lower_bound(std::tuple(std::string_view(prefix), false, std::string_view()));
-       claim != clips_.end() && std::get<0>(claim->first).starts_with(prefix); ++claim) {
-    if (claim->second->info.id == clip.id) return std::get<0>(claim->first);
+  const auto version = find_clip(clip.id);
+  if (!version) return std::nullopt;
+  const std::string prefix = version->pack + "@";
+  for (auto pack = packs_.lower_bound(prefix);
+       pack != packs_.end() && pack->first.starts_with(prefix); ++pack) {
+    std::string name = pack->second.versioned(clip.name);
+    if (find_clip(name) == version) return name;
   }
   return std::nullopt;
 }

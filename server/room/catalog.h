@@ -2,6 +2,8 @@
 
 #include <posewire/result.h>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -50,6 +52,10 @@ struct LoadedPack {
   }
 };
 
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
 // What a room's names stand for. Once a tick has published one, it no longer changes.
 class Catalog {
  public:
@@ -75,14 +81,18 @@ class Catalog {
   std::span<const std::string_view> triggers() const { return triggers_; }
 
   const std::map<std::string, LoadedPack, std::less<>>& packs() const { return packs_; }
+  // Whether it has this very pack, from a server's own files.
+  bool has_file(const AssetPack& pack) const { return files_.contains(&pack); }
   std::uint64_t revision() const { return revision_; }  // Rises with each load.
 
  private:
-  // A name, whether it is only an alias, and the pack's key. Of those for one name the first holds,
-  // so a name that two packs claim goes to the other when one drops it.
-  using Claim = std::tuple<std::string, bool, std::string>;
+  // For each name, those that claim it: by whether it is only an alias, and by their pack's key.
+  // The first holds, so a name that two packs claim goes to the other when one drops it.
   template <typename Version>
-  using Claims = std::map<Claim, std::shared_ptr<const Version>, std::less<>>;
+  using Claim = std::tuple<bool, std::string, std::shared_ptr<const Version>>;
+  template <typename Version>
+  using Claims = boost::unordered_flat_map<std::string, std::vector<Claim<Version>>, TextHash,
+                                           std::equal_to<>>;
   using Uses = std::map<std::string, int, std::less<>>;
 
   // Adds its claims and its graphs' names, or with -1 takes them away.
@@ -90,9 +100,11 @@ class Catalog {
   void list_graph_names();
 
   std::map<std::string, LoadedPack, std::less<>> packs_;
+  boost::unordered_flat_set<const AssetPack*> files_;
   Claims<RigVersion> rigs_;
   Claims<ClipVersion> clips_;
-  std::map<state::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;  // Replaced ones too.
+  // Replaced ones too.
+  boost::unordered_flat_map<state::AssetId, std::weak_ptr<const ClipVersion>> clips_by_id_;
   Uses parameter_uses_;
   Uses trigger_uses_;
   std::vector<std::string_view> parameters_;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace posewire::room {
@@ -105,6 +106,7 @@ void Library::take_freed(std::vector<state::AssetId>& out) {
   for (const auto& [id, version] : retired_) {
     if (version.expired()) out.push_back(id);
   }
+  std::ranges::sort(out);
   for (const state::AssetId id : out) retired_.erase(id);
 }
 

@@ -28,7 +28,8 @@ class Library {
  private:
   std::shared_ptr<Catalog> catalog_ = std::make_shared<Catalog>();
   bool is_published_ = false;
-  std::map<state::AssetId, std::weak_ptr<const void>> retired_;  // Replaced, but maybe in use.
+  // Replaced, but maybe in use.
+  boost::unordered_flat_map<state::AssetId, std::weak_ptr<const void>> retired_;
   state::AssetId last_id_ = 0;
 };
 

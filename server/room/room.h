@@ -3,6 +3,7 @@
 #include <posewire/commands.h>
 #include <posewire/room_options.h>
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <map>
 #include <memory>
@@ -10,7 +11,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -62,7 +62,8 @@ class Room {
   void set_tells_whole_tracks(bool tells) { tells_whole_tracks_ = tells; }
 
   // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
-  Status load(std::shared_ptr<const AssetPack> pack, bool saved = false, std::string version = {});
+  Status load(const std::shared_ptr<const AssetPack>& pack, bool saved = false,
+              std::string version = {});
   // One sample of a live pose, stamped on the sender's clock.
   Status stream_pose(const Sender& sender, std::string_view name, RoomTime stamp,
                      const anim::Pose& pose, const anim::JointSet& joints);
@@ -140,7 +141,7 @@ class Room {
   float time_scale_ = 1;
   Library library_;
   std::vector<std::unique_ptr<Character>> characters_;
-  std::unordered_map<std::string_view, Character*> by_name_;
+  boost::unordered_flat_map<std::string_view, Character*, std::hash<std::string_view>> by_name_;
   std::map<std::pair<std::string_view, CharacterId>, Character*> by_owner_;
   CharacterId last_character_ = 0;
   std::map<std::string, ViewerFocus, std::less<>> foci_;

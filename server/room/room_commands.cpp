@@ -302,8 +302,9 @@ Status Room::act(Character& character, const SwapRig& swap, const Sender& sender
   return {};
 }
 
-Status Room::load(std::shared_ptr<const AssetPack> pack, bool saved, std::string version) {
-  Result<LoadedPack> staged = library_.stage(std::move(pack), std::move(version));
+Status Room::load(const std::shared_ptr<const AssetPack>& pack, bool saved, std::string version) {
+  if (!saved && version.empty() && catalog().has_file(*pack)) return {};
+  Result<LoadedPack> staged = library_.stage(pack, std::move(version));
   if (!staged) return staged.error();
   LoadedPack& loaded = *staged;
   loaded.saved = saved;

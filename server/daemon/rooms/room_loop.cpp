@@ -47,6 +47,7 @@ void RoomLoop::admit(const std::shared_ptr<Connection>& connection) {
 void RoomLoop::load(const Packs& packs) {
   room::Room& room = host_.room();
   for (const auto& pack : packs) {
+    if (room.catalog().has_file(*pack)) continue;
     // What a controller loaded into this room outranks a file of the same name.
     const auto& packs_there = room.catalog().packs();
     const auto known = packs_there.find(pack->bundle.name);

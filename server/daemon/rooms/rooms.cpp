@@ -87,7 +87,7 @@ void Rooms::offer(Packs packs) {
     const auto found = packs_.find(pack->bundle.name);
     const auto old = found != packs_.end() ? found->second : nullptr;
     lock.unlock();
-    if (old) pack = room::succeed(*old, *pack);
+    if (old) pack = room::succeed(old, *pack);
   }
   const std::scoped_lock lock(mutex_);
   for (const auto& pack : packs) packs_[pack->bundle.name] = pack;

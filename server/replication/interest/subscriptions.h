@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <queue>
 #include <ranges>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -70,7 +70,7 @@ class Subscriptions {
   }
 
   std::vector<Subscription> slots_;
-  std::unordered_map<room::CharacterId, wire::Slot> by_character_;
+  boost::unordered_flat_map<room::CharacterId, wire::Slot> by_character_;
   std::deque<std::pair<std::uint64_t, wire::Slot>> vacated_;
   std::priority_queue<wire::Slot, std::vector<wire::Slot>, std::greater<>> free_;
 };

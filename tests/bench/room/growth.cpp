@@ -1,6 +1,5 @@
 // How the costs of rare, large events on a room's thread grow when the room is ten times the size.
-// Each figure is the least of several runs, in processor time. A small room fits the processor's
-// caches and a large one does not, so each is measured as it comes, and again with those emptied.
+// Each figure is the least of several runs, in processor time.
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -10,7 +9,6 @@
 #include <cmath>
 #include <cstdio>
 #include <ctime>
-#include <numeric>
 
 #include "common/net/channel/channel.h"
 #include "common/protocol/negotiation.h"
@@ -21,15 +19,7 @@
 namespace posewire::test {
 namespace {
 
-bool starts_cold = false;
-
-void empty_the_caches() {
-  std::vector<std::uint8_t> other(std::size_t{256} << 20, 1);
-  [[maybe_unused]] const volatile auto sum = std::accumulate(other.begin(), other.end(), 0U);
-}
-
 double milliseconds_of(const std::function<void()>& work) {
-  if (starts_cold) empty_the_caches();
   const std::clock_t before = std::clock();
   work();
   return 1e3 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
@@ -108,8 +98,10 @@ double reload(int scale, bool changed) {
           {.name = fmt::format("file{}", file),
            .clips = {{"clip", std::make_shared<const anim::Clip>(slide(0, end, 1))}}}));
     };
-    require(venue.room().load(pack_to(1)));
-    packs.push_back(pack_to(changed ? 2 : 1));
+    const auto first = pack_to(1);
+    require(venue.room().load(first));
+    packs.push_back(
+        room::succeed(first, *pack_to(changed ? 2 : 1)));  // As the daemon's reloader does.
   }
   venue.tick();
   return milliseconds_of([&] {
@@ -128,12 +120,23 @@ double refusals(int scale) {
   });
 }
 
+// A host spreads a crowd's coming and going over several ticks, and the longest is what players
+// feel.
 double crowd(int scale, bool leaving) {
   Venue venue;
   const int players = 100 * scale;
   venue.spawn_for(players);
-  const double joining = milliseconds_of([&] { venue.join(players); });
-  return leaving ? milliseconds_of([&] { venue.leave(players); }) : joining;
+  const auto longest_tick = [&](const std::function<void()>& first) {
+    constexpr int kTicksToSettle = 32;
+    double longest = milliseconds_of(first);
+
+    for (int tick = 0; tick < kTicksToSettle; ++tick)
+      longest = std::max(longest, milliseconds_of([&] { venue.tick(); }));
+
+    return longest;
+  };
+  const double joining = longest_tick([&] { venue.join(players); });
+  return leaving ? longest_tick([&] { venue.leave(players); }) : joining;
 }
 
 // In a process of its own, so that no run finds the heap as an earlier one has grown it.
@@ -155,18 +158,13 @@ double measured_apart(const std::function<double()>& measure) {
 }
 
 void print(std::string_view what, const std::function<double(int scale)>& measure) {
-  std::string line = fmt::format("{:<52}", what);
-  for (const bool cold : {false, true}) {
-    starts_cold = cold;
-    double small = 1e9;
-    double large = 1e9;
-    for (int run = 0; run < 7; ++run) {
-      small = std::min(small, measured_apart([&] { return measure(1); }));
-      large = std::min(large, measured_apart([&] { return measure(10); }));
-    }
-    line += fmt::format("{:>9.2f}{:>9.2f}{:>7.1f}", small, large, large / small);
+  double small = 1e9;
+  double large = 1e9;
+  for (int run = 0; run < 7; ++run) {
+    small = std::min(small, measured_apart([&] { return measure(1); }));
+    large = std::min(large, measured_apart([&] { return measure(10); }));
   }
-  fmt::print("{}\n", line);
+  fmt::print("{:<52}{:>9.3f}{:>9.3f}{:>7.1f}\n", what, small, large, large / small);
   std::fflush(stdout);
 }
 
@@ -175,15 +173,14 @@ void print(std::string_view what, const std::function<double(int scale)>& measur
 
 int main() try {
   using namespace posewire::test;
-  fmt::print("{:<52}{:>9}{:>9}{:>7}{:>9}{:>9}{:>7}\n", "", "ms", "x10", "ratio", "cold ms", "x10",
-             "ratio");
+  fmt::print("{:<52}{:>9}{:>9}{:>7}\n", "", "ms", "x10", "ratio");
   std::fflush(stdout);
   print("reloading 200 unchanged files", [](int scale) { return reload(scale, false); });
   print("reloading 200 changed files", [](int scale) { return reload(scale, true); });
   print("100 commands for unknown names, 1,000 characters", refusals);
-  print("100 players join in one tick, 1,000 characters",
+  print("100 players join 1,000 characters: the longest tick",
         [](int scale) { return crowd(scale, false); });
-  print("they leave in one tick", [](int scale) { return crowd(scale, true); });
+  print("they leave: the longest tick", [](int scale) { return crowd(scale, true); });
 } catch (const std::exception& failure) {
   fmt::print(stderr, "{}\n", failure.what());
   return 1;

@@ -32,6 +32,32 @@ void expect_every_event(Session& session, Session::Viewer& viewer, std::size_t h
   EXPECT_EQ(heard, std::vector(std::ranges::find(all, heard.front()), all.end()));
 }
 
+TEST(Crowd, ComesAndGoesOverSeveralTicksAndNobodyIsLeftOut) {
+  Session session({.room = {.max_viewers = 300}});
+  start_stepping(session);
+  std::vector<Session::Viewer*> viewers;
+  viewers.reserve(300);
+  for (int index = 0; index < 300; ++index) {
+    viewers.push_back(&session.join({.name = std::to_string(index)}));
+    viewers.back()->measured = false;
+  }
+  std::size_t served = 0;
+  while (served < viewers.size() && session.now() < 2) {
+    session.world().run_for(session.room().rate().interval() / 2);
+    const std::size_t before = std::exchange(served, 0);
+    session.world().host().for_each_viewer(
+        [&](const auto& viewer) { served += viewer.is_newcomer() ? 0 : 1; });
+    ASSERT_LE(served - before, 128U);
+  }
+  session.run_to(session.now() + 0.7);
+  for (Session::Viewer* viewer : viewers) {
+    ASSERT_TRUE(viewer->client().find("c"));
+    viewer->client().close();
+  }
+  session.run_to(session.now() + 0.5);
+  EXPECT_EQ(session.world().host().viewer_count(), 0U);
+}
+
 class InEachMode : public testing::TestWithParam<Mode> {};
 INSTANTIATE_TEST_SUITE_P(, InEachMode, testing::Values(Mode::kJoints, Mode::kHybrid));
 
