@@ -10,7 +10,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkgconf python3
   libasio-dev libboost1.81-dev libboost-url1.81-dev libbrotli-dev libcli11-dev libfmt-dev
   libglm-dev libhwy-dev libicu-dev liblz4-dev libprotobuf-dev libpugixml-dev libsodium-dev
-  libspdlog-dev libtomlplusplus-dev libutfcpp-dev libzstd-dev nlohmann-json3-dev
+  libspdlog-dev libssl-dev libtomlplusplus-dev libutfcpp-dev libzstd-dev nlohmann-json3-dev
   prometheus-cpp-dev protobuf-compiler zlib1g-dev
   libbenchmark-dev libgmock-dev libgtest-dev "${node_packages[@]}"
 )

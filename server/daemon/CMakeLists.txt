@@ -1,4 +1,5 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(spdlog REQUIRED)
@@ -6,6 +7,19 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
 posewire_library(job_pool SOURCES rooms/job_pool.cpp LINK Threads::Threads)
 target_link_libraries(posewire_job_pool PRIVATE Boost::headers)
+
+posewire_library(websocket
+  SOURCES
+    websocket/byte_stream.cpp
+    websocket/certificate.cpp
+    websocket/outbox.cpp
+    websocket/peer.cpp
+    websocket/strangers.cpp
+    websocket/websocket_server.cpp
+  LINK posewire_udp Threads::Threads)
+target_link_libraries(posewire_websocket PRIVATE Boost::headers OpenSSL::SSL)
+# Beast is slow to optimise further, and most of what a message costs is its system call.
+target_compile_options(posewire_websocket PRIVATE -O1)
 
 # What every tick and packet goes through.
 posewire_library(daemon_rooms
@@ -19,7 +33,8 @@ posewire_library(daemon_rooms
     rooms/room_recording.cpp
     rooms/room_thread.cpp
     rooms/rooms.cpp
-  LINK posewire_host posewire_http posewire_job_pool posewire_json posewire_recorder posewire_udp)
+  LINK posewire_host posewire_http posewire_job_pool posewire_json posewire_recorder posewire_udp
+       posewire_websocket)
 target_link_libraries(posewire_daemon_rooms PRIVATE prometheus-cpp::core spdlog::spdlog)
 
 posewire_library(daemon

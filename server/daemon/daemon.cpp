@@ -40,12 +40,28 @@ Status read_secrets(const Settings& settings, Resources& out) {
   return {};
 }
 
+Status prepare_websocket(const WebSocketSettings& settings, Resources& out) {
+  if (const Status valid = check(settings); !valid) return located("websocket", valid.error());
+  if (settings.listen.empty()) return {};
+  WebSocketServer::Options options{.origins = settings.origins,
+                                   .time_for_token = from_seconds(settings.timeout)};
+  if (Status found = look_up("websocket", settings.listen, options.local); !found) return found;
+  if (!settings.certificate_file.empty()) {
+    Result<Certificate> read = read_certificate(settings.certificate_file, settings.key_file);
+    if (!read) return read.error();
+    options.certificate = *std::move(read);
+  }
+  out.websocket = std::move(options);
+  return {};
+}
+
 }  // namespace
 
 Result<Resources> Resources::gather(Settings settings) {
   Resources resources;
   if (const Status found = look_up_addresses(settings, resources); !found) return found.error();
   if (const Status read = read_secrets(settings, resources); !read) return read.error();
+  if (const Status fit = prepare_websocket(settings.websocket, resources); !fit) return fit.error();
   if (!settings.recordings.empty()) {
     if (const Status fit = check_recordings_folder(settings.recordings); !fit) return fit.error();
   }
@@ -75,8 +91,13 @@ Status Daemon::open(Resources resources) {
       net::UdpSocket::bind(resources.listen, static_cast<int>(settings_.socket_buffer));
   if (!socket) return socket.error();
   const Key key = resources.key ? *resources.key : generate_key();
-  listener_ = std::make_unique<Listener>(
-      Listener::Setup{*std::move(socket), key, settings_.max_connections}, rooms_, *log_, metrics_);
+  Listener::Setup setup{*std::move(socket), key, settings_.max_connections};
+  if (resources.websocket) {
+    auto websockets = WebSocketServer::bind(*std::move(resources.websocket));
+    if (!websockets) return websockets.error();
+    setup.websockets = *std::move(websockets);
+  }
+  listener_ = std::make_unique<Listener>(std::move(setup), rooms_, *log_, metrics_);
 
   api_ = std::make_unique<AdminApi>(AdminApi::Setup{&settings_, key, resources.secret, &rooms_,
                                                     listener_.get(), log_, &metrics_});
@@ -111,6 +132,23 @@ Status Daemon::open(Resources resources) {
   return {};
 }
 
+std::optional<net::Address> Daemon::websocket_address() const {
+  const WebSocketServer* websockets = listener_->websockets();
+  return websockets != nullptr ? std::optional(websockets->address()) : std::nullopt;
+}
+
+void Daemon::reload_certificate() {
+  const WebSocketSettings& files = settings_.websocket;
+  if (listener_->websockets() == nullptr || files.certificate_file.empty()) return;
+  Result<Certificate> read = read_certificate(files.certificate_file, files.key_file);
+  if (!read) {
+    return log_->write(LogLevel::kError, "the old certificate stays",
+                       {{"reason", read.error().message}});
+  }
+  listener_->websockets()->use_certificate(*std::move(read));
+  log_->info("reloaded the certificate");
+}
+
 void Daemon::advertise(std::vector<net::Address> addresses) {
   const net::Address bound = listener_->bound();
   for (net::Address& address : addresses) {
@@ -119,6 +157,10 @@ void Daemon::advertise(std::vector<net::Address> addresses) {
   // In a fleet, the address comes from the server's record.
   if (addresses.empty() && !settings_.agones.port) addresses = reachable_addresses(bound);
   log_->info("listening", {{"listen", bound.to_string()}, {"admin", admin_address().to_string()}});
+  if (const std::optional<net::Address> address = websocket_address()) {
+    const char* scheme = settings_.websocket.certificate_file.empty() ? "ws://" : "wss://";
+    log_->info("listening for browsers", {{"url", scheme + address->to_string()}});
+  }
   for (const net::Address& address : addresses) {
     if (address != bound) log_->info("tokens may name", {{"server", address.to_string()}});
   }

@@ -19,6 +19,7 @@ struct Resources {
   net::Address listen;
   net::Address admin;
   std::vector<net::Address> advertise;
+  std::optional<WebSocketServer::Options> websocket;
   std::optional<Key> key;
   std::optional<AdminSecret> secret;
   AssetCatalog catalog;
@@ -35,11 +36,14 @@ class Daemon {
 
   net::Address listen_address() const { return listener_->bound(); }
   net::Address admin_address() const { return http_->address(); }
+  std::optional<net::Address> websocket_address() const;
   Rooms& rooms() { return rooms_; }
 
   // Returns at once, and reads the files on another thread.
   void reload(std::vector<Load> assets) { reloader_->reload(std::move(assets)); }
   void fail_reload(const Error& reason) { reloader_->report(reason); }
+  // Reads the files of TLS again, if there are any. If they fail, the old ones stay.
+  void reload_certificate();
   // Whether its fleet has no more use for it.
   bool has_finished() const { return agones_ && agones_->has_finished(); }
 

@@ -68,6 +68,14 @@ void drain(Rooms& rooms, double seconds, const Signals& signals, Log& log) {
   }
 }
 
+std::string ready_line(const Daemon& daemon) {
+  nlohmann::ordered_json addresses{{"listen", daemon.listen_address().to_string()},
+                                   {"admin", daemon.admin_address().to_string()}};
+  if (const auto websocket = daemon.websocket_address())
+    addresses["websocket"] = websocket->to_string();
+  return json::dump(addresses) + "\n";
+}
+
 template <typename T>
 void overwrite(T& setting, const std::optional<T>& flag) {
   if (flag) setting = *flag;
@@ -79,6 +87,7 @@ class Posewired final : public cli::Command {
     app.name("posewired")
         ->description("The Posewire server: it animates rooms and streams them to viewers.");
     declare_settings(app);
+    declare_websocket(app);
     for (CLI::Option* option : app.get_options()) {
       if (option != app.get_help_ptr() && option != app.get_version_ptr())
         option->envname(variable_for(option->get_name()));
@@ -133,6 +142,18 @@ class Posewired final : public cli::Command {
                {"text", "json"});
   }
 
+  void declare_websocket(CLI::App& app) {
+    cli::add_text(app, "--websocket", websocket_, "For browsers, over WebSocket [default: none]")
+        ->type_name("HOST:PORT");
+    app.add_option("--websocket-origin", origins_,
+                   "A site whose pages may connect; may be repeated [default: any]")
+        ->type_name("URL")
+        ->delimiter(',');
+    cli::add_path(app, "--websocket-certificate-file", certificate_file_,
+                  "A PEM certificate chain, which turns TLS on");
+    cli::add_path(app, "--websocket-key-file", certificate_key_file_, "That certificate's key");
+  }
+
   cli::Outcome check() const {
     const Result<Resources> resources = gather();
     if (!resources) return resources.error();
@@ -182,6 +203,14 @@ class Posewired final : public cli::Command {
       settings.log_format = *log_format_ == "json" ? LogFormat::kJson : LogFormat::kText;
     }
     settings.agones.port = agones_port_;
+    apply_flags(settings.websocket);
+  }
+
+  void apply_flags(WebSocketSettings& websocket) const {
+    overwrite(websocket.listen, websocket_);
+    if (!origins_.empty()) websocket.origins = origins_;
+    if (certificate_file_) websocket.certificate_file = certificate_file_->string();
+    if (certificate_key_file_) websocket.key_file = certificate_key_file_->string();
   }
 
   cli::Outcome serve() const {
@@ -195,9 +224,7 @@ class Posewired final : public cli::Command {
     const Result<std::unique_ptr<Daemon>> started = Daemon::start(*std::move(resources), log);
     if (!started) return started.error();
     Daemon& daemon = **started;
-    cli::print(json::dump({{"listen", daemon.listen_address().to_string()},
-                           {"admin", daemon.admin_address().to_string()}}) +
-               "\n");
+    cli::print(ready_line(daemon));
     if (const Status written = cli::flush_output(); !written) return written;
 
     for (int signal = 0; !Signals::means_stop(signal) && !daemon.has_finished();) {
@@ -213,6 +240,7 @@ class Posewired final : public cli::Command {
   }
 
   void reload(Daemon& daemon, Log& log) const {
+    daemon.reload_certificate();
     Result<Settings> settings = read();
     if (!settings) return daemon.fail_reload(settings.error());
     log.info("reloading the assets");
@@ -227,6 +255,10 @@ class Posewired final : public cli::Command {
   std::optional<std::filesystem::path> key_file_;
   std::optional<std::string> listen_;
   std::vector<std::string> advertise_;
+  std::optional<std::string> websocket_;
+  std::vector<std::string> origins_;
+  std::optional<std::filesystem::path> certificate_file_;
+  std::optional<std::filesystem::path> certificate_key_file_;
   std::optional<std::string> admin_;
   std::optional<std::filesystem::path> secret_file_;
   std::optional<int> tick_rate_;

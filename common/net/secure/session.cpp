@@ -176,6 +176,10 @@ void Session::close(DatagramSink& sink) {
   end(DisconnectCause::kClosedHere);
 }
 
+void Session::peer_left() {
+  if (!state_.ended) end(DisconnectCause::kClosedByPeer);
+}
+
 void Session::send_keep_alive(DatagramSink& sink) {
   std::array<std::uint8_t, kKeepAliveBytes> body{};
   ByteWriter writer(body);

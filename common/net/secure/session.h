@@ -79,6 +79,8 @@ class Session {
 
   // Tells the peer, several times over, and ends the session.
   void close(DatagramSink& sink);
+  // Ends it as the peer's disconnect would, for a transport that has its own way to say so.
+  void peer_left();
 
   // Why the session is over, if it is. Check after receive() and update().
   std::optional<DisconnectCause> ended() const { return state_.ended; }

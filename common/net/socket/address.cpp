@@ -61,6 +61,12 @@ Address Address::with_port(std::uint16_t port) const {
   return address;
 }
 
+Address Address::on_stream(std::uint64_t stream) const {
+  Address address = *this;
+  address.stream_ = stream;
+  return address;
+}
+
 std::string Address::host_text() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   return ::inet_ntop(is_ipv6_ ? AF_INET6 : AF_INET, host_.data(), text.data(), text.size());

@@ -44,14 +44,21 @@ class Address {
   const Host& heard_at() const { return heard_at_; }
   void set_heard_at(const Host& local) { heard_at_ = local; }
 
+  // Of a peer on a stream such as a WebSocket, which stream; 0 on UDP. TCP and UDP number their
+  // ports apart, so two peers may differ in nothing else.
+  std::uint64_t stream() const { return stream_; }
+  Address on_stream(std::uint64_t stream) const;
+
   auto operator<=>(const Address& other) const {
-    return std::tie(host_, port_, is_ipv6_) <=> std::tie(other.host_, other.port_, other.is_ipv6_);
+    return std::tie(host_, port_, is_ipv6_, stream_) <=>
+           std::tie(other.host_, other.port_, other.is_ipv6_, other.stream_);
   }
   bool operator==(const Address& other) const { return std::is_eq(*this <=> other); }
 
  private:
   std::array<std::uint8_t, 16> host_{};
   Host heard_at_{};
+  std::uint64_t stream_ = 0;
   std::uint16_t port_ = 0;
   bool is_ipv6_ = false;
 };

@@ -29,6 +29,8 @@ enum class Count : std::uint8_t {
   kPayloadsDropped,
   kConnections,
   kMigrations,
+  kWebSocketsRefused,
+  kWebSocketDrops,
   kCommandsApplied,
   kAssetReloads,
   kAssetReloadFailures,

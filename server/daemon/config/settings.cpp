@@ -56,6 +56,24 @@ void read_agones(TableReader table, AgonesSettings& agones) {
   table.finish();
 }
 
+void read_websocket(TableReader table, const fs::path& folder, WebSocketSettings& websocket) {
+  table.read("listen", websocket.listen);
+  table.read("origins", websocket.origins);
+  read_path(table, "certificate_file", folder, websocket.certificate_file);
+  read_path(table, "key_file", folder, websocket.key_file);
+  table.read("timeout", websocket.timeout, 0.1, 60);
+  table.finish();
+}
+
+// As a browser sends it. One with a path or a wildcard would never match.
+bool is_origin(std::string_view text) {
+  constexpr std::string_view kAfterScheme = "://";
+  const std::size_t scheme_end = text.find(kAfterScheme);
+  if (scheme_end == 0 || scheme_end == std::string_view::npos) return false;
+  const std::string_view host = text.substr(scheme_end + kAfterScheme.size());
+  return !host.empty() && host.find_first_of("/?#*@ ") == std::string_view::npos;
+}
+
 void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& settings) {
   top.read("listen", settings.listen);
   top.read("advertise", settings.advertise);
@@ -71,6 +89,7 @@ void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& sett
   top.read("recording_file_bytes", settings.recording_file_bytes, 0, 1e15);
   top.read("recordings_max_bytes", settings.recordings_max_bytes, 0, 1e15);
   read_admin(top.table("admin"), folder, settings);
+  read_websocket(top.table("websocket"), folder, settings.websocket);
   read_log(top.table("log"), settings);
   read_agones(top.table("agones"), settings.agones);
   for (const TableReader& asset : top.listed_tables("assets")) {
@@ -204,6 +223,18 @@ nlohmann::ordered_json to_json(const RoomSettings& room) {
 Status check_recordable(const RoomSettings& room, const Settings& settings) {
   if (!room.record || !settings.recordings.empty()) return {};
   return invalid("record is set, but the server has no recordings folder");
+}
+
+Status check(const WebSocketSettings& websocket) {
+  for (const std::string& origin : websocket.origins) {
+    if (is_origin(origin)) continue;
+    return invalid("{} is not an origin, such as https://game.example or http://localhost:8080",
+                   quote(origin));
+  }
+  if (websocket.certificate_file.empty() != websocket.key_file.empty()) {
+    return invalid("TLS needs both a certificate and its key");
+  }
+  return {};
 }
 
 Status check_room_name(std::string_view name) {

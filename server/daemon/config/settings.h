@@ -33,6 +33,14 @@ struct AgonesSettings {
   double idle_timeout = 60;  // Seconds without a room after which an allocated server ends.
 };
 
+struct WebSocketSettings {
+  std::string listen;                // Empty for no listener.
+  std::vector<std::string> origins;  // Of the pages that may connect; none means all.
+  std::string certificate_file;      // With the next, it turns TLS on.
+  std::string key_file;
+  double timeout = 10;  // Seconds in which a peer must show a good token.
+};
+
 struct Settings {
   std::string listen = "127.0.0.1:40000";
   std::vector<std::string> advertise;
@@ -62,6 +70,7 @@ struct Settings {
   RoomSettings room_defaults;
   std::map<std::string, RoomSettings> rooms;  // Open from the start.
 
+  WebSocketSettings websocket;
   AgonesSettings agones;
 
   // What a room of that name starts from, whenever it is opened.
@@ -83,6 +92,8 @@ nlohmann::ordered_json to_json(const RoomSettings& room);
 
 // Refuses a room that is to be recorded when there is nowhere to put that.
 Status check_recordable(const RoomSettings& room, const Settings& settings);
+Status check(const WebSocketSettings& websocket);
+
 Status check_room_name(std::string_view name);
 
 }  // namespace posewire::daemon

@@ -92,4 +92,9 @@ void Connection::close() {
   held.release(*socket_);
 }
 
+void Connection::peer_left() {
+  const std::scoped_lock lock(mutex_);
+  session_.peer_left();
+}
+
 }  // namespace posewire::daemon

@@ -50,6 +50,8 @@ class Connection {
   // For one thread at a time, unlike the rest.
   std::size_t send(ByteView payload, Instant now);
   void close();
+  // Ends the session for a peer whose stream says that it has gone. For any thread.
+  void peer_left();
 
  private:
   // Keeps datagrams until the lock is released, so that the listener never waits on a system call.

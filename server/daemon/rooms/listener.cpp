@@ -41,6 +41,7 @@ std::optional<net::Address> to_address(const sockaddr* socket_address) {
 
 Listener::Listener(Setup setup, Rooms& rooms, Log& log, Metrics& metrics)
     : socket_(std::move(setup.socket)),
+      websockets_(std::move(setup.websockets)),
       rooms_(&rooms),
       log_(&log),
       metrics_(&metrics),
@@ -53,7 +54,13 @@ Listener::Listener(Setup setup, Rooms& rooms, Log& log, Metrics& metrics)
                return std::nullopt;
              }},
             net::unix_now()),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      thread_([this](const std::stop_token& stop) { run(stop); }) {
+  if (websockets_) websockets_->start(*this);
+}
+
+Listener::~Listener() {
+  if (websockets_) websockets_->stop();
+}
 
 void Listener::advertise(std::vector<net::Address> addresses) {
   const std::scoped_lock lock(addresses_mutex_);
@@ -67,7 +74,9 @@ std::vector<net::Address> Listener::advertised() const {
 }
 
 void Listener::send(const net::Address& to, ByteView datagram) {
-  if (socket_.send_to(to, datagram)) {
+  const bool on_websocket = to.stream() != 0;
+  if (on_websocket) websockets_->send(to, datagram);
+  if (on_websocket || socket_.send_to(to, datagram)) {
     metrics_->add(Count::kBytesSent, datagram.size());
   } else {
     metrics_->add(Count::kSendFailures);
@@ -90,16 +99,41 @@ void Listener::run(const std::stop_token& stop) {
   }
 }
 
-void Listener::receive(const net::Address& from, ByteView datagram) {
+bool Listener::receive(const net::Address& from, ByteView datagram) {
   const Instant now = Instant::clock::now();
   metrics_->add(Count::kBytesReceived, datagram.size());
-  if (const auto probed = net::probed_route(datagram))
-    return take_probe(*probed, from, datagram, now);
-  const auto route = routes_.find(from);
-  if (route == routes_.end()) return shake_hands(from, datagram, now);
-  const auto [reject, queue_full] = route->second->receive(datagram, now);
-  if (reject) session_rejects_.add(*reject);
-  if (queue_full) metrics_->add(Count::kQueueDrops);
+  const std::scoped_lock lock(routes_mutex_);
+  if (const auto probed = net::probed_route(datagram)) {
+    take_probe(*probed, from, datagram, now);
+  } else if (const auto route = routes_.find(from); route != routes_.end()) {
+    const auto [reject, queue_full] = route->second->receive(datagram, now);
+    if (reject) session_rejects_.add(*reject);
+    if (queue_full) metrics_->add(Count::kQueueDrops);
+    return true;
+  } else {
+    shake_hands(from, datagram, now);
+  }
+  return routes_.contains(from);
+}
+
+// A socket that only breaks leaves its session to time out, since the client may open another.
+void Listener::left(const net::Address& peer) {
+  const std::scoped_lock lock(routes_mutex_);
+  if (const auto route = routes_.find(peer); route != routes_.end()) route->second->peer_left();
+}
+
+void Listener::refused(const net::Address& peer, std::string_view reason) {
+  metrics_->add(Count::kWebSocketsRefused);
+  log_->limited(LogLevel::kWarning, "WebSocket refused",
+                {{"address", peer.to_string()}, {"reason", reason}});
+}
+
+void Listener::dropped(std::size_t datagrams) {
+  metrics_->add(Count::kWebSocketDrops, datagrams);
+}
+
+void Listener::hang_up(const net::Address& peer) {
+  if (peer.stream() != 0) websockets_->hang_up(peer);
 }
 
 void Listener::take_probe(const net::RouteId& route, const net::Address& from, ByteView datagram,
@@ -116,6 +150,7 @@ void Listener::take_probe(const net::RouteId& route, const net::Address& from, B
 
   routes_.emplace(from, std::move(routes_.extract(before).mapped()));
   gate_.move(connection.id(), from);
+  hang_up(before);
   metrics_->add(Count::kMigrations);
   log_->limited(LogLevel::kInfo, "viewer changed address",
                 {{"room", connection.identity().room},
@@ -137,6 +172,7 @@ void Listener::shake_hands(const net::Address& from, ByteView datagram, Instant 
 }
 
 void Listener::sweep(Instant now) {
+  const std::scoped_lock lock(routes_mutex_);
   gate_.update(now, net::unix_now());
   std::erase_if(routes_, [&](const auto& route) {
     Connection& connection = *route.second;
@@ -145,6 +181,7 @@ void Listener::sweep(Instant now) {
     if (ended) {
       gate_.release(connection.id());
       by_route_.erase(connection.route());
+      hang_up(route.first);
     }
     return ended;
   });
