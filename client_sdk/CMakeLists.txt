@@ -33,7 +33,19 @@ target_include_directories(posewire_client_core PUBLIC
 
 posewire_library(client
   SOURCES platform/client.cpp platform/companions.cpp platform/disk_storage.cpp platform/transport.cpp
-  LINK posewire_client_core posewire_files posewire_udp Threads::Threads)
+  LINK posewire_client_core posewire_files Threads::Threads)
+if(POSEWIRE_SOCKETS)
+  target_sources(posewire_client PRIVATE platform/socket_transport.cpp)
+  target_link_libraries(posewire_client PUBLIC posewire_udp)
+else()
+  target_sources(posewire_client PRIVATE platform/no_sockets.cpp)
+endif()
+if(POSEWIRE_BUILD_TESTS)
+  # Only so that the linter finds how to compile it.
+  add_library(posewire_no_sockets OBJECT EXCLUDE_FROM_ALL platform/no_sockets.cpp)
+  posewire_target_defaults(posewire_no_sockets)
+  target_link_libraries(posewire_no_sockets PRIVATE posewire_client_core)
+endif()
 add_library(posewire::client ALIAS posewire_client)
 
 add_subdirectory(c)

@@ -9,6 +9,9 @@ set(config_destination ${CMAKE_INSTALL_LIBDIR}/cmake/posewire)
 # The pkg-config names of what each static library must be linked with.
 set(client_needs fmt libhwy libsodium protobuf-lite)
 set(server_needs ${client_needs} icu-i18n icu-uc liblz4 libzstd pugixml)
+if(POSEWIRE_DEPENDENCY_SOURCES)
+  set(client_needs "")  # They are inside the archive.
+endif()
 
 # Sets `out` to the target and all of the project's own libraries that it links, however indirectly.
 function(posewire_own_libraries out target)
@@ -64,9 +67,11 @@ function(posewire_install_archive component description)
     LINKER_LANGUAGE CXX
     ARCHIVE_OUTPUT_DIRECTORY ${package_folder})
   target_compile_features(${archive} INTERFACE cxx_std_20)
-  target_link_libraries(${archive} INTERFACE
-    $<INSTALL_INTERFACE:$<LINK_ONLY:PkgConfig::posewire_${component}_needs>>
-    $<INSTALL_INTERFACE:$<LINK_ONLY:Threads::Threads>>)
+  if(${component}_needs)
+    target_link_libraries(${archive} INTERFACE
+      $<INSTALL_INTERFACE:$<LINK_ONLY:PkgConfig::posewire_${component}_needs>>
+      $<INSTALL_INTERFACE:$<LINK_ONLY:Threads::Threads>>)
+  endif()
   posewire_install_library(${archive} ${component} posewire-${component} "${description}")
 endfunction()
 

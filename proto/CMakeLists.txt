@@ -1,5 +1,3 @@
-find_package(Protobuf REQUIRED GLOBAL)
-
 include(generator/generate.cmake)
 
 # The lite runtime cannot hold options, and no code reads them, but protoc includes their header.

@@ -19,6 +19,10 @@ class Transport : public net::DatagramSink {
   virtual std::optional<net::UdpSocket::Datagram> receive() = 0;
   // Takes a datagram that the game's transport brought.
   virtual void deliver(ByteView /*datagram*/) {}
+
+ private:
+  // In socket_transport.cpp, or in no_sockets.cpp where POSEWIRE_SOCKETS is off.
+  static Result<std::unique_ptr<Transport>> open_sockets(std::span<const net::Address> servers);
 };
 
 }  // namespace posewire::sdk

@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED GLOBAL)
-
 posewire_library(anim
   SOURCES
     bake/bake.cpp

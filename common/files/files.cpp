@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <memory>
 #include <random>
@@ -12,7 +13,6 @@
 #include <io.h>
 #else
 #include <unistd.h>
-#include <charconv>
 #endif
 
 #include "common/base/error.h"
@@ -145,7 +145,7 @@ Result<fs::path> find_inside(const fs::path& folder, std::string_view relative) 
   std::string portable(relative);
   std::ranges::replace(portable, '\\', '/');
   // Judged first by its text, so that the answer says nothing about what exists outside.
-  const fs::path written = fs::path(portable).lexically_normal();
+  const fs::path written = path_from_utf8(portable).lexically_normal();
   if (written.empty()) return invalid("the path is empty");
   if (written.has_root_path() || *written.begin() == "..") return leaves_folder();
 

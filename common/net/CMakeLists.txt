@@ -1,7 +1,3 @@
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED GLOBAL)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-
 posewire_library(net
   SOURCES
     channel/acks.cpp
@@ -24,6 +20,12 @@ posewire_library(net
     secure/token.cpp
     socket/address.cpp
     socket/datagram.cpp
-  LINK posewire_base posewire_proto PkgConfig::sodium)
+  LINK posewire_base posewire_proto posewire::sodium)
+if(WIN32)
+  target_link_libraries(posewire_net PRIVATE ws2_32)
+endif()
 
-posewire_library(udp SOURCES socket/udp_socket.cpp LINK posewire_net Threads::Threads)
+if(POSEWIRE_SOCKETS)
+  posewire_library(udp SOURCES socket/udp_socket.cpp LINK posewire_net Threads::Threads)
+  target_link_libraries(posewire_udp PRIVATE posewire::asio)
+endif()
