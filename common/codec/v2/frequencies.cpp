@@ -49,7 +49,7 @@ Result<Frequencies> Frequencies::parse(ByteView bytes) {
     if (total != kSlots)
       return invalid("frequency table {} sums to {}, not {}", index, total, kSlots);
     for (std::size_t run = 0; run < hints.size(); ++run) {
-      const auto* after = std::ranges::upper_bound(starts, run << (kBits - kHintBits));
+      const auto after = std::ranges::upper_bound(starts, run << (kBits - kHintBits));
       hints[run] = static_cast<std::uint8_t>(after - starts.data() - 1);
     }
   }

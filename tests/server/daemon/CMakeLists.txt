@@ -12,6 +12,8 @@ posewire_test(daemon
     sidecar.cpp
     site.cpp
     viewers_test.cpp
+    web_peer.cpp
+    websocket_test.cpp
   LINK Boost::headers posewire_client posewire_daemon ZLIB::ZLIB)
 add_dependencies(daemon_test posewired)
 set_source_files_properties(site.cpp PROPERTIES

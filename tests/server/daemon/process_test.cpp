@@ -59,6 +59,13 @@ TEST(Program, BadInputGivesOneLineAndTheRightExit) {
                          {{"--key-file", empty}, 1, "not a key file"},
                          {{"--admin-secret-file", empty}, 1, "admin secret"},
                          {{"--listen", "127.0.0.1"}, 1, "listen: "},
+                         {{"--websocket", "127.0.0.1"}, 1, "websocket: "},
+                         {{"--websocket-origin", "https://a.example/"}, 1, "is not an origin"},
+                         {{"--websocket-key-file", empty}, 1, "both a certificate and its key"},
+                         {{"--websocket", "127.0.0.1:0", "--websocket-certificate-file", empty,
+                           "--websocket-key-file", empty},
+                          1,
+                          "empty: cannot be used as a certificate in PEM"},
                          {{"--advertise", "0.0.0.0:1"}, 1, "no client can connect"}}) {
     bad.flags.emplace_back("--check-config");
     Process run(bad.flags);
