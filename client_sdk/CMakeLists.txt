@@ -49,3 +49,4 @@ endif()
 add_library(posewire::client ALIAS posewire_client)
 
 add_subdirectory(c)
+add_subdirectory(web)

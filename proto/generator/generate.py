@@ -9,22 +9,32 @@ import sys
 from pathlib import Path
 
 import c
+import c_header
 import cpp
 import csharp
 import schema
+import typescript
+import wasm_layout
 import wire
 
 
 def outputs(commands: schema.Schema, source: Path) -> dict[str, str]:
     c_template = (source / "client_sdk/c/posewire.in.h").read_text(encoding="utf-8")
+    c_text = c.header(commands, c_template)
+    header = c_header.read(c_text)
     return {
-        "include/posewire.h": c.header(commands, c_template),
+        "include/posewire.h": c_text,
         "include/posewire/command_structs.h": cpp.structs(commands),
         "internal/command_descriptions.h": cpp.descriptions(commands),
         "internal/command_messages.cpp": wire.conversions(commands),
         "internal/c_commands.cpp": c.source(commands),
         "csharp/Commands.cs": csharp.owner_commands(commands),
         "csharp/ControllerCommands.cs": csharp.controller_commands(commands),
+        "typescript/abi.ts": typescript.abi(commands, header),
+        "typescript/command_layouts.ts": typescript.command_layouts(commands, header),
+        "typescript/commands.ts": typescript.commands(commands),
+        "internal/wasm_exports.txt": typescript.exports(header),
+        "internal/wasm_layout_checks.cpp": wasm_layout.checks(header),
     }
 
 

@@ -50,7 +50,7 @@ Result<Frequencies> Frequencies::parse(ByteView bytes) {
       return invalid("frequency table {} sums to {}, not {}", index, total, kSlots);
     for (std::size_t run = 0; run < hints.size(); ++run) {
       const auto after = std::ranges::upper_bound(starts, run << (kBits - kHintBits));
-      hints[run] = static_cast<std::uint8_t>(after - starts.data() - 1);
+      hints[run] = static_cast<std::uint8_t>(after - starts.begin() - 1);
     }
   }
   return frequencies;

@@ -136,7 +136,9 @@ void Peer::stop_reading(error_code error) {
   if (stage_ >= Stage::kFinishing) return linger();
   WebSocketServer::Handler& handler = host_->handler();
   if (error == websocket::error::closed) {
-    handler.left(address_);
+    // With any other code, the client has given up on this socket and will open another.
+    const std::uint16_t code = socket_.reason().code;
+    if (code == close_code::normal || code == close_code::going_away) handler.left(address_);
   } else if (error == websocket::error::message_too_big) {
     handler.refused(address_,
                     fmt::format("a message is over the limit of {} bytes", net::kMaxDatagramBytes));

@@ -1,0 +1,83 @@
+// What an update brings, copied out of the module before any listener can change it.
+import * as abi from './abi.js';
+import { type ErrorCode, PosewireError } from './errors.js';
+import type { Vec3 } from './geometry.js';
+import type { Session } from './session.js';
+
+export type EventKind = keyof typeof abi.pw_event_kind;
+
+export interface CharacterEvent {
+  kind: EventKind;
+  /** Of the tick that reports it, on the room's clock. */
+  time: number;
+  character: string;
+  track: string;
+  /** Of a marker or a state. */
+  name: string;
+  /** Of a marker. */
+  value: string;
+  /** The track's, at that moment. */
+  weight: number;
+  /** Whether the track had been stopped, and was fading out. */
+  stopping: boolean;
+}
+
+/** A viewer's `name` is its own, and its `value` is its role. */
+export interface FeedEvent extends CharacterEvent {
+  /** Of root motion: in this tick, and in the character's own space. */
+  travel: Vec3;
+}
+
+export interface Hit {
+  character: string;
+  joint: string;
+  distance: number;
+}
+
+export interface Reply {
+  /** What `send` returned. */
+  id: number;
+  /** At which the server applied or refused it. */
+  tick: number;
+  refusal?: PosewireError;
+  /** What a ray hit. */
+  hit?: Hit;
+}
+
+/** @internal */
+export function errorOf(status: keyof typeof abi.pw_status, reason: string) {
+  return status === 'ok' ? undefined : new PosewireError(status as ErrorCode, reason);
+}
+
+/** @internal */
+export function readEvents({ module, client }: Session): CharacterEvent[] {
+  const { c } = module;
+  return module
+    .list(abi.pw_event, (out, most, count) => c.pw_client_get_events(client, out, most, count))
+    .map((event, index) => ({
+      ...event,
+      ...module.struct(abi.pw_event_detail, (out, size) =>
+        c.pw_client_get_event_detail(client, index, out, size),
+      ),
+    }));
+}
+
+/** @internal */
+export function readFeed({ module, client }: Session): FeedEvent[] {
+  return module.list(abi.pw_feed_event, (out, most, count) =>
+    module.c.pw_client_get_feed(client, out, most, count),
+  );
+}
+
+/** @internal */
+export function readReplies({ module, client }: Session): Reply[] {
+  const { c } = module;
+  return module
+    .list(abi.pw_reply, (out, most, count) => c.pw_client_get_replies(client, out, most, count))
+    .map(({ command: id, tick, status, reason, hit, hitCharacter, hitJoint, hitDistance }) => {
+      const reply: Reply = { id, tick };
+      if (status !== 'ok') reply.refusal = errorOf(status, reason);
+      if (hit) reply.hit = { character: hitCharacter, joint: hitJoint, distance: hitDistance };
+      return reply;
+    });
+}

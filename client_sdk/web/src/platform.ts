@@ -1,0 +1,13 @@
+// What differs between browsers and Node.js. node.ts replaces these.
+
+export const platform = {
+  readModule: async (url: URL): Promise<BufferSource> => {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return response.arrayBuffer();
+  },
+  openSocket: (url: string) => new WebSocket(url),
+  fillRandom(bytes: Uint8Array<ArrayBuffer>): void {
+    crypto.getRandomValues(bytes);
+  },
+};

@@ -1,0 +1,2 @@
+export { Avatar } from './avatar.js';
+export { Crowd, type Models } from './crowd.js';

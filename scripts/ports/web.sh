@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# The npm package: the SDK in WebAssembly, tested from its tarball in Node.js and in Chromium.
+set -euo pipefail
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+# shellcheck source=scripts/emscripten.sh
+source scripts/emscripten.sh
+
+work=build/ports/work/web
+out=build/ports/web
+
+build_module() {
+  local features="-msimd128 -fwasm-exceptions"
+  with_emscripten emcmake cmake --preset release -B "$work" --log-level=WARNING -Wno-dev \
+    -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_C_FLAGS="$features" -DCMAKE_CXX_FLAGS="$features" \
+    -DCMAKE_C_COMPILER_LAUNCHER=ccache -DPOSEWIRE_DEPENDENCY_SOURCES="$POSEWIRE_DEPENDENCY_SOURCES" \
+    -DPOSEWIRE_SOCKETS=OFF -DPOSEWIRE_INSTALL=OFF -DPOSEWIRE_BUILD_PORT_CHECKS=ON >/dev/null
+  with_emscripten cmake --build "$work" --parallel "$POSEWIRE_JOBS" \
+    --target posewire_wasm replay_capture
+}
+
+# Leaves the package in $out, both as a folder and packed.
+pack() {
+  rm -rf "$out" "$work/typescript"
+  mkdir -p "$out/package" "$work/typescript"
+  cp -r client_sdk/web/src "$work/typescript"
+  cp "$work"/generated/typescript/* "$work/typescript/src"
+  cp client_sdk/web/{package.json,tsconfig.package.json} "$work/typescript"
+  node_modules/.bin/tsc --project "$work/typescript/tsconfig.package.json" --outDir "$out/package/dist"
+  install -m 644 "$work/bin/posewire.wasm" "$out/package/dist"
+  cp client_sdk/web/{package.json,README.md} "$out/package"
+  {
+    scripts/notices.sh "$POSEWIRE_DEPENDENCY_SOURCES"
+    emscripten_notices
+  } >"$out/package/THIRD-PARTY-NOTICES.txt"
+  local version
+  version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$work/CMakeCache.txt")
+  (cd "$out/package" && npm pkg set version="$version" && npm pack --silent --pack-destination ..)
+}
+
+# The tests import the package by its name, from a project that has installed the tarball. They
+# find the other packages in the checkout, above it.
+check_package() {
+  local project=$work/project
+  POSEWIRE_TARBALL=$(realpath "$out"/*.tgz)
+  export POSEWIRE_TARBALL
+  echo "  the tarball has $(stat -c %s "$POSEWIRE_TARBALL") bytes"
+  rm -rf "$project"
+  mkdir -p "$project"
+  echo '{"type": "module"}' >"$project/package.json"
+  npm install --prefix "$project" --prefer-offline --ignore-scripts --no-audit --no-fund --silent \
+    "$POSEWIRE_TARBALL"
+  node_modules/.bin/esbuild tests/client_sdk/web/*_{test,bench}.ts --outdir="$project" --bundle \
+    --platform=node --format=esm --packages=external --tsconfig-raw='{}' --log-level=warning
+  local test
+  for test in "$project"/*_test.js; do node --test-reporter=spec "$test"; done
+  node "$project/frame_bench.js"
+}
+
+require_packages "${browser_packages[@]}" openssl
+require_node_modules
+require_emscripten
+build_module
+pack
+cmake --build build/release --parallel "$POSEWIRE_JOBS" \
+  --target native_frames portable_capture replay_capture
+python3 -B tests/ports/check_web.py "$work/bin"
+check_package
