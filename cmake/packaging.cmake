@@ -1,4 +1,4 @@
-# What `cmake --install` and CPack deliver besides the programs: three libraries, their headers,
+# What `cmake --install` and CPack deliver besides the programs: the libraries, their headers,
 # and the files by which CMake and pkg-config find them.
 
 include(CMakePackageConfigHelpers)
@@ -13,28 +13,12 @@ if(POSEWIRE_DEPENDENCY_SOURCES)
   set(client_needs "")  # They are inside the archive.
 endif()
 
-# Sets `out` to the target and all of the project's own libraries that it links, however indirectly.
-function(posewire_own_libraries out target)
-  set(found "")
-  set(waiting ${target})
-  while(waiting)
-    list(POP_FRONT waiting next)
-    if(next MATCHES "^posewire_" AND NOT next IN_LIST found)
-      list(APPEND found ${next})
-      get_target_property(linked ${next} LINK_LIBRARIES)
-      if(linked)
-        list(APPEND waiting ${linked})
-      endif()
-    endif()
-  endwhile()
-  set(${out} ${found} PARENT_SCOPE)
-endfunction()
-
-# Installs `target` as posewire::`component`, and for pkg-config as `name`.
+# Installs `target` as posewire::`component`, and for pkg-config as `name`. Any further
+# arguments are for install().
 function(posewire_install_library target component name description)
   target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  install(TARGETS ${target} EXPORT posewire-${component})
-  install(EXPORT posewire-${component} NAMESPACE posewire:: DESTINATION ${config_destination})
+  install(TARGETS ${target} EXPORT posewire-${component} ${ARGN})
+  install(EXPORT posewire-${component} NAMESPACE posewire:: DESTINATION ${config_destination} ${ARGN})
   if(PROJECT_IS_TOP_LEVEL)
     add_dependencies(programs ${target})
   endif()
@@ -43,13 +27,15 @@ function(posewire_install_library target component name description)
   list(JOIN ${component}_needs ", " requires)
   if(requires)
     set(threads " -pthread")
+  elseif(component STREQUAL server_c)
+    set(requires posewire)
   endif()
   # Relative to the file itself, so that the installed tree may be moved.
   set(here ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
   cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${here}
              OUTPUT_VARIABLE to_headers)
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/posewire.pc.in ${package_folder}/${name}.pc @ONLY)
-  install(FILES ${package_folder}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  install(FILES ${package_folder}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig ${ARGN})
 endfunction()
 
 # Installs posewire_`component` as one archive, so that how the code is divided stays private. The
@@ -57,14 +43,10 @@ endfunction()
 # from the first.
 function(posewire_install_archive component description)
   set(archive posewire_${component}_archive)
-  posewire_own_libraries(parts posewire_${component})
-  list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-  add_library(${archive} STATIC ${objects})
-  add_dependencies(${archive} ${parts})
+  posewire_archive(${archive} posewire_${component})
   set_target_properties(${archive} PROPERTIES
     OUTPUT_NAME posewire_${component}
     EXPORT_NAME ${component}
-    LINKER_LANGUAGE CXX
     ARCHIVE_OUTPUT_DIRECTORY ${package_folder})
   target_compile_features(${archive} INTERFACE cxx_std_20)
   if(${component}_needs)
@@ -75,13 +57,24 @@ function(posewire_install_archive component description)
   posewire_install_library(${archive} ${component} posewire-${component} "${description}")
 endfunction()
 
+# `cmake --install --component c` gives only what a C program needs.
+set(for_c COMPONENT c)
 set(components c client)
+install(FILES ${POSEWIRE_GENERATED}/include/posewire.h TYPE INCLUDE ${for_c})
 install(DIRECTORY common/include/ client_sdk/include/ TYPE INCLUDE)
-posewire_install_library(posewire_c c posewire "The Posewire client for C")
+posewire_install_library(posewire_c c posewire "The Posewire client for C" ${for_c})
 posewire_install_archive(client "The Posewire client SDK for C++20")
+if(TARGET posewire_c_static)
+  list(APPEND components c_static)
+  install(TARGETS posewire_c_static EXPORT posewire-c_static ${for_c}
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT posewire-c_static NAMESPACE posewire:: DESTINATION ${config_destination} ${for_c})
+endif()
 if(POSEWIRE_BUILD_SERVER)
-  list(APPEND components server)
-  install(DIRECTORY server/include/ TYPE INCLUDE)
+  list(APPEND components server server_c)
+  install(DIRECTORY server/include/ server/c/include/ TYPE INCLUDE)
+  posewire_install_library(posewire_server_c server_c posewire-server-c
+                           "A Posewire room to embed in a game server, for C")
   posewire_install_archive(server "A Posewire room to embed in a C++20 game server")
   install(DIRECTORY examples/assets DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire)
 endif()
@@ -92,7 +85,7 @@ configure_file(cmake/posewire-config.cmake.in ${package_folder}/posewire-config.
 write_basic_package_version_file(${package_folder}/posewire-config-version.cmake
   COMPATIBILITY SameMajorVersion)
 install(FILES ${package_folder}/posewire-config.cmake ${package_folder}/posewire-config-version.cmake
-  DESTINATION ${config_destination})
+  DESTINATION ${config_destination} ${for_c})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -1,6 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(anim)
 add_subdirectory(assets)
+add_subdirectory(c)
 add_subdirectory(codec)
 add_subdirectory(commands)
 add_subdirectory(files)

@@ -20,6 +20,12 @@ for target in "${targets[@]}"; do
   fi
 done
 
+# The Unity package is made of the native ports, so they come first.
+if [[ " ${targets[*]} " == *" unity "* ]]; then
+  mapfile -t targets < <(printf '%s\n' linux-x64 linux-arm64 windows-x64 "${targets[@]}" |
+    awk '!seen[$0]++')
+fi
+
 scripts/fetch_sources.sh "$POSEWIRE_DEPENDENCY_SOURCES"
 for target in "${targets[@]}"; do
   echo "ports: $target" >&2

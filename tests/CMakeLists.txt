@@ -50,7 +50,7 @@ add_subdirectory(support)
 
 # Every other folder that declares tests, benchmarks or fuzzers.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt */*/*/CMakeLists.txt)
-list(FILTER suites EXCLUDE REGEX "/support/CMakeLists.txt$")
+list(FILTER suites EXCLUDE REGEX "/(support|ports/example)/CMakeLists.txt$")
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -1,29 +1,19 @@
 set(POSEWIRE_STATIC_PROTOBUF "" CACHE FILEPATH
     "A position-independent libprotobuf-lite.a to put inside the C library")
 
+posewire_library(c_client
+  SOURCES character.cpp client.cpp clip.cpp commands.cpp handles.cpp queries.cpp tokens.cpp
+  LINK posewire_c_boundary posewire_client)
+
 add_library(posewire_c SHARED
-  boundary.cpp
-  character.cpp
-  client.cpp
-  clip.cpp
-  command_reader.cpp
-  commands.cpp
-  handles.cpp
-  ${POSEWIRE_GENERATED}/internal/c_commands.cpp)
+  $<TARGET_OBJECTS:posewire_c_boundary> $<TARGET_OBJECTS:posewire_c_client>)
 add_library(posewire::c ALIAS posewire_c)
-posewire_target_defaults(posewire_c)
-set_target_properties(posewire_c PROPERTIES
-  OUTPUT_NAME posewire
-  EXPORT_NAME c
-  VERSION ${PROJECT_VERSION}
-  SOVERSION 0  # Rises only if a program built against an earlier posewire.h would break.
-  DEFINE_SYMBOL POSEWIRE_C_EXPORTS
-  INTERFACE_COMPILE_FEATURES ""  # Its users need no C++.
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set_source_files_properties(boundary.cpp PROPERTIES
-  COMPILE_DEFINITIONS POSEWIRE_VERSION="${PROJECT_VERSION}")
+posewire_c_library(posewire_c posewire c)
 target_include_directories(posewire_c INTERFACE
   $<BUILD_INTERFACE:${POSEWIRE_GENERATED}/include>)
+if(WIN32)
+  target_sources(posewire_c PRIVATE ${POSEWIRE_GENERATED}/internal/posewire.def)
+endif()
 
 if(POSEWIRE_STATIC_PROTOBUF)
   if(NOT EXISTS ${POSEWIRE_STATIC_PROTOBUF})
@@ -34,11 +24,19 @@ if(POSEWIRE_STATIC_PROTOBUF)
 endif()
 target_link_libraries(posewire_c PRIVATE posewire_client)
 
-# Hidden visibility alone would still export the standard library's templates.
-if(APPLE)
-  target_link_options(posewire_c PRIVATE "LINKER:-exported_symbol,_pw_*" "LINKER:-dead_strip_dylibs")
-elseif(NOT WIN32)
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  target_link_options(posewire_c PRIVATE "LINKER:--version-script=${exports}" "LINKER:--as-needed")
-  set_target_properties(posewire_c PROPERTIES LINK_DEPENDS ${exports})
+if(POSEWIRE_DEPENDENCY_SOURCES)
+  # A player's machine may have no C++ runtime, or an older one.
+  if(MINGW)
+    target_link_options(posewire_c PRIVATE -static)
+  elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    target_link_options(posewire_c PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  endif()
+
+  # The static form, for platforms that load no libraries: one archive with every dependency in it.
+  posewire_archive(posewire_c_static posewire_c_client)
+  add_library(posewire::c_static ALIAS posewire_c_static)
+  set_target_properties(posewire_c_static PROPERTIES OUTPUT_NAME posewire_static EXPORT_NAME c_static)
+  target_compile_definitions(posewire_c_static INTERFACE POSEWIRE_STATIC)
+  target_include_directories(posewire_c_static INTERFACE
+    $<BUILD_INTERFACE:${POSEWIRE_GENERATED}/include>)
 endif()

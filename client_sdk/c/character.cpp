@@ -33,19 +33,6 @@ pw_joint convert(const JointInfo& joint, const Axes& axes) {
           .box_alpha = box.color[3]};
 }
 
-pw_track convert(const TrackState& track) {
-  return {.track = text_out(track.track),
-          .clip = text_out(track.clip),
-          .time = track.time,
-          .duration = track.duration,
-          .speed = track.speed,
-          .weight = track.weight,
-          .priority = static_cast<pw_priority>(track.priority),
-          .looped = track.looped,
-          .additive = track.additive,
-          .playing = track.playing};
-}
-
 }  // namespace
 
 pw_status pw_client_get_characters(pw_client* client, pw_character* out, uint32_t capacity,
@@ -142,9 +129,7 @@ pw_status pw_character_get_properties(pw_client* client, pw_character character,
 pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_track* out,
                                   uint32_t capacity, uint32_t* count) {
   return with_character(client, character, [&](const Character& found) {
-    return buffer(out, capacity, count).fill(found.tracks(), [](const TrackState& track) {
-      return convert(track);
-    });
+    return buffer(out, capacity, count).fill(found.tracks(), track_out);
   });
 }
 

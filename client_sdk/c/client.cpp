@@ -1,8 +1,6 @@
 // The C functions for a connection, its events and its replies.
 #include "client_sdk/c/client.h"
 
-#include <posewire/token.h>
-
 #include <utility>
 
 using namespace posewire;
@@ -82,30 +80,18 @@ pw_event convert(const Event& event) {
           text_out(event.value)};
 }
 
-pw_reply convert(const Reply& reply, const Axes& axes) {
-  const auto& [refusal, hit] = reply.outcome;
-  return {.command = reply.command,
-          .tick = reply.tick,
-          .status = refusal ? static_cast<pw_status>(refusal->code) : pw_status{PW_OK},
-          .hit = hit.has_value(),
-          .reason = refusal ? refusal->message.c_str() : "",
-          .hit_character = hit ? hit->character.c_str() : "",
-          .hit_joint = hit ? hit->joint.c_str() : "",
-          .hit_distance = hit ? hit->distance * axes.units_per_metre() : 0};
+}  // namespace
+
+const char* pw_version() {
+  return version();
 }
 
-}  // namespace
+const char* pw_last_error() {
+  return last_error();
+}
 
 pw_status pw_client_options_init(pw_client_options* options, uint32_t size) {
   return write_sized(default_options(size), options, size);
-}
-
-pw_status pw_token_from_text(const char* text, uint8_t* out, uint32_t capacity, uint32_t* count) {
-  if (text == nullptr) return null_argument("text");
-  return guarded([&] {
-    const Result<Token> token = token_from_text(text);
-    return token ? buffer(out, capacity, count).copy(*token) : fail(token.error());
-  });
 }
 
 pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
@@ -146,12 +132,8 @@ pw_status pw_client_update(pw_client* client) {
 
 pw_status pw_client_update_at(pw_client* client, int64_t nanoseconds) {
   return with_client(client, [&] {
-    constexpr std::int64_t kLatest = std::int64_t{1} << 62;  // Leaves room for time-outs.
-    if (nanoseconds < 0 || nanoseconds > kLatest) {
-      return fail(PW_INVALID, "the time is {} ns, outside its limits of 0 to 2^62", nanoseconds);
-    }
-    const auto since = std::chrono::nanoseconds(nanoseconds);
-    return update(*client, Clock::time_point(std::chrono::duration_cast<Clock::duration>(since)));
+    const Result<Clock::time_point> now = time_in(nanoseconds);
+    return now ? update(*client, *now) : fail(now.error());
   });
 }
 
@@ -182,13 +164,12 @@ pw_status pw_client_get_info(pw_client* client, pw_client_info* info, uint32_t s
   return with_client(client, [&] {
     const Client& sdk = client->sdk;
     const std::optional<Error>& reason = sdk.close_reason();
-    const pw_client_info value{
-        .state = static_cast<pw_state>(sdk.state()),
-        .close_code = reason ? static_cast<pw_status>(reason->code) : pw_status{PW_OK},
-        .close_reason = reason ? reason->message.c_str() : "",
-        .time = sdk.time(),
-        .newest_tick = sdk.newest_tick(),
-        .tick_rate = sdk.tick_rate()};
+    const pw_client_info value{.state = static_cast<pw_state>(sdk.state()),
+                               .close_code = code_of(reason),
+                               .close_reason = reason_of(reason),
+                               .time = sdk.time(),
+                               .newest_tick = sdk.newest_tick(),
+                               .tick_rate = sdk.tick_rate()};
     return write_sized(value, info, size);
   });
 }
@@ -232,7 +213,7 @@ pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_t capac
                                 uint32_t* count) {
   return with_client(client, [&] {
     return buffer(out, capacity, count).fill(client->sdk.replies(), [&](const Reply& reply) {
-      return convert(reply, client->axes);
+      return reply_out(reply.command, reply.tick, reply.outcome, client->axes);
     });
   });
 }

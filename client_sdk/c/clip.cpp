@@ -1,8 +1,8 @@
 // The C functions that build a clip.
 #include <posewire/clip_builder.h>
 
-#include "client_sdk/c/axes.h"
-#include "client_sdk/c/boundary.h"
+#include "common/c/axes.h"
+#include "common/c/boundary.h"
 
 using namespace posewire;
 using namespace posewire::c;

@@ -2,18 +2,12 @@
 #include <utility>
 
 #include "client_sdk/c/client.h"
-#include "client_sdk/c/command_reader.h"
+#include "common/c/command_reader.h"
 
 using namespace posewire;
 using namespace posewire::c;
 
 namespace {
-
-pw_status report(const Result<CommandId>& sent, std::uint64_t* id) {
-  if (!sent) return fail(sent.error());
-  if (id != nullptr) *id = *sent;
-  return PW_OK;
-}
 
 pw_status play_unsent(pw_client* client, const pw_play* play, Status (Client::*act)(const Play&)) {
   if (play == nullptr) return null_argument("play");

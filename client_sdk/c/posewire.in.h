@@ -3,8 +3,8 @@
 // Errors.  Every call returns a status and throws nothing. One that fails has changed nothing, and
 //          pw_last_error() says why.
 // Threads. A client or a clip may move between threads, but takes one call at a time; a client
-//          answers a second with PW_BUSY. Different ones share nothing. The library starts no
-//          thread, and never waits for the network.
+//          answers a second with PW_BUSY. Different ones share nothing. Nothing waits for the
+//          network. A client with a socket bakes clips on short-lived threads of its own.
 // Text.    UTF-8, ended by a zero byte. Text passed in is copied, and null means empty. Text given
 //          out is never null, and lasts until the client is next updated or closed.
 // Arrays.  A call that fills `out` sets `*count` to the number that there are. If that is over
@@ -17,8 +17,9 @@
 
 #include <stdint.h>
 
-#if defined(_WIN32) && defined(POSEWIRE_C_EXPORTS)
-#define PW_API __declspec(dllexport)
+// Define POSEWIRE_STATIC when linking the static library.
+#if defined(_WIN32) && defined(POSEWIRE_STATIC)
+#define PW_API
 #elif defined(_WIN32)
 #define PW_API __declspec(dllimport)
 #else
@@ -92,14 +93,25 @@ enum {
   PW_EVENT_MARKER = 5,
   PW_EVENT_ENTERED = 6,  // A character came into sight.
   PW_EVENT_LEFT = 7,     // It went out of sight, or was despawned.
-  PW_EVENT_STATE = 8     // A machine entered a state.
+  PW_EVENT_STATE = 8,    // A machine entered a state.
+  // These come only as a pw_feed_event. A viewer's `name` is its own, and its `value` is its role.
+  PW_EVENT_VIEWER_JOINED = 9,
+  PW_EVENT_VIEWER_LEFT = 10,
+  PW_EVENT_ROOT_MOTION = 11
+};
+
+typedef int32_t pw_role;
+enum {
+  PW_ROLE_VIEWER = 0,     // Only watches.
+  PW_ROLE_OWNER = 1,      // May also animate the characters that it owns.
+  PW_ROLE_CONTROLLER = 2  // May do anything in its room.
 };
 
 // How a channel of a built clip gets from a key to the next one.
 typedef int32_t pw_interpolation;
 enum { PW_INTERPOLATION_LINEAR = 0, PW_INTERPOLATION_STEP = 1 };
 
-enum { PW_TOKEN_BYTES = 2048 };
+enum { PW_TOKEN_BYTES = 2048, PW_KEY_BYTES = 32 };
 
 // NOLINTEND(performance-enum-size)
 
@@ -160,10 +172,6 @@ typedef struct pw_client_options {
   void* user;  // For both callbacks.
 } pw_client_options;
 PW_API pw_status pw_client_options_init(pw_client_options* options, uint32_t size);
-
-// Decodes the base64 that `posewire token` and the admin API give.
-PW_API pw_status pw_token_from_text(const char* text, uint8_t* out, uint32_t capacity,
-                                    uint32_t* count);
 
 // Starts connecting to the server that the token names; updates carry it on. `options` may be null.
 PW_API pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
@@ -327,7 +335,7 @@ PW_API pw_status pw_character_get_time_scale(pw_client* client, pw_character cha
 //
 // A field with a `has_` flag counts only if the flag is set. docs/animation.md gives the rules.
 
-// The start of every command. Its init function fills it in.
+// The start of every command. Its init function fills it in, with a `kind` such as PW_COMMAND_PLAY.
 typedef struct pw_command {
   uint32_t struct_size;
   uint32_t kind;
@@ -342,8 +350,7 @@ typedef struct pw_names {
 
 // Queues a command for the next update. On a character that this viewer owns, a play, stop,
 // adjust, set or trigger shows at once. It fails only for what can be told here; otherwise a reply
-// follows under
-// `*id`, unless that is 0: there was no need to send it. `id` may be null.
+// follows under `*id`, unless that is 0: there was no need to send it. `id` may be null.
 PW_API pw_status pw_client_send(pw_client* client, const pw_command* command, uint64_t* id);
 
 // Commands that are applied in order within one tick, each whole or not at all.
@@ -391,6 +398,115 @@ PW_API pw_status pw_client_set_local_root(pw_client* client, const char* charact
 // they fade back when it stops. What a pose leaves out is taken from the rest pose.
 PW_API pw_status pw_client_stream_pose(pw_client* client, const char* character,
                                        const pw_joint_pose* joints, uint32_t joint_count);
+
+// Queries and the feed ----------------------------------------------------------------------------
+//
+// These need a connection. Each query gets one answer, in order, from a later update. `query` may
+// be null. docs/gameplay.md gives the rules.
+
+// Asks for the clips, blends and machines that fit a rig.
+PW_API pw_status pw_client_ask_clips(pw_client* client, const char* rig, uint64_t* query);
+// For a controller. `*time` is clamped to the room's history, and null means the last tick. With a
+// `viewer`, the answer is what that viewer drew.
+PW_API pw_status pw_client_ask_snapshot(pw_client* client, const char* character,
+                                        const double* time, const char* viewer, uint64_t* query);
+
+typedef struct pw_answer {
+  uint64_t query;
+  pw_status status;  // PW_OK, or the kind of refusal.
+  pw_bool has_snapshot;
+  const char* reason;
+} pw_answer;
+// Those that the last update received.
+PW_API pw_status pw_client_get_answers(pw_client* client, pw_answer* out, uint32_t capacity,
+                                       uint32_t* count);
+
+typedef struct pw_clip_listing {
+  const char* name;
+  double duration;
+  pw_bool looped;
+} pw_clip_listing;
+// The clips in one of those answers, by its index.
+PW_API pw_status pw_client_get_answer_clips(pw_client* client, uint32_t index, pw_clip_listing* out,
+                                            uint32_t capacity, uint32_t* count);
+
+typedef struct pw_snapshot_joint {
+  const char* name;
+  int32_t parent;      // The index of an earlier joint, or -1.
+  pw_transform local;  // Relative to its parent, or a top joint to the root.
+  pw_world_transform world;
+} pw_snapshot_joint;
+
+// One character at one moment. Its arrays are the library's, and last until the next snapshot.
+typedef struct pw_snapshot {
+  double time;  // After clamping.
+  pw_world_transform root;
+  const pw_snapshot_joint* joints;
+  const pw_property* properties;
+  const pw_track* tracks;           // In play order.
+  const char* const* track_states;  // For each track, the state of its machine, if it has one.
+  uint32_t joint_count;
+  uint32_t property_count;
+  uint32_t track_count;
+} pw_snapshot;
+// The snapshot in one of those answers, by its index.
+PW_API pw_status pw_client_get_answer_snapshot(pw_client* client, uint32_t index,
+                                               pw_snapshot* snapshot, uint32_t size);
+
+// For a controller: starts or stops the feed, which has all the room's events as soon as they
+// arrive. On each connection it starts with a PW_EVENT_VIEWER_JOINED for everyone who is there.
+PW_API pw_status pw_client_follow_feed(pw_client* client, pw_bool follows);
+
+// A pw_event with its pw_event_detail, or one of the kinds that only a feed has.
+typedef struct pw_feed_event {
+  pw_event_kind kind;
+  double time;
+  const char* character;
+  const char* track;
+  const char* name;
+  const char* value;
+  pw_vec3 travel;  // Of root motion: in this tick, and in the character's own space.
+  float weight;
+  pw_bool stopping;
+} pw_feed_event;
+// What the last update received.
+PW_API pw_status pw_client_get_feed(pw_client* client, pw_feed_event* out, uint32_t capacity,
+                                    uint32_t* count);
+
+// Keys and tokens ---------------------------------------------------------------------------------
+//
+// A backend that shares a key with its servers issues one token for each connection. A key has
+// PW_KEY_BYTES and a token PW_TOKEN_BYTES. Both are secrets, and the key must never reach a player.
+
+// From the operating system's random source.
+PW_API pw_status pw_key_generate(uint8_t* key);
+// Reads a file that `posewire keygen` wrote.
+PW_API pw_status pw_key_read_file(const char* path, uint8_t* key);
+
+typedef struct pw_token_request {
+  uint32_t struct_size;
+  pw_role role;
+  const char* server;  // The address that it advertises: "203.0.113.7:40000", "[::1]:40000".
+  const char* room;
+  const char* name;          // The viewer's. This and the room's have 1 to 96 bytes.
+  int32_t lifetime;          // Seconds in which to start connecting; 30, and at most a day.
+  int32_t timeout;           // Seconds of silence that end the connection; 10, and at most an hour.
+  pw_names other_addresses;  // Up to 31 more of the same server. A client tries each in turn.
+  int64_t issued_at;         // Unix time in milliseconds; now by default.
+  pw_bool has_issued_at;
+} pw_token_request;
+PW_API pw_status pw_token_request_init(pw_token_request* request, uint32_t size);
+
+// Writes a token that opens one connection, once.
+PW_API pw_status pw_token_issue(const uint8_t* key, const pw_token_request* request,
+                                uint8_t* token);
+
+// Encodes it in base64. The count includes the zero byte.
+PW_API pw_status pw_token_to_text(const uint8_t* token, char* out, uint32_t capacity,
+                                  uint32_t* count);
+// Decodes the base64 that `posewire token` and the admin API give.
+PW_API pw_status pw_token_from_text(const char* text, uint8_t* out, uint32_t capacity,
+                                    uint32_t* count);
 
 // Clips made in code ------------------------------------------------------------------------------
 //

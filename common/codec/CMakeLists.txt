@@ -12,3 +12,8 @@ posewire_library(codec
     v2/codec.cpp
     v2/frequencies.cpp
   LINK posewire_anim)
+
+option(POSEWIRE_PLAIN_VECTORS "Use the codec's standard C++ even where GNU's vectors exist" OFF)
+if(POSEWIRE_PLAIN_VECTORS)
+  target_compile_definitions(posewire_codec PUBLIC POSEWIRE_PLAIN_VECTORS)
+endif()

@@ -4,44 +4,17 @@
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <memory>
 #include <random>
 #include <string>
 #include <system_error>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include "common/base/error.h"
+#include "common/files/c_file.h"
 
 namespace posewire {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-File open_file(const fs::path& file, const char* mode) {
-#ifdef _WIN32
-  return File(::_wfopen(file.c_str(), fs::path(mode).c_str()));
-#else
-  return File(std::fopen(file.c_str(), mode));
-#endif
-}
-
-bool wait_for_disk(std::FILE* file) {
-#ifdef _WIN32
-  return ::_commit(::_fileno(file)) == 0;
-#else
-  return ::fsync(::fileno(file)) == 0;
-#endif
-}
 
 Error system_error(std::string_view action, int number = errno) {
   return make_error(number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kUnavailable,
@@ -67,7 +40,7 @@ enum class Durability : std::uint8_t { kCached, kOnDisk };
 Status write_and_rename(const fs::path& file, ByteView bytes, Durability durability) {
   const fs::path temporary =
       file.parent_path() / fmt::format(".posewire-{:08x}.tmp", std::random_device()());
-  File output = open_file(temporary, "wbx");
+  File output = create_file(temporary, Readers::kAnyone);
   if (!output) return system_error("write");
   std::error_code ignored;
   if (const fs::file_status old = fs::symlink_status(file, ignored); fs::is_regular_file(old)) {

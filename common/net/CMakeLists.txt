@@ -23,6 +23,8 @@ posewire_library(net
   LINK posewire_base posewire_proto posewire::sodium)
 if(WIN32)
   target_link_libraries(posewire_net PRIVATE ws2_32)
+  # Windows' headers define macros with everyday names.
+  set_source_files_properties(socket/address.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(POSEWIRE_SOCKETS)

@@ -21,12 +21,12 @@ Weights cubic_weights(const Knots& knots, RoomTime time) {
   const double early_share = !knots.after ? 1 : 1 - u;
   const double late_share = !knots.before ? 1 : u;
   std::array<double, 4> weights{0, 1 - u, u, 0};
-  const auto bend = [&](std::size_t outer, std::size_t near, std::size_t far, Duration gap,
+  const auto bend = [&](std::size_t outer, std::size_t inner, std::size_t across, Duration gap,
                         double share) {
     const double ratio = to_seconds(gap) / span;
     const double amount = -u * (1 - u) * share / (1 + ratio);
-    weights[far] += amount;
-    weights[near] -= amount + amount / ratio;
+    weights[across] += amount;
+    weights[inner] -= amount + amount / ratio;
     weights[outer] += amount / ratio;
   };
   if (knots.before) bend(0, 1, 2, knots.from.time - knots.before.time, early_share);

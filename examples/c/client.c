@@ -5,7 +5,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define WAIT_A_FRAME() Sleep(16)
+#else
 #include <threads.h>
+#define WAIT_A_FRAME() thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL)
+#endif
 
 #define MOST 1024  // A rig has no more joints. A game would grow the other buffers on demand.
 
@@ -78,7 +85,7 @@ int main(int argc, char** argv) {
 
   const int frames = 60 * (argc > 2 ? atoi(argv[2]) : 10);
   for (int frame = 1; frame <= frames;) {
-    thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+    WAIT_A_FRAME();
     pw_client_info info;
     check(pw_client_update(client));
     check(pw_client_get_info(client, &info, sizeof info));

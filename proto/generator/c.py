@@ -3,6 +3,7 @@
 import itertools
 import textwrap
 
+import c_header
 import c_layout
 import cpp
 import text
@@ -101,11 +102,19 @@ def _struct(struct: Struct) -> Lines:
 
 def header(schema: Schema, template: str) -> str:
     lines = flat(_enum(choice) for choice in schema.choices if choice.generated)
+    kinds = [f"PW_COMMAND_{snake(each.name).upper()} = {each.number}," for each in schema.commands]
+    lines += ["// What a pw_command's `kind` says that it is.", *block("enum", kinds, "};")]
     if schema.has_maps:
         lines += _typedef("pw_named_number", ["const char* name;", "double value;"])
     lines += flat(map(_struct, schema.structs))
     before, after = template.split(MARK)
     return before + "\n".join(text.align_comments(lines)) + after
+
+
+def exports(whole_header: str) -> str:
+    """The module definition file from which a DLL and its import library are made."""
+    names = [function.name for function in c_header.read(whole_header).functions]
+    return "\n".join(["LIBRARY posewire.dll", "EXPORTS", *text.indent(names), ""])
 
 
 def _read(field: Field) -> str:
@@ -166,7 +175,7 @@ def source(schema: Schema) -> str:
         for command in schema.commands
     )
     return text.file(
-        '#include "client_sdk/c/command_reader.h"',
+        '#include "common/c/command_reader.h"',
         "",
         "namespace posewire::c {",
         "",

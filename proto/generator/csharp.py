@@ -10,7 +10,7 @@ from text import Lines, camel, comment, commented, flat
 TYPE_MARGIN, MEMBER_MARGIN = 4, 8
 
 
-def _block(head: str, body: Lines) -> Lines:
+def block(head: str, body: Lines) -> Lines:
     while body and not body[-1]:
         body = body[:-1]
     return [head, "{", *text.indent(body, 4), "}", ""]
@@ -61,7 +61,7 @@ def _native_field(member: Member) -> str:
         Kind.CHOICE: field.type,
         Kind.VECTOR: field.type,
         Kind.BYTES: "byte*",
-        Kind.NAMES: "Native.Names",
+        Kind.NAMES: "Native.pw_names",
         Kind.RECORDS: f"{field.type}.Layout*",
         Kind.MAP: "NamedNumbers.Layout*",
     }[field.kind]
@@ -87,28 +87,57 @@ def _copy(field: Field, in_record: bool) -> str:
     return f"c->{name} = {value};"
 
 
+def _copy_back(field: Field) -> str:
+    name = camel(field.name)
+    given, count = f"c->{name}", f"c->{camel(count_name(field))}"
+    value = {
+        Kind.TEXT: f"strings.Get({given})",
+        Kind.FLAG: f"{given} != 0",
+        Kind.NUMBER: given,
+        Kind.CHOICE: given,
+        Kind.VECTOR: given,
+        Kind.BYTES: f"Command.ReadBytes({given}, {count})",
+        Kind.NAMES: f"Command.ReadNames({given}, strings)",
+        Kind.RECORDS: f"{field.type}.Read({given}, {count}, strings)",
+        Kind.MAP: f"NamedNumbers.Read({given}, {count}, strings)",
+    }[field.kind]
+    return f"{f'if (c->Has{name} != 0) ' if field.optional else ''}item.{name} = {value};"
+
+
+def _array_reader(collection: str, copies: Lines) -> Lines:
+    return block(
+        f"internal static {collection} Read(Layout* c, int count, Strings strings)",
+        [
+            f"var items = new {collection}(count);",
+            *block("for (int i = 0; i < count; ++i, ++c)", copies)[:-1],
+            "return items;",
+        ],
+    )
+
+
 def _array_writer(collection: str, loop: str, copies: Lines) -> Lines:
-    return _block(
+    return block(
         f"internal static Layout* Write(Scratch scratch, {collection} items, out int count)",
         [
             "count = items?.Count ?? 0;",
             "Layout* first = (Layout*)scratch.Take(count, sizeof(Layout)), c = first;",
             "if (count == 0) return first;",
-            *_block(loop, [*copies, "++c;"])[:-1],
+            *block(loop, [*copies, "++c;"])[:-1],
             "return first;",
         ],
     )
 
 
 def _named_numbers() -> Lines:
-    return _block(
+    return block(
         "static unsafe class NamedNumbers",
-        _block("internal struct Layout", ["public byte* Name;", "public double Value;"])
+        block("internal struct Layout", ["public byte* Name;", "public double Value;"])
         + _array_writer(
             "Dictionary<string, double>",
             "foreach (KeyValuePair<string, double> item in items)",
             ["c->Name = scratch.Text(item.Key);", "c->Value = item.Value;"],
-        ),
+        )
+        + _array_reader("Dictionary<string, double>", ["items[strings.Get(c->Name)] = c->Value;"]),
     )
 
 
@@ -116,21 +145,29 @@ def _record(record: Struct) -> Lines:
     body = [
         *flat(_public_field(field, True) for field in record.fields),
         "",
-        *_block("internal struct Layout", [*map(_native_field, c_layout.members(record))]),
+        *block("internal struct Layout", [*map(_native_field, c_layout.members(record))]),
         *_array_writer(
             f"IReadOnlyList<{record.name}>",
             "for (int i = 0; i < count; ++i)",
             [_copy(field, True) for field in record.fields],
         ),
+        *_array_reader(
+            f"List<{record.name}>",
+            [
+                f"var item = new {record.name}();",
+                *map(_copy_back, record.fields),
+                "items.Add(item);",
+            ],
+        ),
     ]
-    return comment(record.comment, TYPE_MARGIN) + _block(
+    return comment(record.comment, TYPE_MARGIN) + block(
         f"public unsafe struct {record.name}", body
     )
 
 
 def _command(command: Struct) -> Lines:
     init = f"{type_name(command.name)}_init"
-    members = ["public Native.Header Header;", *map(_native_field, c_layout.members(command))]
+    members = ["public Native.pw_command Header;", *map(_native_field, c_layout.members(command))]
     write = [
         "var c = (Layout*)scratch.Take(1, sizeof(Layout));",
         f"Native.Check({init}(c, sizeof(Layout)));",
@@ -140,21 +177,40 @@ def _command(command: Struct) -> Lines:
     body = [
         *flat(_public_field(field, False) for field in command.fields),
         "",
-        *_block("struct Layout", members),
+        *block("struct Layout", members),
         "[DllImport(Native.Library, CallingConvention = CallingConvention.Cdecl)]",
         f"static extern Status {init}(Layout* command, int size);",
         "",
-        *_block("internal override void* Write(Scratch scratch)", write),
+        *block("internal override void* Write(Scratch scratch)", write),
     ]
+    if command.sender != "controller":
+        body += block(
+            "internal static Command Read(void* command, Strings strings)",
+            [
+                "var c = (Layout*)command;",
+                f"var item = new {command.name}();",
+                *map(_copy_back, command.fields),
+                "return item;",
+            ],
+        )
     head = f"public sealed unsafe class {command.name} : Command"
-    return comment(command.comment, TYPE_MARGIN) + _block(head, body)
+    return comment(command.comment, TYPE_MARGIN) + block(head, body)
+
+
+def _reader(commands: list[Struct]) -> Lines:
+    cases = [f"case {each.number}: return {each.name}.Read(command, strings);" for each in commands]
+    switch = block("switch (((Native.pw_command*)command)->Kind)", [*cases, "default: return null;"])
+    return comment("Reads what a veto is shown.", TYPE_MARGIN) + block(
+        "static unsafe class PlayerCommands",
+        block("public static Command Read(void* command, Strings strings)", switch),
+    )
 
 
 def _enum(choice: Choice) -> Lines:
     values = flat(
         commented(f"{camel(name)},", note, MEMBER_MARGIN) for name, note in choice.values.items()
     )
-    return comment(choice.comment, TYPE_MARGIN) + _block(f"public enum {choice.name}", values)
+    return comment(choice.comment, TYPE_MARGIN) + block(f"public enum {choice.name}", values)
 
 
 def _file(summary: str, body: Lines) -> str:
@@ -165,7 +221,7 @@ def _file(summary: str, body: Lines) -> str:
         "",
         "#pragma warning disable 649  // The library fills in each header.",
         "",
-        *_block("namespace Posewire", body),
+        *block("namespace Posewire", body),
     )
 
 
@@ -176,7 +232,8 @@ def owner_commands(schema: Schema) -> str:
             *flat(_enum(choice) for choice in schema.choices if choice.generated),
             *(_named_numbers() if schema.has_maps else []),
             *flat(map(_record, schema.records)),
-            *flat(_command(each) for each in schema.commands if each.sender != "controller"),
+            *flat(map(_command, schema.of_players.commands)),
+            *_reader(schema.of_players.commands),
         ],
     )
 

@@ -11,7 +11,8 @@ file(GLOB inputs CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/proto/posewire/options.proto
   ${PROJECT_SOURCE_DIR}/proto/posewire/v1/assets.proto
   ${PROJECT_SOURCE_DIR}/proto/posewire/v1/commands.proto
-  ${PROJECT_SOURCE_DIR}/client_sdk/c/posewire.in.h)
+  ${PROJECT_SOURCE_DIR}/client_sdk/c/posewire.in.h
+  ${PROJECT_SOURCE_DIR}/server/c/include/posewire_server.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
 
 execute_process(
@@ -20,7 +21,7 @@ execute_process(
   COMMAND_ERROR_IS_FATAL ANY)
 
 if(POSEWIRE_INSTALL)
-  install(DIRECTORY ${POSEWIRE_GENERATED}/include/ TYPE INCLUDE)
+  install(DIRECTORY ${POSEWIRE_GENERATED}/include/posewire TYPE INCLUDE)
   install(DIRECTORY ${POSEWIRE_GENERATED}/csharp/
           DESTINATION ${CMAKE_INSTALL_DATADIR}/posewire/csharp/Posewire)
 endif()

@@ -1,7 +1,8 @@
 """usage: generate.py PROTOC SOURCE_FOLDER OUTPUT_FOLDER
 
-Writes everything that follows from the description of the commands in commands.proto. CMake runs
-it while configuring. To add a language, write a module like csharp.py and list its files here.
+Writes everything that follows from the description of the commands in commands.proto, and from the
+C headers. CMake runs it while configuring. To add a language, write a module like csharp.py and
+list its files here.
 """
 
 import subprocess
@@ -9,20 +10,27 @@ import sys
 from pathlib import Path
 
 import c
+import c_writer
 import cpp
 import csharp
+import csharp_native
 import schema
 import wire
 
 
 def outputs(commands: schema.Schema, source: Path) -> dict[str, str]:
     c_template = (source / "client_sdk/c/posewire.in.h").read_text(encoding="utf-8")
+    c_server = (source / "server/c/include/posewire_server.h").read_text(encoding="utf-8")
+    c_client = c.header(commands, c_template)
     return {
-        "include/posewire.h": c.header(commands, c_template),
+        "include/posewire.h": c_client,
         "include/posewire/command_structs.h": cpp.structs(commands),
         "internal/command_descriptions.h": cpp.descriptions(commands),
         "internal/command_messages.cpp": wire.conversions(commands),
         "internal/c_commands.cpp": c.source(commands),
+        "internal/c_command_writers.cpp": c_writer.source(commands),
+        "internal/posewire.def": c.exports(c_client),
+        "csharp/NativeCalls.cs": csharp_native.source(c_template + c_server),
         "csharp/Commands.cs": csharp.owner_commands(commands),
         "csharp/ControllerCommands.cs": csharp.controller_commands(commands),
     }

@@ -100,6 +100,12 @@ class Schema:
         return result
 
     @property
+    def of_players(self) -> "Schema":
+        """With only the commands that an owner or a viewer may send."""
+        commands = [each for each in self.commands if each.sender != "controller"]
+        return Schema(self.choices, self.records, commands)
+
+    @property
     def has_maps(self) -> bool:
         return any(field.kind is Kind.MAP for struct in self.commands for field in struct.fields)
 

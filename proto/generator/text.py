@@ -67,5 +67,5 @@ def align_comments(lines: Iterable[str]) -> Lines:
     return flat(aligned(run) if len(run) > 1 else run for run in runs)
 
 
-def file(*lines: str) -> str:
-    return "\n".join([NOTICE, *align_comments(lines)]).rstrip() + "\n"
+def file(*lines: str, notice: str = NOTICE) -> str:
+    return "\n".join([notice, *align_comments(lines)]).rstrip() + "\n"

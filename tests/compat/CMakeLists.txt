@@ -1,6 +1,7 @@
 # What the test and the maker of fixtures share: each reads a fixture into a transcript.
 posewire_library(compat_readers
-  SOURCES bundle.cpp capture.cpp embedded.cpp fixture_files.cpp frames.cpp transcript.cpp
+  SOURCES bundle.cpp capture.cpp client_end.cpp embedded.cpp fixture_files.cpp frames.cpp
+    transcript.cpp
   LINK posewire::client posewire::server posewire_json)
 target_compile_options(posewire_compat_readers PRIVATE -O0)
 

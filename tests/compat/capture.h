@@ -6,33 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "client_sdk/core/link/connection.h"
 #include "server/host/room_host.h"
-#include "tests/compat/fixture_files.h"
+#include "tests/compat/client_end.h"
 
 namespace posewire::compat {
 
-// One line of a capture: MICROSECONDS END ACTION [ARGUMENT]. Commands are a batch in JSON.
-//
-//   server connect ROLE        client connect MODE
-//   server receive HEX         client receive HEX
-//   server submit COMMANDS     client send COMMANDS
-//   server load                client stream COMMANDS    a set_pose, as a live pose
-//   server tick                client update
-//   server look CHARACTER      client look               these add poses to the transcript
-//   server close
-struct Step {
-  std::int64_t microseconds = 0;
-  std::string end;
-  std::string action;
-  std::string argument;
-
-  static Step parse(const std::string& line);
-  std::string line() const;
-  Instant time() const { return Instant(std::chrono::microseconds(microseconds)); }
-};
-
-using SendPayload = std::function<void(ByteView payload, Instant now)>;
+Batch batch_of(const Step& step);
 
 // Each end ignores the other's steps, and throws if one of its own fails.
 class ServerEnd : private host::Connections {
@@ -53,26 +32,6 @@ class ServerEnd : private host::Connections {
   SendPayload send_;
   host::RoomHost host_;
   Lines transcript_;
-};
-
-class ClientEnd {
- public:
-  explicit ClientEnd(SendPayload send) : send_(std::move(send)) {}
-
-  void run(const Step& step);
-  // Poses, then events, then replies. Each is in order, but not tied to the update that gave it.
-  Lines transcript() const;
-
- private:
-  void update(Instant now);
-  void look();
-
-  SendPayload send_;
-  sdk::Inbox inbox_;
-  std::optional<sdk::Connection> connection_;
-  Lines poses_;
-  Lines events_;
-  Lines replies_;
 };
 
 }  // namespace posewire::compat

@@ -68,7 +68,7 @@ TEST_P(Release, FramesDecodeToTheSamePosesAndEncodeToTheSameBytes) {
 
 TEST_P(Release, AClientMakesTheSameOfItsServer) {
   for (const std::string mode : {"joints", "hybrid"}) {
-    ClientEnd client(discard);
+    ClientEnd client(discard, batch_of);
     EXPECT_TRUE(
         matches(mode + ".client.txt", replay(mode + ".capture", client), kBlendingTolerance));
   }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <posewire/events.h>
-#include <posewire/server.h>
+#include <posewire/queries.h>
 #include <posewire/types.h>
 
 #include <string>

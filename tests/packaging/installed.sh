@@ -13,7 +13,7 @@ mv "$scratch/first" "$prefix"
 libraries=$(dirname "$(find "$prefix" -name libposewire.so)")
 
 # Headers include only each other and the standard library, and no text names the checkout.
-if grep -rhE '^#include' "$prefix/include" | grep -vE '<(posewire/[a-z_]+\.h|[a-z_]+|stdint\.h)>' ||
+if grep -rhE '^#include' "$prefix/include" | grep -vE '<(posewire/[a-z_]+\.h|[a-z_]+|(posewire|stdint)\.h)>' ||
   grep -rIlF "$PWD" "$prefix/include" "$libraries"; then
   exit 1
 fi

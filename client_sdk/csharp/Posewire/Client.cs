@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 
 namespace Posewire
@@ -24,8 +23,8 @@ namespace Posewire
     public sealed unsafe partial class Client : IDisposable
     {
         // IL2CPP can only call back into static methods, and these fields keep the delegates alive.
-        static readonly Native.SendCallback sendCallback = OnSend;
-        static readonly Native.TokenCallback tokenCallback = OnFreshToken;
+        static readonly Native.pw_send_callback sendCallback = OnSend;
+        static readonly Native.pw_token_callback tokenCallback = OnFreshToken;
 
         readonly Scratch scratch = new Scratch();
         readonly Strings strings = new Strings();
@@ -34,9 +33,9 @@ namespace Posewire
         readonly byte[] datagram = new byte[1500];
         IntPtr client;
         GCHandle self;
-        ExceptionDispatchInfo thrownInCallback;
+        CallbackException thrown;
 
-        // Convert.FromBase64String reads a token that came as text.
+        // Tokens.FromText reads a token that came as text.
         public Client(byte[] token, ClientOptions options = null)
         {
             if (token == null) throw new ArgumentNullException(nameof(token));
@@ -46,11 +45,11 @@ namespace Posewire
             self = GCHandle.Alloc(this);
             try
             {
-                Native.Options native;
-                Check(Native.pw_client_options_init(&native, sizeof(Native.Options)));
+                Native.pw_client_options native;
+                Check(Native.pw_client_options_init(&native, sizeof(Native.pw_client_options)));
                 native.Axes = options.Axes;
                 native.Mode = options.Mode;
-                native.Budget = options.Budget;
+                native.Budget = unchecked((int)options.Budget);
                 native.Tolerance = options.Tolerance;
                 native.CacheFolder = scratch.Text(options.CacheFolder);
                 native.User = GCHandle.ToIntPtr(self);
@@ -71,27 +70,28 @@ namespace Posewire
         public void Dispose()
         {
             if (client == IntPtr.Zero) return;
-            Native.Check(Native.pw_client_destroy(client));
+            Check(Native.pw_client_destroy(client));
             client = IntPtr.Zero;
             self.Free();
             scratch.Dispose();
         }
 
-        // Call one of these once a frame.
-        public void Update() => Check(Native.pw_client_update(Handle));
-        public void Update(long nanoseconds) => Check(Native.pw_client_update_at(Handle, nanoseconds));
+        // Call one of these once a frame. If a callback throws, the update is finished and then throws
+        // the first such exception, and the client carries on.
+        public void Update() => CheckWithCallbacks(Native.pw_client_update(Handle));
+        public void Update(long nanoseconds) => CheckWithCallbacks(Native.pw_client_update_at(Handle, nanoseconds));
 
-        public void Close() => Check(Native.pw_client_close(Handle));
+        public void Close() => CheckWithCallbacks(Native.pw_client_close(Handle));
         public void SetMode(Mode mode) => Check(Native.pw_client_set_mode(Handle, mode));
         public void SetQuality(double tolerance, uint budget) =>
-            Check(Native.pw_client_set_quality(Handle, tolerance, budget));
+            Check(Native.pw_client_set_quality(Handle, tolerance, unchecked((int)budget)));
 
         public void Receive(ArraySegment<byte> received)
         {
             if (received.Count == 0) return;
             fixed (byte* bytes = &received.Array[received.Offset])
             {
-                Native.Check(Native.pw_client_receive(Handle, bytes, received.Count));
+                Check(Native.pw_client_receive(Handle, bytes, received.Count));
             }
         }
 
@@ -106,16 +106,8 @@ namespace Posewire
         // For a controller. Gives the first command's id; the others count on from it.
         public ulong SendBatch(IReadOnlyList<Command> commands, long? tick = null, string key = null)
         {
-            IntPtr handle = Handle;
-            Native.Batch batch;
-            Check(Native.pw_batch_init(&batch, sizeof(Native.Batch)));
-            batch.Key = scratch.Reset().Text(key);
-            batch.HasTick = Command.Given(tick, out batch.Tick);
-            batch.CommandCount = commands.Count;
-            batch.Commands = (void**)scratch.Take(commands.Count, sizeof(void*));
-            for (int i = 0; i < commands.Count; ++i) batch.Commands[i] = commands[i].Write(scratch);
             ulong id;
-            Check(Native.pw_client_send_batch(handle, &batch, &id));
+            Check(Native.pw_client_send_batch(Handle, Command.WriteBatch(scratch.Reset(), commands, tick, key), &id));
             return id;
         }
 
@@ -148,16 +140,16 @@ namespace Posewire
             }
         }
 
-        // An exception may not unwind through the library, so a callback's is thrown from here.
-        void Check(Status status)
+        static void Check(Status status) => Native.Check(status);
+
+        // A callback that calls in is told that the client is busy. The outer call does the throwing.
+        void CheckWithCallbacks(Status status)
         {
-            ExceptionDispatchInfo thrown = thrownInCallback;
-            thrownInCallback = null;
-            thrown?.Throw();
-            Native.Check(status);
+            if (status != Status.Busy) thrown.Throw();
+            Check(status);
         }
 
-        [MonoPInvokeCallback(typeof(Native.SendCallback))]
+        [MonoPInvokeCallback(typeof(Native.pw_send_callback))]
         static void OnSend(IntPtr user, byte* bytes, int size)
         {
             var owner = (Client)GCHandle.FromIntPtr(user).Target;
@@ -168,11 +160,11 @@ namespace Posewire
             }
             catch (Exception exception)
             {
-                owner.thrownInCallback = ExceptionDispatchInfo.Capture(exception);
+                owner.thrown.Keep(exception);
             }
         }
 
-        [MonoPInvokeCallback(typeof(Native.TokenCallback))]
+        [MonoPInvokeCallback(typeof(Native.pw_token_callback))]
         static byte OnFreshToken(IntPtr user, byte* destination)
         {
             var owner = (Client)GCHandle.FromIntPtr(user).Target;
@@ -180,13 +172,13 @@ namespace Posewire
             {
                 byte[] token = owner.freshToken();
                 if (token == null) return 0;
-                if (token.Length != Native.TokenBytes) throw new ArgumentException("a token has 2,048 bytes");
+                Tokens.RequireToken(token);
                 Marshal.Copy(token, 0, (IntPtr)destination, token.Length);
                 return 1;
             }
             catch (Exception exception)
             {
-                owner.thrownInCallback = ExceptionDispatchInfo.Capture(exception);
+                owner.thrown.Keep(exception);
                 return 0;
             }
         }

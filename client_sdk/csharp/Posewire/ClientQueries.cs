@@ -1,5 +1,4 @@
 // What a client shows, as of its last update.
-using System;
 using System.Collections.Generic;
 
 namespace Posewire
@@ -10,8 +9,8 @@ namespace Posewire
         {
             get
             {
-                Native.ClientInfo info;
-                Check(Native.pw_client_get_info(Handle, &info, sizeof(Native.ClientInfo)));
+                Native.pw_client_info info;
+                Check(Native.pw_client_get_info(Handle, &info, sizeof(Native.pw_client_info)));
                 return new ClientInfo
                 {
                     State = info.State, CloseCode = info.CloseCode, CloseReason = strings.Get(info.CloseReason),
@@ -24,9 +23,14 @@ namespace Posewire
         {
             get
             {
-                Stats stats;
-                Check(Native.pw_client_get_stats(Handle, &stats, sizeof(Stats)));
-                return stats;
+                Native.pw_stats stats;
+                Check(Native.pw_client_get_stats(Handle, &stats, sizeof(Native.pw_stats)));
+                return new Stats
+                {
+                    RoundTrip = stats.RoundTrip, Loss = stats.Loss, Delay = stats.Delay, Starved = stats.Starved,
+                    BytesReceived = stats.BytesReceived, BytesSent = stats.BytesSent, PosesReceived = stats.PosesReceived,
+                    PacketsRejected = stats.PacketsRejected, Connections = (uint)stats.Connections
+                };
             }
         }
 
@@ -42,8 +46,8 @@ namespace Posewire
         // False once the character has left this client's sight; the calls below would then throw.
         public bool TryGetState(Character character, out CharacterState state)
         {
-            Native.CharacterInfo info;
-            Status status = Native.pw_character_get_info(Handle, character, &info, sizeof(Native.CharacterInfo));
+            Native.pw_character_info info;
+            Status status = Native.pw_character_get_info(Handle, character, &info, sizeof(Native.pw_character_info));
             state = default(CharacterState);
             if (status == Status.StaleHandle) return false;
             Check(status);
@@ -60,7 +64,7 @@ namespace Posewire
         {
             int count;
             var items = (Character*)Fetch(
-                (c, _, b, n, k) => Native.pw_client_get_characters(c, b, n, k), sizeof(Character), out count);
+                (c, _, b, n, k) => Native.pw_client_get_characters(c, (Character*)b, n, k), sizeof(Character), out count);
             into.Clear();
             for (int i = 0; i < count; ++i) into.Add(items[i]);
         }
@@ -68,12 +72,13 @@ namespace Posewire
         public void GetEvents(List<RoomEvent> into)
         {
             int count;
-            var item = (Native.Event*)Fetch(
-                (c, _, b, n, k) => Native.pw_client_get_events(c, b, n, k), sizeof(Native.Event), out count);
+            var item = (Native.pw_event*)Fetch(
+                (c, _, b, n, k) => Native.pw_client_get_events(c, (Native.pw_event*)b, n, k),
+                sizeof(Native.pw_event), out count);
             for (into.Clear(); into.Count < count; ++item)
             {
-                Native.EventDetail detail;
-                Check(Native.pw_client_get_event_detail(Handle, into.Count, &detail, sizeof(Native.EventDetail)));
+                Native.pw_event_detail detail;
+                Check(Native.pw_client_get_event_detail(Handle, into.Count, &detail, sizeof(Native.pw_event_detail)));
                 into.Add(new RoomEvent
                 {
                     Kind = item->Kind, Time = item->Time, Character = strings.Get(item->Character),
@@ -86,25 +91,18 @@ namespace Posewire
         public void GetReplies(List<Reply> into)
         {
             int count;
-            var item = (Native.Reply*)Fetch(
-                (c, _, b, n, k) => Native.pw_client_get_replies(c, b, n, k), sizeof(Native.Reply), out count);
-            for (into.Clear(); into.Count < count; ++item)
-            {
-                into.Add(new Reply
-                {
-                    Command = item->Command, Tick = item->Tick, Status = item->Status, Hit = item->Hit != 0,
-                    Reason = strings.Get(item->Reason), HitCharacter = strings.Get(item->HitCharacter),
-                    HitJoint = strings.Get(item->HitJoint), HitDistance = item->HitDistance
-                });
-            }
+            var item = (Native.pw_reply*)Fetch(
+                (c, _, b, n, k) => Native.pw_client_get_replies(c, (Native.pw_reply*)b, n, k),
+                sizeof(Native.pw_reply), out count);
+            for (into.Clear(); into.Count < count; ++item) into.Add(Readouts.Reply(item, strings));
         }
 
         public void GetJoints(Character character, List<JointInfo> into)
         {
             int count;
-            var item = (Native.Joint*)Fetch(
-                (c, h, b, n, k) => Native.pw_character_get_joints(c, h, b, n, k),
-                sizeof(Native.Joint), out count, character);
+            var item = (Native.pw_joint*)Fetch(
+                (c, h, b, n, k) => Native.pw_character_get_joints(c, h, (Native.pw_joint*)b, n, k),
+                sizeof(Native.pw_joint), out count, character);
             for (into.Clear(); into.Count < count; ++item)
             {
                 into.Add(new JointInfo
@@ -116,11 +114,21 @@ namespace Posewire
             }
         }
 
+        // Its index in the joints and the poses, or -1.
+        public int FindJoint(Character character, string name)
+        {
+            int index;
+            Status status = Native.pw_character_find_joint(Handle, character, scratch.Reset().Text(name), &index);
+            if (status == Status.NotFound) return -1;
+            Check(status);
+            return index;
+        }
+
         public void GetLocalPose(Character character, List<LocalTransform> into)
         {
             int count;
             var items = (LocalTransform*)Fetch(
-                (c, h, b, n, k) => Native.pw_character_get_local_pose(c, h, b, n, k),
+                (c, h, b, n, k) => Native.pw_character_get_local_pose(c, h, (LocalTransform*)b, n, k),
                 sizeof(LocalTransform), out count, character);
             into.Clear();
             for (int i = 0; i < count; ++i) into.Add(items[i]);
@@ -130,7 +138,7 @@ namespace Posewire
         {
             int count;
             var items = (WorldTransform*)Fetch(
-                (c, h, b, n, k) => Native.pw_character_get_world_pose(c, h, b, n, k),
+                (c, h, b, n, k) => Native.pw_character_get_world_pose(c, h, (WorldTransform*)b, n, k),
                 sizeof(WorldTransform), out count, character);
             into.Clear();
             for (int i = 0; i < count; ++i) into.Add(items[i]);
@@ -139,33 +147,19 @@ namespace Posewire
         public void GetProperties(Character character, List<PropertyValue> into)
         {
             int count;
-            var item = (Native.Property*)Fetch(
-                (c, h, b, n, k) => Native.pw_character_get_properties(c, h, b, n, k),
-                sizeof(Native.Property), out count, character);
-            for (into.Clear(); into.Count < count; ++item)
-            {
-                into.Add(new PropertyValue
-                {
-                    Target = strings.Get(item->Target), Name = strings.Get(item->Name), Value = item->Value
-                });
-            }
+            var item = (Native.pw_property*)Fetch(
+                (c, h, b, n, k) => Native.pw_character_get_properties(c, h, (Native.pw_property*)b, n, k),
+                sizeof(Native.pw_property), out count, character);
+            Readouts.Properties(item, count, strings, into);
         }
 
         public void GetTracks(Character character, List<TrackState> into)
         {
             int count;
-            var item = (Native.Track*)Fetch(
-                (c, h, b, n, k) => Native.pw_character_get_tracks(c, h, b, n, k),
-                sizeof(Native.Track), out count, character);
-            for (into.Clear(); into.Count < count; ++item)
-            {
-                into.Add(new TrackState
-                {
-                    Track = strings.Get(item->Name), Clip = strings.Get(item->Clip), Time = item->Time,
-                    Duration = item->Duration, Speed = item->Speed, Weight = item->Weight, Priority = item->Priority,
-                    Looped = item->Looped != 0, Additive = item->Additive != 0, Playing = item->Playing != 0
-                });
-            }
+            var item = (Native.pw_track*)Fetch(
+                (c, h, b, n, k) => Native.pw_character_get_tracks(c, h, (Native.pw_track*)b, n, k),
+                sizeof(Native.pw_track), out count, character);
+            for (into.Clear(); into.Count < count; ++item) into.Add(Readouts.Track(item, strings));
         }
 
         // The state that the machine on a track is in, or null if no machine has that track.
@@ -192,23 +186,11 @@ namespace Posewire
             return scale;
         }
 
-        // Callers pass lambdas, which the compiler makes once; a method group would be made each time.
-        delegate Status Source(IntPtr client, Character character, void* buffer, int capacity, int* count);
-
-        void* Fetch(Source source, int elementSize, out int count, Character character = default(Character))
+        void* Fetch(Scratch.Source source, int elementSize, out int count, Character character = default(Character))
         {
-            IntPtr handle = Handle;
-            int needed = 128;
-            void* buffer;
-            Status status;
-            do
-            {
-                buffer = scratch.Reset().Take(needed, elementSize);
-                status = source(handle, character, buffer, needed, &needed);
-            } while (status == Status.ShortBuffer);
-            Check(status);
-            count = needed;
-            return buffer;
+            void* items;
+            Check(scratch.Fill(Handle, character, source, elementSize, out items, out count));
+            return items;
         }
     }
 }

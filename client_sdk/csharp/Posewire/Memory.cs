@@ -47,12 +47,12 @@ namespace Posewire
             return bytes;
         }
 
-        public Native.Names Names(IReadOnlyList<string> names)
+        public Native.pw_names Names(IReadOnlyList<string> names)
         {
             int count = names?.Count ?? 0;
             var items = (byte**)Take(count, sizeof(byte*));
             for (int i = 0; i < count; ++i) items[i] = Text(names[i]);
-            return new Native.Names { Items = items, Count = count };
+            return new Native.pw_names { Names = items, Count = count };
         }
 
         public byte* Bytes(byte[] bytes, out int count)
@@ -61,6 +61,23 @@ namespace Posewire
             var copy = (byte*)Take(count, 1);
             if (count > 0) Marshal.Copy(bytes, 0, (IntPtr)copy, count);
             return copy;
+        }
+
+        // Callers pass lambdas, which the compiler makes once; a method group would be made each time.
+        public delegate Status Source(IntPtr owner, Character character, void* buffer, int capacity, int* count);
+
+        // Calls a function that fills an array, with as much room as it needs.
+        public Status Fill(IntPtr owner, Character character, Source source, int elementSize, out void* items, out int count)
+        {
+            int needed = 128;
+            Status status;
+            do
+            {
+                items = Reset().Take(needed, elementSize);
+                status = source(owner, character, items, needed, &needed);
+            } while (status == Status.ShortBuffer);
+            count = needed;
+            return status;
         }
 
         public void Dispose()

@@ -1,24 +1,11 @@
 // Plain values. Those that cross into the library have the layout of their namesakes in posewire.h,
 // which documents each field.
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 
 namespace Posewire
 {
-    public enum Status
-    {
-        Ok, Invalid, NotFound, Conflict, Forbidden, Limit, RateLimited, Unavailable,
-        NullArgument = 100, StaleHandle, ShortBuffer, Busy, OutOfMemory, Internal
-    }
-
-    public enum Axes { Gltf, Unity, Unreal }
-    public enum Mode { Joints, Hybrid }
-    public enum ConnectionState { Connecting = 1, Connected, Closed }
-    public enum Priority { Core, Idle, Movement, Action, Action2, Action3, Action4 }
-    public enum Ties { Latest, Mix }
-    public enum EventKind { Played = 1, Stopped, Ended, Looped, Marker, Entered, Left, State }
-    public enum Interpolation { Linear, Step }
-
     public sealed class PosewireException : Exception
     {
         public readonly Status Status;
@@ -74,7 +61,6 @@ namespace Posewire
         public override int GetHashCode() => (int)generation;
     }
 
-    [StructLayout(LayoutKind.Sequential)]
     public struct Stats
     {
         public double RoundTrip, Loss, Delay, Starved;
@@ -135,6 +121,7 @@ namespace Posewire
         public string Character, Track, Name, Value;
         public float Weight;
         public bool Stopping;
+        public Vec3 Travel;  // Of root motion, which only a feed or a server reports.
     }
 
     public struct Reply
@@ -145,5 +132,55 @@ namespace Posewire
         public bool Hit;
         public string Reason, HitCharacter, HitJoint;
         public double HitDistance;
+    }
+
+    public struct ClipListing
+    {
+        public string Name;
+        public double Duration;
+        public bool Looped;
+    }
+
+    public struct SnapshotJoint
+    {
+        public string Name;
+        public int Parent;
+        public LocalTransform Local;
+        public WorldTransform World;
+    }
+
+    public sealed class Snapshot
+    {
+        public double Time;
+        public WorldTransform Root;
+        public readonly List<SnapshotJoint> Joints = new List<SnapshotJoint>();
+        public readonly List<PropertyValue> Properties = new List<PropertyValue>();
+        public readonly List<TrackState> Tracks = new List<TrackState>();
+        public readonly List<string> TrackStates = new List<string>();  // Empty for a track with no machine.
+    }
+
+    // Unless it is a refusal, it has either clips or a snapshot.
+    public struct Answer
+    {
+        public ulong Query;
+        public Status Status;
+        public string Reason;
+        public List<ClipListing> Clips;
+        public Snapshot Snapshot;
+    }
+
+    public struct ServerInfo
+    {
+        public long NextTick;
+        public double Time;
+        public string Address;
+        public bool Recording;
+    }
+
+    public struct ViewerInfo
+    {
+        public string Name;
+        public Role Role;
+        public double RoundTrip;
     }
 }

@@ -72,7 +72,7 @@ struct RotationGrid {
 
   // Of unit length, whatever the steps.
   Quad rotation(const Steps& steps) const {
-    const Quad counts = __builtin_convertvector((QuadMask{steps[0], steps[2], steps[1], 0}), Quad);
+    const Quad counts = to_quad(QuadMask{steps[0], steps[2], steps[1], 0});
     const Quad tangents =
         min(max(counts * Quad{swing_step, twist_step, swing_step, 0}, all(-4)), all(4));
     const Quad squares = tangents * tangents;

@@ -1,5 +1,6 @@
 // Four floats in one register: a vector, a quaternion, or one number for each of four joints.
-// The compiler's own vectors inline into scalar code, and round the same on every x86-64 machine.
+// It has two forms, which round alike. Both give pick(), where(), min(), max() and conversions, and
+// QuadMask: four integers, which after a comparison are each 0 or -1.
 #pragma once
 
 #include <cmath>
@@ -8,14 +9,17 @@
 
 #include "common/base/math.h"
 
-namespace posewire::codec {
+#if defined(__GNUC__) && !defined(POSEWIRE_PLAIN_VECTORS)
+#include "common/codec/v1/quad_native.h"
+#else
+#include "common/codec/v1/quad_plain.h"
+#endif
 
-using Quad [[gnu::vector_size(16)]] = float;
-using QuadMask [[gnu::vector_size(16)]] = std::int32_t;  // What a comparison gives: 0 or -1.
+namespace posewire::codec {
 
 inline Quad load(const float* first) {
   Quad quad;
-  std::memcpy(&quad, first, sizeof quad);
+  std::memcpy(static_cast<void*>(&quad), first, sizeof quad);
   return quad;
 }
 
@@ -25,19 +29,6 @@ inline void store(Quad quad, float* first) {
 
 inline Quad all(float value) {
   return Quad{value, value, value, value};
-}
-
-template <int X, int Y, int Z, int W>
-Quad pick(Quad quad) {
-  return __builtin_shufflevector(quad, quad, X, Y, Z, W);
-}
-
-inline Quad max(Quad a, Quad b) {
-  return a > b ? a : b;
-}
-
-inline Quad min(Quad a, Quad b) {
-  return a < b ? a : b;
 }
 
 inline Quad abs(Quad quad) {

@@ -162,7 +162,7 @@ void Quantiser::survey(std::size_t first) {
   const Quad per_size = 1 / max(max(most, -least), all(1e-30F));
   const Quad apart =
       max(max(abs(from_rest(Pose::kSx)), abs(from_rest(Pose::kSy))), abs(from_rest(Pose::kSz)));
-  store(most >= -least ? most : least, &plan_.scale[first]);
+  store(where(most >= -least, most, least), &plan_.scale[first]);
   store((most - least) * per_size, &plan_.unevenness[first]);
   store(apart * per_size, &plan_.scale_error[first]);
 
@@ -246,17 +246,18 @@ void Quantiser::plan_rotations(std::size_t first) {
 
   const QuadMask wanted = carried(first);
   const QuadMask was_moving = codec::load(last.moving.data()) != 0;
-  const QuadMask kept = wanted & ~was_moving & (error <= (exact ? Quad{} : allowance));
-  const QuadMask moving = wanted & ~exact & (last_error < kUnseen) &
-                          (moved > max(was_moving ? kStopped * allowance : allowance, all(kNoise)));
+  const QuadMask kept = wanted & ~was_moving & (error <= where(exact, Quad{}, allowance));
+  const QuadMask moving =
+      wanted & ~exact & (last_error < kUnseen) &
+      (moved > max(where(was_moving, kStopped * allowance, allowance), all(kNoise)));
   const QuadMask steered = moving & (load(plan_.rigid, first) != 0);
   for (std::size_t axis = 0; axis < 4; ++axis) {
-    store(kept ? codec::load(last.input[axis].data()) : input[axis], last.input[axis].data());
+    store(where(kept, codec::load(last.input[axis].data()), input[axis]), last.input[axis].data());
   }
-  store(moving ? all(1) : Quad{}, last.moving.data());
-  store(kept ? last_error : wanted ? Quad{} : all(kUnseen), last.error.data());
-  store(kept ? error : Quad{}, &plan_.turn_error[first]);
-  store(steered ? all(1) : Quad{}, &plan_.steered[first]);
+  store(where(moving, all(1), Quad{}), last.moving.data());
+  store(where(kept, last_error, where(wanted, Quad{}, all(kUnseen))), last.error.data());
+  store(where(kept, error, Quad{}), &plan_.turn_error[first]);
+  store(where(steered, all(1), Quad{}), &plan_.steered[first]);
 
   const QuadMask stale = wanted & ~kept & ~steered;
   if (!any(stale)) return;
@@ -277,9 +278,10 @@ void Quantiser::plan_translations_and_scales(std::size_t first) {
   Quad shift = load(plan_.shift, first);
   Quad scale_error = load(plan_.scale_error, first);
   const QuadMask wanted = carried(first);
-  const QuadMask shifted = wanted & (shift > (all_equal(Pose::kTx, 0) ? Quad{} : shift_allowance));
+  const QuadMask shifted =
+      wanted & (shift > where(all_equal(Pose::kTx, 0), Quad{}, shift_allowance));
   const QuadMask scaled =
-      wanted & (scale_error > (all_equal(Pose::kSx, 1) ? Quad{} : scale_allowance));
+      wanted & (scale_error > where(all_equal(Pose::kSx, 1), Quad{}, scale_allowance));
   std::fill_n(&plan_.steered_translation[first], 4, 0);
   store(load(plan_.steered, first), &plan_.leads[first]);
   for (std::size_t lane = 0; any(shifted | scaled) && lane < 4; ++lane) {
@@ -292,7 +294,7 @@ void Quantiser::plan_translations_and_scales(std::size_t first) {
   // Steering takes a nearly uniform scale as uniform. That matters only times another error, and
   // is at most kUneven, so a generous bound on the product costs nothing.
   const Quad uneven = load(plan_.unevenness, first) * geometry_.tolerance * (4 + 30 * reach);
-  store((wanted ? held : Quad{}) + (load(plan_.rigid, first) != 0 ? uneven : Quad{}),
+  store(where(wanted, held, Quad{}) + where(load(plan_.rigid, first) != 0, uneven, Quad{}),
         &plan_.own_reserve[first]);
   store(Quad{}, &plan_.slack[first]);
   store(Quad{}, &plan_.reserve[first]);

@@ -94,10 +94,13 @@ class ChainModel : public Model {
 
   static int sum(Lanes lanes) { return lanes[1] + lanes[2] + lanes[3]; }
   static Lanes size(Lanes lanes) { return (lanes ^ lanes >> 31) - (lanes >> 31); }
+  static Lanes at_most(Lanes lanes, int most) { return where(lanes > most, Lanes{} + most, lanes); }
+  static Lanes at_least(Lanes lanes, int least) {
+    return where(lanes < least, Lanes{} + least, lanes);
+  }
   // Floats hold such products exactly, and not every processor can multiply integer lanes.
   static Lanes times(Lanes lanes, int factor) {
-    return __builtin_convertvector(
-        __builtin_convertvector(lanes, Quad) * static_cast<float>(factor), Lanes);
+    return truncated(to_quad(lanes) * static_cast<float>(factor));
   }
 
   // Returns the size that the miss is likely to have.
@@ -130,10 +133,9 @@ class ChainModel : public Model {
 
   // Twice the logarithm of a positive number, which is its float's exponent and next bit.
   static Lanes half_octaves(Lanes numbers) {
-    const Lanes logarithms =
-        (std::bit_cast<Lanes>(__builtin_convertvector(numbers + 1, Quad)) >> 22) - 2 * 127;
+    const Lanes logarithms = (std::bit_cast<Lanes>(to_quad(numbers + 1)) >> 22) - 2 * 127;
     constexpr int kLast = kMotionContexts - 1;
-    return logarithms < kLast ? logarithms : kLast;
+    return at_most(logarithms, kLast);
   }
 
   static Lanes values_on(const Cell& cell, int exponent) {
@@ -159,9 +161,7 @@ class ChainModel : public Model {
     const auto change = [&](std::size_t step) {
       const Lanes older = older_values(step, before.channel, exponent);
       const Lanes whole = std::exchange(newer, older) - older;
-      return whole > kLargestChange    ? kLargestChange
-             : whole < -kLargestChange ? -kLargestChange
-                                       : whole;
+      return at_most(at_least(whole, -kLargestChange), kLargestChange);
     };
     const Lanes last = change(0);
     const Lanes second = depth_ > 2 ? change(1) : last;

@@ -1,14 +1,6 @@
 #include <posewire/token.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
-
-#ifndef _WIN32
-#include <fcntl.h>
-#include <unistd.h>
-#endif
 
 #include "common/base/base64.h"
 #include "common/base/error.h"
@@ -21,31 +13,6 @@ namespace {
 
 constexpr int kMaxLifetime = 24 * 60 * 60;
 constexpr int kMaxTimeout = 60 * 60;
-
-// True if the base64 in `text` is exactly enough to fill `out`.
-bool decode_exactly(std::string_view text, std::span<std::uint8_t> out) {
-  const Result<std::size_t> size = decode_base64(text, out);
-  return size && *size == out.size();
-}
-
-Error file_error(const std::string& path, std::string_view action, int error) {
-  const ErrorCode code = error == ENOENT ? ErrorCode::kNotFound : ErrorCode::kUnavailable;
-  return make_error(code, "{}: cannot {} the key file: {}", printable(path), action,
-                    std::generic_category().message(error));
-}
-
-// The file is private from its first moment, and a link put in its place is not followed.
-std::FILE* create_private_file(const std::string& path) {
-#ifdef _WIN32
-  return std::fopen(path.c_str(), "wbx");
-#else
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (descriptor < 0) return nullptr;
-  std::FILE* file = ::fdopen(descriptor, "wb");
-  if (file == nullptr) ::close(descriptor);
-  return file;
-#endif
-}
 
 Status check_token_name(std::string_view kind, std::string_view name) {
   if (name.size() > net::kTokenNameBytes) {
@@ -96,42 +63,6 @@ Key generate_key() {
   return key;
 }
 
-Result<Key> read_key_file(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "rb");
-  if (file == nullptr) return file_error(path, "open", errno);
-  std::array<std::uint8_t, 256> text{};
-  const std::size_t size = std::fread(text.data(), 1, text.size(), file);
-  const int error = std::ferror(file) != 0 ? errno : 0;
-  std::fclose(file);
-  if (error != 0) return file_error(path, "read", error);
-
-  Key key{};
-  const bool valid =
-      size < text.size() && decode_exactly(text_of(std::span(text).first(size)), key);
-  net::wipe(text);
-  if (!valid) {
-    return invalid(
-        "{}: not a key file, which holds 32 bytes in base64; `posewire keygen` makes one",
-        printable(path));
-  }
-  return key;
-}
-
-Status write_key_file(const std::string& path, const Key& key) {
-  std::FILE* file = create_private_file(path);
-  if (file == nullptr && errno == EEXIST) {
-    return make_error(ErrorCode::kConflict, "{}: the file exists; remove it to replace the key",
-                      printable(path));
-  }
-  if (file == nullptr) return file_error(path, "create", errno);
-  const std::string text = encode_base64(key) + '\n';
-  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-  if (std::fclose(file) == 0 && written) return {};
-  const int error = errno;
-  std::remove(path.c_str());
-  return file_error(path, "write", error);
-}
-
 Result<Token> issue_token(const Key& key, const TokenRequest& request) {
   const Result<std::vector<net::Address>> servers = addresses_of(request);
   if (!servers) return servers.error();
@@ -156,7 +87,7 @@ std::string token_to_text(std::span<const std::uint8_t> token) {
 
 Result<Token> token_from_text(std::string_view text) {
   Token token(net::kTokenBytes);
-  if (!decode_exactly(text, token))
+  if (const Result<std::size_t> size = decode_base64(text, token); !size || *size != token.size())
     return invalid("the token is not {} bytes in base64", token.size());
   return token;
 }

@@ -2,6 +2,7 @@ posewire_test(c_api
   SOURCES
     bad_input_test.cpp
     client_test.cpp
+    gameplay_test.cpp
     match.cpp
   LINK posewire::c posewire::server posewire_test_allocations)
 
@@ -14,8 +15,8 @@ target_compile_options(one_visit_server PRIVATE -O0)
 # posewire_visit(NAME ROLE PATTERN command...) is a test that runs visit.sh.
 function(posewire_visit name role pattern)
   add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/visit.sh $<TARGET_FILE:one_visit_server> ${role} ${pattern}
-            ${ARGN})
+    COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/visit.sh $<TARGET_FILE:one_visit_server> ${role}
+            ${pattern} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:posewire_c>)
 endfunction()
@@ -23,12 +24,6 @@ endfunction()
 posewire_visit(example_c_client owner " is at " $<TARGET_FILE:example_c_client>)
 
 if(POSEWIRE_SANITIZERS)
-  # The library then needs the sanitizers' C++ runtime from its host, which Mono cannot give it.
+  # The library then needs the sanitizers' C++ runtime from its host.
   set_target_properties(example_c_client PROPERTIES LINKER_LANGUAGE CXX)
-else()
-  foreach(program IN ITEMS examples/csharp/ConsoleClient.cs tests/client_sdk/c/BindingTest.cs)
-    cmake_path(GET program STEM name)
-    posewire_visit(csharp_${name} controller " is at " ${CMAKE_CURRENT_SOURCE_DIR}/csharp.sh
-                   ${POSEWIRE_GENERATED}/csharp ${program} ${CMAKE_CURRENT_BINARY_DIR}/${name}.exe)
-  endforeach()
 endif()

@@ -30,20 +30,23 @@ std::vector<pw_status> each_with_zeros(Functions... functions) {
 TEST(CBadInput, EveryFunctionSurvivesNulls) {
   EXPECT_THAT(
       each_with_zeros(
-          pw_client_options_init, pw_token_from_text, pw_client_create, pw_client_close,
-          pw_client_update, pw_client_update_at, pw_client_receive, pw_client_set_mode,
-          pw_client_get_info, pw_client_get_stats, pw_client_get_events, pw_client_get_characters,
-          pw_client_find_character, pw_character_get_info, pw_character_get_joints,
-          pw_character_find_joint, pw_character_get_local_pose, pw_character_get_world_pose,
-          pw_character_get_properties, pw_character_get_tracks, pw_spawn_init, pw_despawn_init,
-          pw_move_init, pw_play_init, pw_stop_init, pw_stop_all_init, pw_adjust_init,
-          pw_set_pose_init, pw_drive_init, pw_impulse_init, pw_focus_init, pw_hide_init,
-          pw_show_init, pw_load_init, pw_set_shapes_init, pw_raycast_init, pw_batch_init,
-          pw_client_send, pw_client_send_batch, pw_client_get_replies, pw_client_play_local,
-          pw_client_predict, pw_client_set_local_root, pw_client_stream_pose, pw_clip_create,
-          pw_clip_add_translation, pw_clip_add_rotation, pw_clip_add_scale, pw_clip_add_property,
-          pw_clip_add_marker, pw_clip_set_duration, pw_clip_set_looped, pw_clip_set_priority,
-          pw_clip_build),
+          pw_client_ask_clips, pw_client_ask_snapshot, pw_client_get_answers,
+          pw_client_get_answer_clips, pw_client_get_answer_snapshot, pw_client_follow_feed,
+          pw_client_get_feed, pw_key_generate, pw_key_read_file, pw_token_request_init,
+          pw_token_issue, pw_token_to_text, pw_client_options_init, pw_token_from_text,
+          pw_client_create, pw_client_close, pw_client_update, pw_client_update_at,
+          pw_client_receive, pw_client_set_mode, pw_client_get_info, pw_client_get_stats,
+          pw_client_get_events, pw_client_get_characters, pw_client_find_character,
+          pw_character_get_info, pw_character_get_joints, pw_character_find_joint,
+          pw_character_get_local_pose, pw_character_get_world_pose, pw_character_get_properties,
+          pw_character_get_tracks, pw_spawn_init, pw_despawn_init, pw_move_init, pw_play_init,
+          pw_stop_init, pw_stop_all_init, pw_adjust_init, pw_set_pose_init, pw_drive_init,
+          pw_impulse_init, pw_focus_init, pw_hide_init, pw_show_init, pw_load_init,
+          pw_set_shapes_init, pw_raycast_init, pw_batch_init, pw_client_send, pw_client_send_batch,
+          pw_client_get_replies, pw_client_play_local, pw_client_predict, pw_client_set_local_root,
+          pw_client_stream_pose, pw_clip_create, pw_clip_add_translation, pw_clip_add_rotation,
+          pw_clip_add_scale, pw_clip_add_property, pw_clip_add_marker, pw_clip_set_duration,
+          pw_clip_set_looped, pw_clip_set_priority, pw_clip_build),
       testing::Each(PW_NULL_ARGUMENT));
   EXPECT_THAT(each_with_zeros(pw_client_destroy, pw_clip_destroy), testing::Each(PW_OK));
 }

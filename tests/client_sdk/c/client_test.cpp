@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "client_sdk/c/axes.h"
+#include "common/c/axes.h"
 #include "tests/client_sdk/c/match.h"
 #include "tests/support/allocations.h"
 

@@ -90,7 +90,7 @@ class CaptureMaker {
         up_(rough_link(), hybrid_ ? 1 : 2),
         down_(rough_link(), hybrid_ ? 3 : 4),
         server_(kit, [this](ByteView payload, Instant now) { down_.send(payload, now); }),
-        client_([this](ByteView payload, Instant now) { up_.send(payload, now); }) {}
+        client_([this](ByteView payload, Instant now) { up_.send(payload, now); }, batch_of) {}
 
   Capture make() {
     run("server", "load");

@@ -32,6 +32,17 @@ class Axes {
   pw_world_transform out(const WorldTransform& transform) const {
     return {out(transform.position), out(transform.rotation), reorder<pw_vec3>(transform.scale)};
   }
+  template <typename Number>
+  Number length_out(Number length) const {
+    return length * units_per_metre();
+  }
+  template <typename Number>
+  Number length_squared_out(Number value) const {
+    return length_out(length_out(value));
+  }
+  pw_vec3 angular_out(const Vec3& impulse) const {
+    return times(reflect_axis<pw_vec3>(impulse), length_squared_out(1.0F));
+  }
 
   Vec3 in(const pw_vec3& vector) const { return in_metres(reflect<Vec3>(vector)); }
   Position in(const pw_position& position) const { return in_metres(reflect<Position>(position)); }

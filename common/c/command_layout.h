@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "client_sdk/c/boundary.h"
+#include "common/c/boundary.h"
 
 namespace posewire::c {
 

@@ -4,14 +4,22 @@
 #include <fmt/core.h>
 #include <posewire.h>
 #include <posewire/result.h>
+#include <posewire/token.h>
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 namespace posewire::c {
+
+const char* version() noexcept;
+// Each shared library has its own, for each thread.
+const char* last_error() noexcept;
 
 // These set the thread's last error and return its status. The first two do not allocate, and so
 // serve the failures that a game may meet in every frame.
@@ -44,6 +52,24 @@ pw_status guarded(Body&& body) noexcept {
     return fail_with_exception();
   }
 }
+
+// Runs `body` as the one call that an object is in. `caller` is the thread that is in one, if any.
+template <typename Body>
+pw_status exclusively(std::atomic<std::thread::id>& caller, std::string_view if_busy,
+                      Body&& body) noexcept {
+  std::thread::id nobody;
+  if (!caller.compare_exchange_strong(nobody, std::this_thread::get_id()))
+    return fail(PW_BUSY, if_busy);
+  const pw_status status = guarded(body);
+  caller = std::thread::id();
+  return status;
+}
+
+// `id` may be null.
+pw_status report(const Result<std::uint64_t>& result, std::uint64_t* id);
+pw_status copy_token(const Result<Token>& token, std::uint8_t* out);
+
+Result<std::chrono::steady_clock::time_point> time_in(std::int64_t nanoseconds);
 
 inline std::string_view text_in(const char* text) {
   return text != nullptr ? text : "";

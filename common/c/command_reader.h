@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
-#include "client_sdk/c/axes.h"
-#include "client_sdk/c/boundary.h"
-#include "client_sdk/c/command_layout.h"
 #include "common/base/text.h"
+#include "common/c/axes.h"
+#include "common/c/boundary.h"
+#include "common/c/command_layout.h"
 
 namespace posewire::c {
 

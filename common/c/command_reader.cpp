@@ -1,4 +1,4 @@
-#include "client_sdk/c/command_reader.h"
+#include "common/c/command_reader.h"
 
 #include <utility>
 
@@ -47,7 +47,7 @@ Batch CommandReader::batch(const pw_batch* batch) {
   for (const pw_command* each : array("commands", batch->commands, batch->command_count)) {
     result.commands.push_back(command(each));
     if (status_ == PW_OK) continue;
-    fail(status_, "commands[{}]: {}", result.commands.size() - 1, pw_last_error());
+    fail(status_, "commands[{}]: {}", result.commands.size() - 1, last_error());
     break;
   }
   return result;

@@ -1,4 +1,4 @@
-#include "client_sdk/c/boundary.h"
+#include "common/c/boundary.h"
 
 #include <algorithm>
 #include <array>
@@ -6,10 +6,13 @@
 #include <exception>
 #include <new>
 
+#include "common/base/error.h"
+
 namespace posewire::c {
 namespace {
 
-thread_local std::array<char, 1024> last_error{};
+// It has no destructor to run at a thread's end, when the library may have been unloaded.
+thread_local std::array<char, 1024> message_of_thread{};
 
 bool continues_a_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
@@ -17,15 +20,23 @@ bool continues_a_character(char byte) {
 
 }  // namespace
 
+const char* version() noexcept {
+  return POSEWIRE_VERSION;
+}
+
+const char* last_error() noexcept {
+  return message_of_thread.data();
+}
+
 pw_status fail(pw_status status, std::string_view message) noexcept {
-  std::size_t size = std::min(message.size(), last_error.size() - 1);
+  std::size_t size = std::min(message.size(), message_of_thread.size() - 1);
   while (size > 0 && size < message.size() && continues_a_character(message[size])) --size;
-  *std::copy_n(message.begin(), size, last_error.begin()) = '\0';
+  *std::copy_n(message.begin(), size, message_of_thread.begin()) = '\0';
   return status;
 }
 
 pw_status short_buffer(std::size_t capacity, std::size_t size) noexcept {
-  std::snprintf(last_error.data(), last_error.size(),
+  std::snprintf(message_of_thread.data(), message_of_thread.size(),
                 "the buffer has room for %zu, and there are %zu", capacity, size);
   return PW_SHORT_BUFFER;
 }
@@ -54,6 +65,27 @@ pw_status fail_with_exception() noexcept {
   }
 }
 
+pw_status report(const Result<std::uint64_t>& result, std::uint64_t* id) {
+  if (!result) return fail(result.error());
+  if (id != nullptr) *id = *result;
+  return PW_OK;
+}
+
+pw_status copy_token(const Result<Token>& token, std::uint8_t* out) {
+  if (!token) return fail(token.error());
+  std::ranges::copy(*token, out);
+  return PW_OK;
+}
+
+Result<std::chrono::steady_clock::time_point> time_in(std::int64_t nanoseconds) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::int64_t kLatest = std::int64_t{1} << 62;  // Leaves room for time-outs.
+  if (nanoseconds < 0 || nanoseconds > kLatest)
+    return invalid("the time is {} ns, outside its limits of 0 to 2^62", nanoseconds);
+  return Clock::time_point(
+      std::chrono::duration_cast<Clock::duration>(std::chrono::nanoseconds(nanoseconds)));
+}
+
 pw_status check_size(std::uint32_t size, std::size_t known) noexcept {
   constexpr std::uint32_t kLargestStruct = 4096;  // Anything more is uninitialised memory.
   if (size >= known && size <= kLargestStruct) return PW_OK;
@@ -67,15 +99,7 @@ pw_status check_input(const void* input, std::uint32_t size, std::size_t known) 
   const auto later = std::span(static_cast<const std::uint8_t*>(input), size).subspan(known);
   if (std::ranges::all_of(later, [](std::uint8_t byte) { return byte == 0; })) return PW_OK;
   return fail(PW_INVALID, "a struct sets a field that is newer than this library, which is {}",
-              pw_version());
+              version());
 }
 
 }  // namespace posewire::c
-
-const char* pw_version() {
-  return POSEWIRE_VERSION;
-}
-
-const char* pw_last_error() {
-  return posewire::c::last_error.data();
-}

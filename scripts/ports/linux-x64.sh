@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Linux on x86-64, with the host's compiler.
+set -euo pipefail
+port=linux-x64 tools=
+# shellcheck source=scripts/native_port.sh
+source scripts/native_port.sh
+
+build_port
+build_example
+check_linux_port
