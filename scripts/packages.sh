@@ -35,3 +35,9 @@ require_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
+
+# The tools that build, check and format the TypeScript.
+require_node_modules() {
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+    npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error >&2
+}

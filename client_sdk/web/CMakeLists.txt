@@ -12,12 +12,13 @@ endif()
 set(exports ${POSEWIRE_GENERATED}/internal/wasm_exports.txt)
 posewire_program(posewire_wasm
   SOURCES ${sources} ${POSEWIRE_GENERATED}/internal/wasm_layout_checks.cpp
-  LINK posewire::c posewire::client)
+  LINK posewire_c_client)
 set_target_properties(posewire_wasm PROPERTIES
   OUTPUT_NAME posewire SUFFIX .wasm LINK_DEPENDS ${exports})
 target_link_options(posewire_wasm PRIVATE
   --no-entry -sSTANDALONE_WASM -sEXPORTED_FUNCTIONS=@${exports}
-  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=1MB -Wl,--stack-first)
+  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=4MB -sSTACK_SIZE=1MB -Wl,--stack-first
+  -Wno-version-check)
 
 # Apart from the other sources, it is left out for no_disk.cpp.
 set_source_files_properties(../platform/disk_storage.cpp TARGET_DIRECTORY posewire_client
@@ -27,6 +28,6 @@ set_source_files_properties(../platform/disk_storage.cpp TARGET_DIRECTORY posewi
 # every frame is worth its size in speed.
 target_compile_definitions(posewire_fmt PRIVATE FMT_STATIC_THOUSANDS_SEPARATOR=',')
 target_compile_definitions(posewire_fmt PUBLIC FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0 FMT_USE_FLOAT128=0)
-foreach(cold IN ITEMS assets base commands fmt proto protobuf protocol)
+foreach(cold IN ITEMS assets base c_boundary commands fmt proto protobuf protocol)
   target_compile_options(posewire_${cold} PRIVATE -Oz)
 endforeach()

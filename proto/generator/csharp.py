@@ -160,9 +160,7 @@ def _record(record: Struct) -> Lines:
             ],
         ),
     ]
-    return comment(record.comment, TYPE_MARGIN) + block(
-        f"public unsafe struct {record.name}", body
-    )
+    return comment(record.comment, TYPE_MARGIN) + block(f"public unsafe struct {record.name}", body)
 
 
 def _command(command: Struct) -> Lines:
@@ -199,7 +197,9 @@ def _command(command: Struct) -> Lines:
 
 def _reader(commands: list[Struct]) -> Lines:
     cases = [f"case {each.number}: return {each.name}.Read(command, strings);" for each in commands]
-    switch = block("switch (((Native.pw_command*)command)->Kind)", [*cases, "default: return null;"])
+    switch = block(
+        "switch (((Native.pw_command*)command)->Kind)", [*cases, "default: return null;"]
+    )
     return comment("Reads what a veto is shown.", TYPE_MARGIN) + block(
         "static unsafe class PlayerCommands",
         block("public static Command Read(void* command, Strings strings)", switch),

@@ -75,6 +75,16 @@ class CHeader(unittest.TestCase):
         self.assertIn(".first_size = offsetof(pw_move, teleport)", files["internal/c_commands.cpp"])
 
 
+class TypeScript(unittest.TestCase):
+    def test_calls_every_function_that_the_module_exports(self) -> None:
+        files = generate.outputs(SCHEMA, ROOT)
+        sources = [text_of(path) for path in (ROOT / "client_sdk/web/src").glob("*.ts")]
+        called = re.findall(r"pw_\w+", " ".join([*sources, files["typescript/command_layouts.ts"]]))
+        exported = re.findall(r"pw_\w+", files["internal/wasm_exports.txt"])
+        self.assertIn("pw_client_send", exported)
+        self.assertFalse({*exported} - {*called}, "client_sdk/web/src leaves these out")
+
+
 class Generator(unittest.TestCase):
     def test_gives_each_language_a_new_command_with_a_map_and_a_default(self) -> None:
         end_of_list = "  }\n  reserved 100 to 102;"
@@ -94,6 +104,9 @@ class Generator(unittest.TestCase):
             ("internal/c_commands.cpp", "case 99: return reader.read<Tune>"),
             ("csharp/Commands.cs", "public Dictionary<string, double> Knobs;"),
             ("csharp/Commands.cs", "public uint Chain = 2;"),
+            ("typescript/commands.ts", "knobs?: Readonly<Record<string, number>>;"),
+            ("typescript/commands.ts", "/** In joints. 2 by default. */\n  chain?: number;"),
+            ("typescript/command_layouts.ts", "knobs: { kind: 'map', at: 12, countAt: 16 },"),
         ]:
             with self.subTest(name):
                 self.assertIn(expected, files[name])

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <iterator>
 #include <optional>
 #include <sstream>
@@ -28,10 +28,9 @@ std::string trs(const Vector& translation, const Quat& q, const Vec3& scale) {
 }
 
 std::optional<double> number_in(const std::string& word) {
-  double number = 0;
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+  char* stop = nullptr;
+  const double number = std::strtod(word.c_str(), &stop);  // Not every libc++ has from_chars.
+  return stop == word.c_str() + word.size() ? std::optional(number) : std::nullopt;
 }
 
 // With any scale that was left out put back, since rounding may decide whether it is.

@@ -26,3 +26,10 @@ endif()
 # Only so that the linter finds how to compile it.
 add_library(posewire_msvc_user OBJECT EXCLUDE_FROM_ALL msvc_user.c)
 target_link_libraries(posewire_msvc_user PRIVATE posewire::c)
+
+if(EMSCRIPTEN)
+  # A script for Node.js, which reads the host's files.
+  set_target_properties(replay_capture PROPERTIES SUFFIX .cjs)
+  target_link_options(replay_capture PRIVATE -O0 -sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB
+    -sASSERTIONS=0 -sEXIT_RUNTIME)
+endif()

@@ -53,7 +53,14 @@ def daemon(folder: Path) -> Iterator[tuple[str, Room]]:
     (folder / "secret").write_text(secret.replace(" ", "-"))
     (folder / "config.toml").write_text("[room_defaults]\nhistory = 10\n")
     flags = "--listen 127.0.0.1:0 --admin 127.0.0.1:0 --drain 0 --log-level error".split()
-    files = ["--key-file", "klucz żółwia", "--admin-secret-file", "secret", "--config", "config.toml"]
+    files = [
+        "--key-file",
+        "klucz żółwia",
+        "--admin-secret-file",
+        "secret",
+        "--config",
+        "config.toml",
+    ]
     with NATIVE.start("posewired", *flags, *files, cwd=folder) as running:
         ready = json.loads(running.line())
         yield ready["listen"], Room(ready["admin"], secret.replace(" ", "-"))

@@ -19,10 +19,12 @@ export function encodeBatch(module: Module, batch: Batch): number {
   const commands = arrayOf(batch.commands, 'commands');
   const struct = memory.reserve(size);
   module.check(module.c.pw_batch_init(struct, size));
-  const encode = (command: unknown, index: number) => encodeCommand(module, command, `commands[${index}]`);
+  const encode = (command: unknown, index: number) =>
+    encodeCommand(module, command, `commands[${index}]`);
   memory.setUint32(struct + at.commandCount, commands.length);
   memory.setUint32(struct + at.commands, encodePointers(memory, commands, encode));
-  if (batch.key !== undefined) memory.setUint32(struct + at.key, encodeText(memory, batch.key, 'key'));
+  if (batch.key !== undefined)
+    memory.setUint32(struct + at.key, encodeText(memory, batch.key, 'key'));
   if (batch.tick !== undefined) {
     const tick = wholeOf(batch.tick, 'tick', Number.MAX_SAFE_INTEGER);
     memory.view.setBigInt64(struct + at.tick, BigInt(tick), true);

@@ -73,7 +73,9 @@ export class Character {
     this.#handle = handle;
     const { module } = session;
     ({ name: this.name, rig: this.rig } = this.#info());
-    this.joints = module.list(abi.pw_joint, this.#bind(module.c.pw_character_get_joints)).map(toJoint);
+    this.joints = module
+      .list(abi.pw_joint, this.#bind(module.c.pw_character_get_joints))
+      .map(toJoint);
     this.properties = module
       .list(abi.pw_property, this.#bind(module.c.pw_character_get_properties))
       .map(({ target, name }) => ({ target, name }));
@@ -127,7 +129,8 @@ export class Character {
   localPose(): Float32Array {
     const { module } = this.#session;
     const pose = (this.#local ??= new Float32Array(JOINT_STRIDE * this.joints.length));
-    const copy = (at: number) => pose.set(module.memory.floats.subarray(at / 4, at / 4 + pose.length));
+    const copy = (at: number) =>
+      pose.set(module.memory.floats.subarray(at / 4, at / 4 + pose.length));
     const fill = this.#bind(module.c.pw_character_get_local_pose);
     module.array(abi.pw_transform.size, fill, copy, this.joints.length);
     return pose;
@@ -143,7 +146,8 @@ export class Character {
       for (let out = 0; out < pose.length; joint += size) {
         for (let axis = 0; axis < 3; ++axis) pose[out++] = memory.double(joint + 8 * axis);
         // The scale follows the rotation.
-        for (let part = 0; part < 7; ++part) pose[out++] = memory.float(joint + at.rotation + 4 * part);
+        for (let part = 0; part < 7; ++part)
+          pose[out++] = memory.float(joint + at.rotation + 4 * part);
       }
     };
     module.array(size, this.#bind(module.c.pw_character_get_world_pose), copy, this.joints.length);
@@ -184,7 +188,9 @@ export class Character {
     const get = this.#bind(module.c.pw_character_get_state);
     return memory.scoped(() => {
       const out = memory.reserve(4);
-      return module.found(get(encodeText(memory, track, 'track'), out)) ? memory.text(out) : undefined;
+      return module.found(get(encodeText(memory, track, 'track'), out))
+        ? memory.text(out)
+        : undefined;
     });
   }
 

@@ -80,7 +80,12 @@ export class Client {
     const { c, memory } = module;
     const token = tokenBytes(module, options.token);
     const address = module.struct({ size: 4, read: (_, at) => memory.uint32(at) }, (out) =>
-      c.pw_client_create(memory.copyBytes(token), token.length, encodeOptions(module, options), out),
+      c.pw_client_create(
+        memory.copyBytes(token),
+        token.length,
+        encodeOptions(module, options),
+        out,
+      ),
     );
     this.#session = new Session(module, address);
     this.#roster = new Roster(this.#session);
@@ -136,7 +141,9 @@ export class Client {
 
   stats(): Stats {
     const { module, client } = this.#session;
-    return module.struct(abi.pw_stats, (out, size) => module.c.pw_client_get_stats(client, out, size));
+    return module.struct(abi.pw_stats, (out, size) =>
+      module.c.pw_client_get_stats(client, out, size),
+    );
   }
 
   /** Adds a listener, and returns what removes it. */
@@ -208,7 +215,10 @@ export class Client {
    */
   playLocal(play: Play): void {
     this.#call((module, client) =>
-      module.c.pw_client_play_local(client, encode.encodeStruct(module, layouts.Play, play, 'play')),
+      module.c.pw_client_play_local(
+        client,
+        encode.encodeStruct(module, layouts.Play, play, 'play'),
+      ),
     );
   }
 
@@ -266,14 +276,22 @@ export class Client {
       const moment = time === undefined ? 0 : memory.reserve(8);
       if (moment) memory.view.setFloat64(moment, encode.numberOf(time, 'time'), true);
       const name = encode.encodeText(memory, character, 'character');
-      return c.pw_client_ask_snapshot(client, name, moment, encode.encodeText(memory, viewer, 'viewer'), out);
+      return c.pw_client_ask_snapshot(
+        client,
+        name,
+        moment,
+        encode.encodeText(memory, viewer, 'viewer'),
+        out,
+      );
     });
     return (await this.#queries.wait(id)) as Snapshot;
   }
 
   /** For a controller: starts or stops the topic `feed`. It needs a connection. */
   followFeed(follows = true): void {
-    this.#call(({ c }, client) => c.pw_client_follow_feed(client, encode.flagOf(follows, 'follows')));
+    this.#call(({ c }, client) =>
+      c.pw_client_follow_feed(client, encode.flagOf(follows, 'follows')),
+    );
   }
 
   setMode(mode: Mode): void {
@@ -298,7 +316,9 @@ export class Client {
   #readInfo() {
     const { module, client } = this.#session;
     const { c } = module;
-    return module.struct(abi.pw_client_info, (out, size) => c.pw_client_get_info(client, out, size));
+    return module.struct(abi.pw_client_info, (out, size) =>
+      c.pw_client_get_info(client, out, size),
+    );
   }
 
   /** Makes a call that moves the connection on, and then acts on all that came of it. */

@@ -40,12 +40,23 @@ function addJoint(module: Module, clip: number, joint: string, channels: JointKe
   const { c, memory } = module;
   const name = encodeText(memory, joint, 'a joint');
   const value = memory.reserve(abi.pw_quat.size);
+  const add = {
+    translation: c.pw_clip_add_translation,
+    rotation: c.pw_clip_add_rotation,
+    scale: c.pw_clip_add_scale,
+  };
   for (const channel of CHANNELS) {
     channels[channel]?.forEach((key: Key<unknown>, index) => {
       const place = `joints.${joint}.${channel}[${index}]`;
       const time = numberOf(key.time, `${place}.time`);
-      writeVector(memory, value, channel === 'rotation' ? 'quat' : 'vec3', key.value, `${place}.value`);
-      module.check(c[`pw_clip_add_${channel}`](clip, name, time, value, interpolationOf(key)));
+      writeVector(
+        memory,
+        value,
+        channel === 'rotation' ? 'quat' : 'vec3',
+        key.value,
+        `${place}.value`,
+      );
+      module.check(add[channel](clip, name, time, value, interpolationOf(key)));
     });
   }
 }
@@ -67,12 +78,17 @@ function describe(module: Module, clip: number, description: ClipDescription): v
   markers.forEach((marker, index) => {
     const name = encodeText(memory, marker.name, `markers[${index}].name`);
     const value = encodeText(memory, marker.value ?? '', `markers[${index}].value`);
-    module.check(c.pw_clip_add_marker(clip, name, numberOf(marker.time, `markers[${index}].time`), value));
+    module.check(
+      c.pw_clip_add_marker(clip, name, numberOf(marker.time, `markers[${index}].time`), value),
+    );
   });
-  if (duration !== undefined) module.check(c.pw_clip_set_duration(clip, numberOf(duration, 'duration')));
+  if (duration !== undefined)
+    module.check(c.pw_clip_set_duration(clip, numberOf(duration, 'duration')));
   if (looped !== undefined) module.check(c.pw_clip_set_looped(clip, flagOf(looped, 'looped')));
   if (priority !== undefined) {
-    module.check(c.pw_clip_set_priority(clip, choiceOf(priority, Object.keys(abi.pw_priority), 'priority')));
+    module.check(
+      c.pw_clip_set_priority(clip, choiceOf(priority, Object.keys(abi.pw_priority), 'priority')),
+    );
   }
 }
 

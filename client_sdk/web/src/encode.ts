@@ -112,41 +112,53 @@ function writeField(memory: Memory, base: number, field: Field, value: unknown, 
   const at = base + field.at;
   switch (field.kind) {
     case 'text':
-      return memory.setUint32(at, encodeText(memory, value, place));
+      memory.setUint32(at, encodeText(memory, value, place));
+      break;
     case 'flag':
-      return memory.view.setUint8(at, flagOf(value, place));
+      memory.view.setUint8(at, flagOf(value, place));
+      break;
     case 'float':
-      return memory.view.setFloat32(at, numberOf(value, place), true);
+      memory.view.setFloat32(at, numberOf(value, place), true);
+      break;
     case 'double':
-      return memory.view.setFloat64(at, numberOf(value, place), true);
+      memory.view.setFloat64(at, numberOf(value, place), true);
+      break;
     case 'uint32':
-      return memory.setUint32(at, wholeOf(value, place));
+      memory.setUint32(at, wholeOf(value, place));
+      break;
     case 'choice':
-      return memory.setUint32(at, choiceOf(value, field.of, place));
+      memory.setUint32(at, choiceOf(value, field.of, place));
+      break;
     case 'position':
     case 'vec3':
     case 'quat':
-      return writeVector(memory, at, field.kind, value, place);
+      writeVector(memory, at, field.kind, value, place);
+      break;
     case 'bytes':
       if (!(value instanceof Uint8Array)) fail(place, 'a Uint8Array');
       memory.setUint32(base + field.countAt, value.length);
-      return memory.setUint32(at, memory.copyBytes(value));
+      memory.setUint32(at, memory.copyBytes(value));
+      break;
     case 'names': {
       const names = arrayOf(value, place);
-      const encode = (name: unknown, index: number) => encodeText(memory, name, `${place}[${index}]`);
+      const encode = (name: unknown, index: number) =>
+        encodeText(memory, name, `${place}[${index}]`);
       memory.setUint32(at + pw_names.at.count, names.length);
-      return memory.setUint32(at + pw_names.at.names, encodePointers(memory, names, encode));
+      memory.setUint32(at + pw_names.at.names, encodePointers(memory, names, encode));
+      break;
     }
     case 'records': {
       const items = arrayOf(value, place);
       memory.setUint32(base + field.countAt, items.length);
-      return memory.setUint32(at, encodeRecords(memory, field.of, items, place));
+      memory.setUint32(at, encodeRecords(memory, field.of, items, place));
+      break;
     }
     case 'map': {
       if (value instanceof Map) fail(place, 'a plain object, and not a Map');
       const entries = Object.entries(objectOf(value, place));
       memory.setUint32(base + field.countAt, entries.length);
-      return memory.setUint32(at, encodeMap(memory, entries, place));
+      memory.setUint32(at, encodeMap(memory, entries, place));
+      break;
     }
   }
 }
@@ -166,7 +178,12 @@ function writeFields(memory: Memory, base: number, layout: Layout, value: unknow
   }
 }
 
-export function encodeStruct(module: Module, layout: Layout, value: unknown, place: string): number {
+export function encodeStruct(
+  module: Module,
+  layout: Layout,
+  value: unknown,
+  place: string,
+): number {
   const struct = module.memory.zeroed(layout.size);
   if (layout.init) module.check(module.c[layout.init](struct, layout.size));
   writeFields(module.memory, struct, layout, value, place);

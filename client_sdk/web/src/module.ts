@@ -94,7 +94,12 @@ export class Module {
   }
 
   /** Lends `use` the array that `fill` fills. */
-  array<T>(size: number, fill: Fill, use: (at: number, count: number) => T, guess = USUAL_COUNT): T {
+  array<T>(
+    size: number,
+    fill: Fill,
+    use: (at: number, count: number) => T,
+    guess = USUAL_COUNT,
+  ): T {
     const { memory } = this;
     return memory.scoped(() => {
       const count = memory.reserve(4);

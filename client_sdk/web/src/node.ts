@@ -5,7 +5,7 @@ import NodeWebSocket from 'ws';
 import { platform } from './platform.js';
 
 const fetchModule = platform.readModule;
-platform.readModule = (url) => (url.protocol === 'file:' ? readFile(url) : fetchModule(url));
+platform.readModule = (url) => (/^https?:/.test(String(url)) ? fetchModule(url) : readFile(url));
 platform.openSocket = (url) => new NodeWebSocket(url) as unknown as WebSocket;
 platform.fillRandom = randomFillSync;
 

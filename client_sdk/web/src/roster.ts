@@ -17,7 +17,8 @@ export class Roster {
       module.c.pw_client_get_characters(client, out, most, count),
     );
     const { generations } = this;
-    const isSame = (handle: { generation: number }, at: number) => handle.generation === generations[at];
+    const isSame = (handle: { generation: number }, at: number) =>
+      handle.generation === generations[at];
     if (handles.length === generations.length && handles.every(isSame)) return;
 
     // No two stays have the same generation.

@@ -46,7 +46,10 @@ export class TokenSource {
 
   private request(): void {
     const answer = this.ask();
-    if (!(answer instanceof Promise)) return this.keep(answer);
+    if (!(answer instanceof Promise)) {
+      this.keep(answer);
+      return;
+    }
     this.isAsking = true;
     answer
       .then((fresh) => this.keep(fresh))

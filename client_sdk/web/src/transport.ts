@@ -89,7 +89,8 @@ export class WebSocketTransport implements Transport {
     socket.onerror = (event) => {
       // Browsers keep the cause to their consoles.
       const cause = 'message' in event ? String(event.message) : 'see the console';
-      if (socket === this.socket && this.failure) this.failure = `${this.url} did not open: ${cause}`;
+      if (socket === this.socket && this.failure)
+        this.failure = `${this.url} did not open: ${cause}`;
     };
     socket.onclose = () => {
       if (socket === this.socket) this.socket = undefined;

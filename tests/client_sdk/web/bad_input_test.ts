@@ -14,7 +14,10 @@ const isBoom = (error: unknown) => error === boom;
 const never = () => false;
 
 test('a module that cannot be loaded is named, and another source may be given', async () => {
-  await assert.rejects(load(new URL('file:///absent.wasm')), /posewire.wasm from file:.*absent.*ENOENT/);
+  await assert.rejects(
+    load(new URL('file:///absent.wasm')),
+    /posewire.wasm from file:.*absent.*ENOENT/,
+  );
   await assert.rejects(load(Buffer.from('<!doctype html>')), { code: 'unavailable' });
   await load(readFileSync(createRequire(import.meta.url).resolve('posewire/posewire.wasm')));
 });
@@ -43,7 +46,10 @@ test('a wrong option or command is refused with its place and cause', () =>
       [null, /a command must be an object/],
       [{ play, stop: {} }, /one key/],
       [{ constructor: {} }, /no command "constructor"; there are spawn, despawn/],
-      [{ play: { ...play, root_motion: true } }, /play: there is no field "root_motion".* rootMotion/],
+      [
+        { play: { ...play, root_motion: true } },
+        /play: there is no field "root_motion".* rootMotion/,
+      ],
       [{ play: { ...play, fade: '1' } }, /play.fade must be a number/],
       [{ play: { ...play, fade: NaN } }, /play.*fade/],
       [{ play: { ...play, looped: 1 } }, /play.looped must be true or false/],
@@ -55,7 +61,10 @@ test('a wrong option or command is refused with its place and cause', () =>
       [{ move: { character, position: [1, 2] } }, /move.position must be 3 numbers/],
       [{ set: { character, parameters: new Map([['a', 1]]) } }, /not a Map/],
       [{ load: { path: 'examples/sets/player.json' } }, /player.json/],
-      [{ commands: [{ play }, { pose: { character, joints: [{ rotation: { x: 1 } }] } }] }, /commands\[1\].pose.joints\[0\].rotation.y must be a number/],
+      [
+        { commands: [{ play }, { pose: { character, joints: [{ rotation: { x: 1 } }] } }] },
+        /commands\[1\].pose.joints\[0\].rotation.y must be a number/,
+      ],
     ] as const) {
       assert.throws(() => boss.send(command as Command), message);
     }
@@ -81,13 +90,18 @@ test('a listener that throws reaches the caller, and costs no listener an event'
     });
     viewer.on('event', ({ kind, track }) => kind === 'played' && heard.push(track));
     const play = (...tracks: string[]) =>
-      site.command(...tracks.map((track) => ({ play: { character, track, clip: 'player/Idle', speed: 0 } })));
+      site.command(
+        ...tracks.map((track) => ({ play: { character, track, clip: 'player/Idle', speed: 0 } })),
+      );
 
     await play('a', 'other');
     await assert.rejects(site.until('it throws', never), isBoom);
     await play('b1', 'b2');
     await assert.rejects(site.until('it throws', never), (error: AggregateError) => {
-      assert.deepEqual(error.errors.map(({ code }: { code: string }) => code), ['busy', 'busy']);
+      assert.deepEqual(
+        error.errors.map(({ code }: { code: string }) => code),
+        ['busy', 'busy'],
+      );
       return true;
     });
     stop();
@@ -106,7 +120,10 @@ test('a transport that throws reaches the caller, and the connection goes on', (
       if (fails) throw boom;
       socket.send(datagram);
     };
-    const boss = await site.connect({ token: await site.token('boss', 'controller'), transport: { send } });
+    const boss = await site.connect({
+      token: await site.token('boss', 'controller'),
+      transport: { send },
+    });
     socket.on('message', (datagram: Buffer) => boss.receive(datagram));
     assert.throws(() => boss.update(), isBoom);
     fails = false;
@@ -114,7 +131,10 @@ test('a transport that throws reaches the caller, and the connection goes on', (
 
     const spawned = boss.request({ spawn: { character, rig: 'player' } });
     fails = true;
-    await assert.rejects(site.until('it throws', never), (error) => isBoom(error) || error instanceof AggregateError);
+    await assert.rejects(
+      site.until('it throws', never),
+      (error) => isBoom(error) || error instanceof AggregateError,
+    );
     fails = false;
     boss.receive(new Uint8Array(100_000));
     await site.settle(spawned);
@@ -146,7 +166,10 @@ test('a listener may close its client, which answers what was waiting', () =>
     boss.on('state', (state) => heard.push(state));
     boss.on('event', () => boss.close());
     boss.on('event', ({ kind }) => heard.push(kind));
-    const late = boss.request({ commands: [{ despawn: { character } }], tick: boss.newestTick + 9000 });
+    const late = boss.request({
+      commands: [{ despawn: { character } }],
+      tick: boss.newestTick + 9000,
+    });
     boss.send({ spawn: { character, rig: 'player' } });
     await assert.rejects(site.settle(late), { code: 'unavailable' });
     assert.deepEqual([heard, boss.characters], [['entered', 'left', 'closed'], []]);

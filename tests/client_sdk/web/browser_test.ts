@@ -20,16 +20,31 @@ const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javas
 function buildProject(project: string): string {
   cpSync('examples/web', project, { recursive: true });
   writeFileSync(join(project, 'package.json'), '{"type": "module"}');
-  const run = (file: string, ...args: string[]) => execFileSync(file, args, { cwd: project, stdio: 'inherit' });
+  const run = (file: string, ...args: string[]) =>
+    execFileSync(file, args, { cwd: project, stdio: 'inherit' });
   const quietly = ['--prefer-offline', '--ignore-scripts', '--no-audit', '--no-fund', '--silent'];
-  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: { three: string } };
-  run('npm', 'install', ...quietly, TARBALL, `three@${dependencies.three}`, `@types/three@${dependencies.three}`);
+  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8')) as {
+    dependencies: { three: string };
+  };
+  run(
+    'npm',
+    'install',
+    ...quietly,
+    TARBALL,
+    `three@${dependencies.three}`,
+    `@types/three@${dependencies.three}`,
+  );
   const strictly = ['--strict', '--module', 'nodenext', '--target', 'es2022', '--noEmit'];
   run(resolve('node_modules/.bin/tsc'), ...strictly, 'main.ts');
 
   const served = join(project, 'public');
   mkdirSync(served);
-  buildSync({ entryPoints: [join(project, 'main.ts')], bundle: true, format: 'esm', outdir: served });
+  buildSync({
+    entryPoints: [join(project, 'main.ts')],
+    bundle: true,
+    format: 'esm',
+    outdir: served,
+  });
   cpSync(join(project, 'index.html'), join(served, 'index.html'));
   cpSync(join(project, 'node_modules/posewire/dist/posewire.wasm'), join(served, 'posewire.wasm'));
   return served;
@@ -39,7 +54,9 @@ async function serve(site: Site, folder: string): Promise<number> {
   const server = createServer(({ url = '' }, response) => {
     const file = join(folder, url === '/' ? 'index.html' : url);
     if (url === '/join') {
-      void site.token('guest').then((token) => response.end(JSON.stringify({ url: site.url, token })));
+      void site
+        .token('guest')
+        .then((token) => response.end(JSON.stringify({ url: site.url, token })));
     } else if (existsSync(file)) {
       response.setHeader('content-type', TYPES[extname(file)] ?? 'application/octet-stream');
       response.end(readFileSync(file));
@@ -56,11 +73,15 @@ async function serve(site: Site, folder: string): Promise<number> {
 async function silhouette(page: Page, path?: string): Promise<boolean[]> {
   const png = (await page.screenshot({ path })).toString('base64');
   const marks = await page.evaluate(async (data) => {
-    const picture = await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob());
+    const picture = await createImageBitmap(
+      await (await fetch(`data:image/png;base64,${data}`)).blob(),
+    );
     const pen = new OffscreenCanvas(picture.width, picture.height).getContext('2d');
     pen?.drawImage(picture, 0, 0);
     const pixels = pen?.getImageData(0, 0, picture.width, picture.height).data ?? new Uint8Array();
-    return Array.from(new Uint32Array(pixels.buffer), (pixel) => (pixel & 0xf0f0f0 ? '#' : ' ')).join('');
+    return Array.from(new Uint32Array(pixels.buffer), (pixel) =>
+      pixel & 0xf0f0f0 ? '#' : ' ',
+    ).join('');
   }, png);
   return Array.from(marks, (mark) => mark === '#');
 }
@@ -87,7 +108,9 @@ test('the example shows a skinned character that moves, to pages of the allowed 
     const faults: string[] = [];
     page.on('pageerror', ({ message }) => faults.push(message));
     await page.goto(`http://localhost:${port}/`);
-    await site.until('the other origin is refused', () => site.log.includes('not in websocket.origins'));
+    await site.until('the other origin is refused', () =>
+      site.log.includes('not in websocket.origins'),
+    );
     assert.equal(await site.metric('connections_total'), 0);
 
     await page.goto(`http://127.0.0.1:${port}/`);
@@ -98,7 +121,9 @@ test('the example shows a skinned character that moves, to pages of the allowed 
     await site.until('it is drawn', async () => count((shown = await silhouette(page))) > 5000);
 
     // The root stays still, so only the skin can change the outline.
-    await site.command({ play: { character: 'c', clip: rogue ? 'hero/Running_A' : 'hero/Bend', looped: true } });
+    await site.command({
+      play: { character: 'c', clip: rogue ? 'hero/Running_A' : 'hero/Bend', looped: true },
+    });
     for (const look of [1, 2, 3]) {
       const before = shown;
       await site.until('it has moved', async () => {

@@ -14,7 +14,15 @@ test('each kind of field reaches the room as it does over HTTP', () =>
     const rest = [
       { play: { ...play, looped: false, priority: 'action2', mask: ['Spine', 'LeftFoot'] } },
       { set: { character, parameters: { speed: 1.5, yaw: -20 } } },
-      { shapes: { character, shapes: [{ joint: 'Head', size }, { joint: 'Hips', radius: 0.5 }] } },
+      {
+        shapes: {
+          character,
+          shapes: [
+            { joint: 'Head', size },
+            { joint: 'Hips', radius: 0.5 },
+          ],
+        },
+      },
       { pose: { character, joints: [{ joint: 'Head', rotation: [0, 1, 0, 0] }] } },
     ] satisfies Command[];
     const state = async () => {
@@ -24,13 +32,19 @@ test('each kind of field reaches the room as it does over HTTP', () =>
     };
 
     const spawn = { ...common, allowedClips: ['player/Wave'], whenOwnerLeaves: 'stop' } as const;
-    const commands = [{ spawn: { ...spawn, rotation: { x: 0, y: 1, z: 0, w: 0 }, ownerCommands: false } }, ...rest];
+    const commands = [
+      { spawn: { ...spawn, rotation: { x: 0, y: 1, z: 0, w: 0 }, ownerCommands: false } },
+      ...rest,
+    ];
     const replies = await site.settle(boss.request({ commands }));
     assert.equal(new Set(replies.map(({ tick }) => tick)).size, 1);
     const fromTypeScript = await state();
 
     const lists = { allowed_clips: ['player/Wave'], when_owner_leaves: 'stop' };
-    await site.command({ spawn: { ...common, ...lists, rotation: [0, 1, 0, 0], owner_commands: false } }, ...rest);
+    await site.command(
+      { spawn: { ...common, ...lists, rotation: [0, 1, 0, 0], owner_commands: false } },
+      ...rest,
+    );
     assert.ok(fromTypeScript.length >= commands.length);
     assert.deepEqual(fromTypeScript, await state());
   }));
@@ -55,17 +69,27 @@ test('a character gives its rig, pose, tracks and state, until it leaves', () =>
     assertNear([character.root.position.x], [100_000.125], 1e-3);
 
     const snapshot = await site.settle(boss.askSnapshot('c'));
-    assert.deepEqual(character.joints.map(({ name, parent }) => [name, parent]), snapshot.joints.map(({ name, parent }) => [name, parent]));
-    assert.deepEqual(character.tracks().map(({ clip }) => clip), snapshot.tracks.map(({ clip }) => clip));
+    assert.deepEqual(
+      character.joints.map(({ name, parent }) => [name, parent]),
+      snapshot.joints.map(({ name, parent }) => [name, parent]),
+    );
+    assert.deepEqual(
+      character.tracks().map(({ clip }) => clip),
+      snapshot.tracks.map(({ clip }) => clip),
+    );
     const foot = character.findJoint('LeftFoot');
-    const numbers = (pose: Float32Array | Float64Array) => pose.slice(JOINT_STRIDE * foot, JOINT_STRIDE * (foot + 1));
+    const numbers = (pose: Float32Array | Float64Array) =>
+      pose.slice(JOINT_STRIDE * foot, JOINT_STRIDE * (foot + 1));
     const flat = (parts: Snapshot['joints'][0]['local' | 'world']) =>
       Object.values(parts).flatMap((part: object) => Object.values(part) as number[]);
     assertNear(numbers(character.localPose()), flat(snapshot.joints[foot].local), 2e-3);
     assertNear(numbers(character.worldPose()), flat(snapshot.joints[foot].world), 2e-3);
     assert.ok(character.joints[foot].box);
 
-    await site.command({ despawn: { character: 'c' } }, { spawn: { character: 'c', rig: 'player' } });
+    await site.command(
+      { despawn: { character: 'c' } },
+      { spawn: { character: 'c', rig: 'player' } },
+    );
     await site.until('another has its name', () => boss.find('c') && boss.find('c') !== character);
     assert.throws(() => character.localPose(), { name: 'PosewireError', code: 'stale_handle' });
     assert.equal(character.name, 'c');
@@ -78,22 +102,35 @@ test('what an owner does shows in the same frame', () =>
     const owner = await site.join('olga', 'owner');
     const viewer = await site.join('v');
     const [own, seen] = [await site.sight(owner, 'c'), await site.sight(viewer, 'c')];
-    await site.settle(owner.request({ play: { character: 'c', clip: 'player/Walk', track: 'sent' } }));
+    await site.settle(
+      owner.request({ play: { character: 'c', clip: 'player/Walk', track: 'sent' } }),
+    );
     assert.equal(owner.send({ play: { character: 'c', clip: 'player/Walk', track: 'sent' } }), 0);
     await site.watch(owner, 0.5);
 
     owner.playLocal({ character: 'c', clip: 'player/Walk', track: 'local' });
     owner.predict({ character: 'c', clip: 'player/Walk', track: 'guessed', key: 'k' });
     owner.setLocalRoot('c', { position: [7, 8, 9], rotation: [0, 0, 0, 1] });
-    assert.deepEqual(own.tracks().map(({ track }) => track).sort(), ['guessed', 'local', 'sent']);
+    assert.deepEqual(
+      own
+        .tracks()
+        .map(({ track }) => track)
+        .sort(),
+      ['guessed', 'local', 'sent'],
+    );
     assert.deepEqual(own.root.position, { x: 7, y: 8, z: 9 });
     owner.setLocalRoot('c');
 
     site.onFrame = () => owner.streamPose('c', [{ joint: 'Head', rotation: [0, 1, 0, 0] }]);
     const turn = JOINT_STRIDE * seen.findJoint('Head') + 4;
     await site.until('the head has turned', () => Math.abs(seen.localPose()[turn]) > 0.99);
-    assert.deepEqual(seen.tracks().map(({ track }) => track), ['sent']);
-    await assert.rejects(site.settle(owner.request({ despawn: { character: 'c' } })), { code: 'forbidden' });
+    assert.deepEqual(
+      seen.tracks().map(({ track }) => track),
+      ['sent'],
+    );
+    await assert.rejects(site.settle(owner.request({ despawn: { character: 'c' } })), {
+      code: 'forbidden',
+    });
   }));
 
 test('a controller builds a clip, follows the feed, and casts a ray', () =>
@@ -104,7 +141,14 @@ test('a controller builds a clip, follows the feed, and casts a ray', () =>
     boss.on('feed', ({ kind, name, value }) => feed.push(`${kind} ${name} ${value}`.trim()));
     boss.followFeed();
     const data = await buildClip({
-      joints: { Hips: { translation: [{ time: 0, value: [0, 5, 0], step: true }, { time: 1000, value: [0, 0, 0] }] } },
+      joints: {
+        Hips: {
+          translation: [
+            { time: 0, value: [0, 5, 0], step: true },
+            { time: 1000, value: [0, 0, 0] },
+          ],
+        },
+      },
       markers: [{ name: 'up', time: 0.1, value: 'high' }],
       priority: 'idle',
     });
@@ -117,7 +161,10 @@ test('a controller builds a clip, follows the feed, and casts a ray', () =>
     await site.until('the marker has come', () => feed.includes('marker up high'));
     assert.equal(feed[0], 'viewer_joined boss controller');
     const clips = await site.settle(boss.askClips('player'));
-    assert.deepEqual(clips.filter(({ name }) => name.startsWith('lift')).map(({ duration }) => duration), [1000]);
+    assert.deepEqual(
+      clips.filter(({ name }) => name.startsWith('lift')).map(({ duration }) => duration),
+      [1000],
+    );
     await assert.rejects(site.settle(boss.askClips('absent')), { code: 'not_found' });
 
     const cast = (y: number): Promise<Reply> =>

@@ -13,7 +13,8 @@ async function startRelay(site: Site): Promise<{ url: string; sockets: Socket[] 
   const sockets: Socket[] = [];
   const relay = createServer((near) => {
     const far = connect(Number(new URL(site.url).port), '127.0.0.1');
-    for (const socket of [near, far]) sockets.push(socket.setNoDelay().on('error', () => undefined));
+    for (const socket of [near, far])
+      sockets.push(socket.setNoDelay().on('error', () => undefined));
     near.pipe(far).pipe(near);
   });
   await once(relay.listen(0, '127.0.0.1'), 'listening');
@@ -33,7 +34,9 @@ test('a connection outlives a socket that breaks, and one that falls silent', ()
     const character = await site.sight(boss, 'c');
     for (const fault of ['destroy', 'unpipe'] as const) {
       for (const socket of sockets) socket[fault]();
-      await site.settle(boss.request({ play: { character: 'c', clip: 'player/Walk', track: fault } }));
+      await site.settle(
+        boss.request({ play: { character: 'c', clip: 'player/Walk', track: fault } }),
+      );
     }
     await site.until('both are playing', () => character.tracks().length === 2);
     assert.equal(await site.metric('connections_total'), 1);
@@ -61,7 +64,9 @@ test('TLS carries a connection, and SIGHUP takes up a new certificate', () =>
     const issue = () => {
       const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
       const kind = ['-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes'];
-      execFileSync('openssl', ['req', ...kind, ...subject, '-out', certificate, '-keyout', key], { stdio: 'pipe' });
+      execFileSync('openssl', ['req', ...kind, ...subject, '-out', certificate, '-keyout', key], {
+        stdio: 'pipe',
+      });
       return readFileSync(certificate);
     };
     const open = async (ca: Buffer) => {
@@ -76,11 +81,17 @@ test('TLS carries a connection, and SIGHUP takes up a new certificate', () =>
     const old = issue();
     await site.start('--websocket-certificate-file', certificate, '--websocket-key-file', key);
     const socket = await open(old);
-    const boss = await site.connect({ token: await site.token('boss', 'controller'), transport: socket });
+    const boss = await site.connect({
+      token: await site.token('boss', 'controller'),
+      transport: socket,
+    });
     socket.on('message', (datagram: Buffer) => boss.receive(datagram));
     await site.settle(boss.request({ spawn: { character: 'c', rig: 'player' } }));
 
-    const untrusting = await site.connect({ url: site.url, token: await site.token('v', 'viewer', 2) });
+    const untrusting = await site.connect({
+      url: site.url,
+      token: await site.token('v', 'viewer', 2),
+    });
     await site.until('it gives up', () => untrusting.state === 'closed');
     assert.match(untrusting.closeReason?.message ?? '', /wss:.* did not open: self.signed/);
 

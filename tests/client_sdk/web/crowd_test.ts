@@ -23,13 +23,18 @@ function sticks(character: string, index: number, tick: number): Command[] {
     pitch: 25 * Math.sin(2.1 * t + index),
     stamina: 1,
   };
-  const position = [6 * (index % 8) - 2 * Math.cos(facing), 0, 6 * (index >> 3) + 2 * Math.sin(facing)] as const;
+  const position = [
+    6 * (index % 8) - 2 * Math.cos(facing),
+    0,
+    6 * (index >> 3) + 2 * Math.sin(facing),
+  ] as const;
   const commands: Command[] = [
     { move: { character, position, rotation: [0, Math.sin(facing / 2), 0, Math.cos(facing / 2)] } },
     { set: { character, parameters } },
   ];
   const beat = (tick + 11 * index) % 90;
-  if (beat % 30 === 0) commands.push({ play: { character, clip: 'player/Wave', looped: false, restart: true } });
+  if (beat % 30 === 0)
+    commands.push({ play: { character, clip: 'player/Wave', looped: false, restart: true } });
   if (beat === 45) commands.push({ trigger: { character, name: 'jump' } });
   return commands;
 }
@@ -50,7 +55,8 @@ async function readFeed(site: Site, told: Told[]): Promise<void> {
     for await (const bytes of body) {
       const lines = (text + Buffer.from(bytes).toString()).split('\n');
       text = lines.pop() ?? '';
-      for (const line of lines) if (line.startsWith('data: ')) told.push(JSON.parse(line.slice(6)) as Told);
+      for (const line of lines)
+        if (line.startsWith('data: ')) told.push(JSON.parse(line.slice(6)) as Told);
     }
   };
   read().catch(() => undefined); // It ends with the daemon.
@@ -72,7 +78,9 @@ async function errorsOf(site: Site, viewer: Client, name: string): Promise<numbe
     `characters/${name}?time=${character.time}`,
   );
   return character.joints.map((joint, index) =>
-    Math.hypot(...[0, 1, 2].map((axis) => pose[JOINT_STRIDE * index + axis] - joints[joint.name][axis])),
+    Math.hypot(
+      ...[0, 1, 2].map((axis) => pose[JOINT_STRIDE * index + axis] - joints[joint.name][axis]),
+    ),
   );
 }
 
@@ -81,7 +89,8 @@ test('viewers in both modes get every event of an analog crowd once, and its pos
     await site.start('--config', site.write('long.toml', 'room_defaults.history = 30'));
     const names = Array.from({ length: PLAYERS }, (_, index) => `p${index}`);
     const boss = await site.join('boss', 'controller');
-    boss.on('reply', ({ refusal }) => assert.ifError(refusal));
+    const refusals: string[] = [];
+    boss.on('reply', ({ refusal }) => refusal && refusals.push(refusal.message));
     boss.send({ commands: names.map((character) => ({ spawn: { character, rig: 'player' } })) });
 
     const told: Told[] = [];
@@ -101,24 +110,35 @@ test('viewers in both modes get every event of an analog crowd once, and its pos
     boss.send({ commands: names.flatMap(opening), tick: first });
     site.onFrame = () => {
       for (; next <= boss.newestTick + 6; ++next) {
-        boss.send({ commands: names.flatMap((name, index) => sticks(name, index, next - first)), tick: next });
+        boss.send({
+          commands: names.flatMap((name, index) => sticks(name, index, next - first)),
+          tick: next,
+        });
       }
     };
     for (let look = 0; viewers.some(({ client }) => 30 * client.time < last + 15); ++look) {
       await site.watch(boss, 0.2);
       const { client, errors } = viewers[look % 2];
-      if (30 * client.time > first + 15) errors.push(...(await errorsOf(site, client, names[look % PLAYERS])));
+      if (30 * client.time > first + 15)
+        errors.push(...(await errorsOf(site, client, names[look % PLAYERS])));
     }
 
+    assert.deepEqual(refusals, []);
     const wanted = names.map((name) => storyOf(told, name, last));
     const kinds = new Set(wanted.flat().map((line) => line.split(' ')[1]));
-    for (const kind of ['played', 'stopped', 'ended', 'looped', 'marker', 'state']) assert.ok(kinds.has(kind), kind);
+    for (const kind of ['played', 'stopped', 'ended', 'looped', 'marker', 'state'])
+      assert.ok(kinds.has(kind), kind);
     for (const { client, heard, errors } of viewers) {
       const events = heard.map((event) => ({ ...event, event: event.kind }));
-      assert.deepEqual(names.map((name) => storyOf(events, name, last)), wanted);
+      assert.deepEqual(
+        names.map((name) => storyOf(events, name, last)),
+        wanted,
+      );
       errors.sort((a, b) => a - b);
       const usual = errors[Math.floor(0.9 * errors.length)];
-      console.log(`${wanted.flat().length} events; nine joints in ten were within ${usual.toFixed(4)} m`);
+      console.log(
+        `${wanted.flat().length} events; nine joints in ten were within ${usual.toFixed(4)} m`,
+      );
       assertNear([usual], [0], 0.01);
       assert.equal(client.stats().packetsRejected, 0);
     }

@@ -32,13 +32,17 @@ interface Recording {
 async function startCrowd(site: Site, rig: string): Promise<void> {
   const boss = await site.join('boss', 'controller');
   const clips = await site.settle(boss.askClips(rig));
-  const loops = clips.filter(({ name, looped }) => name.startsWith(`${rig}/`) && (looped || name.endsWith('_Loop')));
+  const loops = clips.filter(
+    ({ name, looped }) => name.startsWith(`${rig}/`) && (looped || name.endsWith('_Loop')),
+  );
   const names = Array.from({ length: HUMANOIDS }, (_, index) => String(index));
   const commands = names.flatMap((character, index): Command[] => [
     { spawn: { character, rig } },
     ...[0.2, 0.3, 0.5].map((weight, layer) => {
       const clip = loops[(7 * index + 5 * layer) % loops.length].name;
-      return { play: { character, clip, track: String(layer), weight, time: index / 200, looped: true } };
+      return {
+        play: { character, clip, track: String(layer), weight, time: index / 200, looped: true },
+      };
     }),
   ]);
   await site.settle(boss.request({ commands }));
@@ -48,7 +52,13 @@ async function startCrowd(site: Site, rig: string): Promise<void> {
   const move = (character: string, index: number): Command => {
     const angle = index + (1.4 * tick) / 30 / 5;
     const [x, z] = [10 * (index % 10) - 5 * Math.cos(angle), index + 5 * Math.sin(angle)];
-    return { move: { character, position: [x, 0, z], rotation: [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)] } };
+    return {
+      move: {
+        character,
+        position: [x, 0, z],
+        rotation: [0, Math.sin(angle / 2), 0, Math.cos(angle / 2)],
+      },
+    };
   };
   site.onFrame = () => {
     for (; tick <= boss.newestTick + 6; ++tick) boss.send({ commands: names.map(move), tick });
@@ -80,7 +90,12 @@ async function record(site: Site, mode: Mode): Promise<Recording> {
 
 /** As native_frames.cpp does it. Gives the microseconds of a frame, and a sum of what was read. */
 async function replay({ token, mode, frames }: Recording): Promise<number[]> {
-  const client = await Client.connect({ token, mode, budget: BUDGET, transport: { send: () => undefined } });
+  const client = await Client.connect({
+    token,
+    mode,
+    budget: BUDGET,
+    transport: { send: () => undefined },
+  });
   let start = process.cpuUsage();
   let sum = 0;
   frames.forEach(({ now, arrived }, index) => {
@@ -107,23 +122,31 @@ function replayNatively({ token, mode, frames }: Recording): number[] {
 
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1];
 
-const file = corpusFile('gltf/AnimationLibrary_Godot_Standard.gltf') ?? 'examples/assets/hero.mc3.xml';
+const file =
+  corpusFile('gltf/AnimationLibrary_Godot_Standard.gltf') ?? 'examples/assets/hero.mc3.xml';
 const recordings = await Site.run(async (site) => {
   await site.start('--assets', file);
   await startCrowd(site, basename(file).split('.')[0]);
   return [await record(site, 'joints'), await record(site, 'hybrid')];
 });
 
-console.log(`${HUMANOIDS} characters of ${recordings[0].joints} joints; the median of ${ROUNDS} rounds`);
+console.log(
+  `${HUMANOIDS} characters of ${recordings[0].joints} joints; the median of ${ROUNDS} rounds`,
+);
 for (const recording of recordings) {
   const times: Record<'web' | 'native', number[]> = { web: [], native: [] };
   for (let round = 0; round < ROUNDS; ++round) {
-    const [[web, webSum], [native, nativeSum]] = [await replay(recording), replayNatively(recording)];
+    const [[web, webSum], [native, nativeSum]] = [
+      await replay(recording),
+      replayNatively(recording),
+    ];
     assertNear([webSum], [nativeSum], 0.1); // Both drew the same.
     times.web.push(web);
     times.native.push(native);
   }
   const [web, native] = [median(times.web), median(times.native)];
   const ratio = (web / native).toFixed(2);
-  console.log(`${recording.mode}: ${web.toFixed(0)} µs a frame, against ${native.toFixed(0)} native: ${ratio} times`);
+  console.log(
+    `${recording.mode}: ${web.toFixed(0)} µs a frame, against ${native.toFixed(0)} native: ${ratio} times`,
+  );
 }

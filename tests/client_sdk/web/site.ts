@@ -14,6 +14,7 @@ const PATIENCE_MS = 90_000;
 const FRAME_MS = 16;
 const SECRET = 'a-secret-for-these-tests';
 
+type Maybe<T> = T | false | undefined;
 type Role = 'viewer' | 'owner' | 'controller';
 type Extras = Pick<ClientOptions, 'mode' | 'tolerance' | 'budget' | 'freshToken'>;
 
@@ -123,7 +124,8 @@ export class Site {
   }
 
   async token(name: string, role: Role = 'viewer', timeout = 60): Promise<string> {
-    return (await this.json<{ token: string }>('tokens', { name, role, timeout, lifetime: 120 })).token;
+    return (await this.json<{ token: string }>('tokens', { name, role, timeout, lifetime: 120 }))
+      .token;
   }
 
   async connect(options: ClientOptions): Promise<Client> {
@@ -141,7 +143,7 @@ export class Site {
   }
 
   /** Runs frames until `holds` gives something. */
-  async until<T>(what: string, holds: () => T | Promise<T>): Promise<NonNullable<T>> {
+  async until<T>(what: string, holds: () => Maybe<T> | Promise<Maybe<T>>): Promise<T> {
     const deadline = Date.now() + PATIENCE_MS;
     for (;;) {
       this.onFrame?.();

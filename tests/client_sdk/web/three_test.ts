@@ -49,9 +49,11 @@ async function compare(site: Site, glb: Uint8Array, clip: string, time: number, 
 
   const twin = new THREE.Group().add(clone(gltf.scene));
   const mixer = new THREE.AnimationMixer(twin);
-  mixer.clipAction(gltf.animations.filter(({ name }) => name === clip)[0]).play();
+  mixer.clipAction(gltf.animations.find(({ name }) => name === clip) ?? assert.fail(clip)).play();
   mixer.update(time);
-  twin.applyMatrix4(new THREE.Matrix4().compose(position, rotation, new THREE.Vector3().setScalar(scale)));
+  twin.applyMatrix4(
+    new THREE.Matrix4().compose(position, rotation, new THREE.Vector3().setScalar(scale)),
+  );
   assertNear(verticesOf(avatar), verticesOf(twin), 0.003);
 }
 
@@ -103,7 +105,10 @@ test('a crowd follows who is in sight, and each has its own visibility and colou
     models.player = models.worm;
     assert.throws(() => crowd.update(), /none of the joints of rig 'player'/);
     crowd.update();
-    assert.deepEqual(crowd.children.map(({ name }) => name), ['b']);
+    assert.deepEqual(
+      crowd.children.map(({ name }) => name),
+      ['b'],
+    );
     client.close();
     crowd.update();
     assert.equal(crowd.children.length, 0);

@@ -16,13 +16,23 @@ export function wormGlb(): Uint8Array<ArrayBuffer> {
     const bytes = Buffer.from(Numbers.from(rows.flat()).buffer);
     const column = (index: number) => rows.map((row) => Math.fround(row[index]));
     const [min, max] = [Math.min, Math.max].map((of) => rows[0].map((_, at) => of(...column(at))));
-    bufferViews.push({ buffer: 0, byteOffset: Buffer.concat(chunks).length, byteLength: bytes.length });
+    bufferViews.push({
+      buffer: 0,
+      byteOffset: Buffer.concat(chunks).length,
+      byteLength: bytes.length,
+    });
     chunks.push(bytes);
     const view = bufferViews.length - 1;
-    return accessors.push({ bufferView: view, componentType, type, count: rows.length, min, max }) - 1;
+    return (
+      accessors.push({ bufferView: view, componentType, type, count: rows.length, min, max }) - 1
+    );
   };
   const scalars = (values: number[], componentType?: number) =>
-    add('SCALAR', values.map((value) => [value]), componentType);
+    add(
+      'SCALAR',
+      values.map((value) => [value]),
+      componentType,
+    );
 
   const points = Array.from({ length: 4 * RINGS }, (_, index) => {
     const angle = (Math.PI / 2) * index;
@@ -32,28 +42,69 @@ export function wormGlb(): Uint8Array<ArrayBuffer> {
     const next = low % 4 === 3 ? low - 3 : low + 1;
     return [low, next, next + 4, low, next + 4, low + 4];
   });
-  const surface = { attributes: { POSITION: add('VEC3', points) }, indices: scalars(triangles, 5123) };
+  const surface = {
+    attributes: { POSITION: add('VEC3', points) },
+    indices: scalars(triangles, 5123),
+  };
   const skinned = {
     ...surface,
     attributes: {
       ...surface.attributes,
-      JOINTS_0: add('VEC4', points.map(() => [0, 1, 0, 0]), 5123),
-      WEIGHTS_0: add('VEC4', points.map(([, y]) => [1 - y / 2, y / 2, 0, 0])),
+      JOINTS_0: add(
+        'VEC4',
+        points.map(() => [0, 1, 0, 0]),
+        5123,
+      ),
+      WEIGHTS_0: add(
+        'VEC4',
+        points.map(([, y]) => [1 - y / 2, y / 2, 0, 0]),
+      ),
     },
     targets: [
-      { POSITION: add('VEC3', points.map(([x, , z]) => [x, 0, z])) },
-      { POSITION: add('VEC3', points.map(([, y]) => [0, 0, y / 4])) },
+      {
+        POSITION: add(
+          'VEC3',
+          points.map(([x, , z]) => [x, 0, z]),
+        ),
+      },
+      {
+        POSITION: add(
+          'VEC3',
+          points.map(([, y]) => [0, 0, y / 4]),
+        ),
+      },
     ],
   };
   const inverseBind = (y: number) => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -y, 0, 1];
-  const pointer = (to: string) => ({ path: 'pointer', extensions: { KHR_animation_pointer: { pointer: to } } });
+  const pointer = (to: string) => ({
+    path: 'pointer',
+    extensions: { KHR_animation_pointer: { pointer: to } },
+  });
   const input = scalars([0, 2]);
   const channels: [object, number][] = [
-    [{ node: 2, path: 'rotation' }, add('VEC4', [[0, 0, 0, 1], [0, 0, QUARTER, QUARTER]])],
-    [{ node: 0, path: 'translation' }, add('VEC3', [[0, 0, 0], [0.5, 0, 0]])],
+    [
+      { node: 2, path: 'rotation' },
+      add('VEC4', [
+        [0, 0, 0, 1],
+        [0, 0, QUARTER, QUARTER],
+      ]),
+    ],
+    [
+      { node: 0, path: 'translation' },
+      add('VEC3', [
+        [0, 0, 0],
+        [0.5, 0, 0],
+      ]),
+    ],
     [{ node: 3, path: 'weights' }, scalars([0, 0, 1, 0.5])],
     [pointer('/nodes/4/extensions/KHR_node_visibility/visible'), scalars([1, 0])],
-    [pointer('/materials/0/pbrMetallicRoughness/baseColorFactor'), add('VEC4', [[1, 0, 0, 1], [0, 1, 0, 1]])],
+    [
+      pointer('/materials/0/pbrMetallicRoughness/baseColorFactor'),
+      add('VEC4', [
+        [1, 0, 0, 1],
+        [0, 1, 0, 1],
+      ]),
+    ],
   ];
 
   const json = {
@@ -68,10 +119,15 @@ export function wormGlb(): Uint8Array<ArrayBuffer> {
     ],
     skins: [{ joints: [1, 2], inverseBindMatrices: add('MAT4', [inverseBind(0), inverseBind(1)]) }],
     meshes: [
-      { primitives: [0, 1].map((material) => ({ ...skinned, material })), extras: { targetNames: ['Swell', ''] } },
+      {
+        primitives: [0, 1].map((material) => ({ ...skinned, material })),
+        extras: { targetNames: ['Swell', ''] },
+      },
       { primitives: [{ ...surface, material: 1 }] },
     ],
-    materials: [0, 1].map(() => ({ pbrMetallicRoughness: { baseColorFactor: [1, 0, 0, 1], metallicFactor: 0 } })),
+    materials: [0, 1].map(() => ({
+      pbrMetallicRoughness: { baseColorFactor: [1, 0, 0, 1], metallicFactor: 0 },
+    })),
     animations: [
       {
         name: 'Bend',
@@ -93,5 +149,7 @@ function glb(json: string, binary: Buffer): Uint8Array<ArrayBuffer> {
     ...[word(text.length), Buffer.from('JSON'), text],
     ...[word(binary.length), Buffer.from('BIN\0'), binary],
   ]);
-  return new Uint8Array(Buffer.concat([Buffer.from('glTF'), word(2), word(12 + body.length), body]));
+  return new Uint8Array(
+    Buffer.concat([Buffer.from('glTF'), word(2), word(12 + body.length), body]),
+  );
 }

@@ -10,8 +10,7 @@ import { Avatar } from './avatar.js';
  * none is not drawn, and is asked about again in each frame, so models may load in their own time.
  */
 export type Models =
-  | Readonly<Record<string, GLTF | undefined>>
-  | ((character: Character) => GLTF | undefined);
+  Readonly<Record<string, GLTF | undefined>> | ((character: Character) => GLTF | undefined);
 
 /** Draws every character in a client's sight. Its children come and go with them. */
 export class Crowd extends Group {

@@ -17,8 +17,9 @@ export interface GltfJson {
 /** The index in `NAME#INDEX`, which names one of several items with a name, or one with none. */
 function numberedIn(items: readonly Named[], name: string, blank = ''): number | undefined {
   const [, stem, digits] = /^(.*)#(\d+)$/s.exec(name) ?? [];
-  const item = items.at(Number(digits));
-  return digits && item && (item.name ? item.name : blank) === stem ? Number(digits) : undefined;
+  const item = digits ? items.at(Number(digits)) : undefined;
+  if (!item) return undefined;
+  return item.name === stem || (!item.name && stem === blank) ? Number(digits) : undefined;
 }
 
 /** The node of each joint, where the file has one. */
@@ -32,7 +33,8 @@ export function nodesOf(json: GltfJson, joints: readonly Joint[]): (number | und
     ...(json.skins ?? []).flatMap((skin) => skin.joints),
     ...(json.animations ?? []).flatMap(({ channels }) => channels.map(({ target }) => target.node)),
   ]);
-  const isInRig = (node: number): boolean => moving.has(node) || !!nodes[node].children?.some(isInRig);
+  const isInRig = (node: number): boolean =>
+    moving.has(node) || !!nodes[node].children?.some(isInRig);
 
   return joints.map(({ name }) => {
     const named = byName.get(name) ?? [];

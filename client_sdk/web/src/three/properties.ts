@@ -7,7 +7,12 @@ import { materialOf, morphOf } from './names.js';
 export type Setter = (value: number) => void;
 
 /** An unlit material lacks some of these. */
-type Surface = Partial<MeshStandardMaterial>;
+type Surface = Partial<
+  Pick<
+    MeshStandardMaterial,
+    'color' | 'opacity' | 'emissive' | 'emissiveIntensity' | 'roughness' | 'metalness'
+  >
+>;
 
 const WEIGHTS = 'weights.';
 
@@ -52,5 +57,8 @@ export function settersOf(model: ModelCopy, { target, name }: Property, node = -
   if (!object) return [];
   if (name === 'visible') return [(value) => (object.visible = value >= 0.5)];
   if (!name.startsWith(WEIGHTS)) return [];
-  return morphSetters(model.meshesOf(object), morphOf(model.json, node, name.slice(WEIGHTS.length)));
+  return morphSetters(
+    model.meshesOf(object),
+    morphOf(model.json, node, name.slice(WEIGHTS.length)),
+  );
 }
