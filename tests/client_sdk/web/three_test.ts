@@ -5,7 +5,6 @@ import { test } from 'node:test';
 import { Avatar, Crowd } from 'posewire/three';
 import * as THREE from 'three';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { assertNear, corpusFile, Site } from './site.js';
 import { wormGlb } from './worm.js';
 
@@ -47,7 +46,7 @@ async function compare(site: Site, glb: Uint8Array, clip: string, time: number, 
   await site.watch(client, 0.5);
   avatar.update();
 
-  const twin = new THREE.Group().add(clone(gltf.scene));
+  const twin = new THREE.Group().add(gltf.scene);
   const mixer = new THREE.AnimationMixer(twin);
   mixer.clipAction(gltf.animations.find(({ name }) => name === clip) ?? assert.fail(clip)).play();
   mixer.update(time);
