@@ -92,6 +92,11 @@ function(posewire_add_protobuf)
     UNITY_BUILD_CODE_AFTER_INCLUDE
     "#ifdef PROTOBUF_NAMESPACE\n#include <google/protobuf/port_undef.inc>\n#endif")
   target_link_libraries(posewire_protobuf PRIVATE Threads::Threads)
+  if(WIN32)
+    # The first two include windows.h, whose macros break the last.
+    list(FILTER sources INCLUDE REGEX "/(io_win32|common|time)\\.cc$")
+    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
 
   # Generated code works only with the runtime of its own release.
   find_program(POSEWIRE_PROTOC protoc NO_CMAKE_FIND_ROOT_PATH DOC "The host's protobuf compiler")

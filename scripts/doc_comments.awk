@@ -6,7 +6,7 @@ function escaped(text) {
 }
 
 # A file opens with a comment on the whole of it, whose layout is kept.
-FNR == 1 { opening = /^\/\//; printf "/** @file %s", opening ? "@verbatim\n" : "*/ " }
+FNR == 1 { opening = /^\/\//; printf "/** @file%s", opening ? "\n@verbatim\n" : " */ " }
 opening && /^\/\// { print substr($0, 4); next }
 opening { printf "@endverbatim */ "; opening = 0 }
 

@@ -1,10 +1,11 @@
 #include "common/files/files.h"
 
+#include <sodium/randombytes.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <random>
 #include <string>
 #include <system_error>
 
@@ -39,7 +40,7 @@ enum class Durability : std::uint8_t { kCached, kOnDisk };
 // The temporary's name is random, since several processes may share the folder.
 Status write_and_rename(const fs::path& file, ByteView bytes, Durability durability) {
   const fs::path temporary =
-      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", std::random_device()());
+      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", randombytes_random());
   File output = create_file(temporary, Readers::kAnyone);
   if (!output) return system_error("write");
   std::error_code ignored;

@@ -3,8 +3,10 @@
 import contextlib
 import json
 import math
+import secrets
 import shutil
 import statistics
+import urllib.error
 import urllib.request
 from collections import defaultdict
 from collections.abc import Iterator
@@ -49,14 +51,14 @@ def tick_of(time: float) -> int:
 @contextlib.contextmanager
 def daemon(folder: Path) -> Iterator[tuple[str, Room]]:
     NATIVE.run("posewire", "keygen", "-o", folder / "klucz żółwia")
-    secret = "a secret for one test on loopback"
-    (folder / "secret").write_text(secret.replace(" ", "-"))
+    secret = secrets.token_hex()
+    (folder / "secret").write_text(secret)
     (folder / "config.toml").write_text("[room_defaults]\nhistory = 10\n")
     flags = "--listen 127.0.0.1:0 --admin 127.0.0.1:0 --drain 0 --log-level error".split()
     files = ["--key-file", "klucz żółwia", "--admin-secret-file", "secret", "--config", "config.toml"]
     with NATIVE.start("posewired", *flags, *files, cwd=folder) as running:
         ready = json.loads(running.line())
-        yield ready["listen"], Room(ready["admin"], secret.replace(" ", "-"))
+        yield ready["listen"], Room(ready["admin"], secret)
 
 
 def read_truth(feed: Any) -> Events:
@@ -122,9 +124,11 @@ def check(target: Target, folder: Path) -> str:
         truth = threads.submit(read_truth, room.open("/events"))
 
         # What the bots make of their own run is not this test's business.
-        crowd = f"bots --analog --clients 2 --characters {PLAYERS} --seconds {SECONDS} --timeout 60"
+        crowd = f"bots --analog --clients 2 --characters {PLAYERS} --seconds {SECONDS} --timeout 25"
         where = ["--server", server, "--key-file", "klucz żółwia"]
-        stack.enter_context(NATIVE.start("posewire", *crowd.split(), *where, cwd=folder))
+        with NATIVE.start("posewire", *crowd.split(), *where, cwd=folder) as bots:
+            report, complaints = bots.outputs()
+        expect(report, f"the bots to run, but they said:\n{complaints}")
         reports = [
             compare(mode, truth.result(PATIENCE), *seen.result(PATIENCE))
             for mode, seen in followers.items()

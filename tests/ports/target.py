@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Optional, Union
 
 HOST = Path(__file__).parents[2] / "build/release/bin"
-PATIENCE = 180  # Seconds. Only a hang takes so long.
+PATIENCE = 120  # Seconds. Only a hang takes so long.
 
 Word = Union[str, Path]
 
