@@ -9,6 +9,7 @@ set(config_destination ${CMAKE_INSTALL_LIBDIR}/cmake/posewire)
 # The pkg-config names of what each static library must be linked with.
 set(client_needs fmt libhwy libsodium protobuf-lite)
 set(server_needs ${client_needs} icu-i18n icu-uc liblz4 libzstd pugixml)
+set(server_libraries meshoptimizer)  # Which has no such name.
 
 # Sets `out` to the target and all of the project's own libraries that it links, however indirectly.
 function(posewire_own_libraries out target)
@@ -39,7 +40,8 @@ function(posewire_install_library target component name description)
   get_target_property(library ${target} OUTPUT_NAME)
   list(JOIN ${component}_needs ", " requires)
   if(requires)
-    set(threads " -pthread")
+    list(TRANSFORM ${component}_libraries PREPEND " -l" OUTPUT_VARIABLE plain)
+    string(JOIN "" threads ${plain} " -pthread")
   endif()
   # Relative to the file itself, so that the installed tree may be moved.
   set(here ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
@@ -64,7 +66,7 @@ function(posewire_install_archive component description)
     LINKER_LANGUAGE CXX
     ARCHIVE_OUTPUT_DIRECTORY ${package_folder})
   target_compile_features(${archive} INTERFACE cxx_std_20)
-  target_link_libraries(${archive} INTERFACE
+  target_link_libraries(${archive} INTERFACE ${${component}_libraries}
     $<INSTALL_INTERFACE:$<LINK_ONLY:PkgConfig::posewire_${component}_needs>>
     $<INSTALL_INTERFACE:$<LINK_ONLY:Threads::Threads>>)
   posewire_install_library(${archive} ${component} posewire-${component} "${description}")
@@ -105,6 +107,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # This also has the package run ldconfig.
   # Only a program that links the C++ libraries needs these.
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libfmt-dev libhwy-dev libicu-dev liblz4-dev
-         libprotobuf-dev libpugixml-dev libsodium-dev libzstd-dev pkgconf)
+         libmeshoptimizer-dev libprotobuf-dev libpugixml-dev libsodium-dev libzstd-dev pkgconf)
   include(CPack)
 endif()

@@ -2,15 +2,16 @@
 FROM debian:12-slim AS build
 WORKDIR /src
 COPY . .
-RUN ./dev build && strip build/release/bin/posewired build/release/bin/posewire
+RUN ./dev build && strip build/release/bin/posewire*
 
 FROM debian:12-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
+      libassimp5 libmeshoptimizer2d \
       libboost-url1.81.0 libbrotli1 libfmt9 libhwy1 libicu72 liblz4-1 libprometheus-cpp-core1.0 \
       libprotobuf32 libpugixml1v5 libsodium23 libspdlog1.10 libtomlplusplus3 libzstd1 \
  && rm -rf /var/lib/apt/lists/*
-COPY --from=build /src/build/release/bin/posewired /src/build/release/bin/posewire /usr/local/bin/
+COPY --from=build /src/build/release/bin/posewire* /usr/local/bin/
 COPY examples/assets /usr/local/share/posewire/assets
 COPY deploy/container.toml /usr/local/share/posewire/
 

@@ -8,6 +8,7 @@ command -v npm >/dev/null || node_packages+=(npm)
 
 build_packages=(
   g++ cmake ninja-build ccache pkgconf python3
+  libassimp-dev libbullet-dev libmeshoptimizer-dev
   libasio-dev libboost1.81-dev libboost-url1.81-dev libbrotli-dev libcli11-dev libfmt-dev
   libglm-dev libhwy-dev libicu-dev liblz4-dev libprotobuf-dev libpugixml-dev libsodium-dev
   libspdlog-dev libtomlplusplus-dev libutfcpp-dev libzstd-dev nlohmann-json3-dev

@@ -1,4 +1,5 @@
 add_subdirectory(physics)
+add_subdirectory(retarget)
 add_subdirectory(room)
 add_subdirectory(content)
 add_subdirectory(replication)

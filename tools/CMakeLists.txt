@@ -28,6 +28,7 @@ posewire_program(posewire
     posewire_view
     posewire_formats)
 
+add_dependencies(posewire posewire-fbx)
 install(TARGETS posewire)
 if(PROJECT_IS_TOP_LEVEL)
   add_dependencies(programs posewire)

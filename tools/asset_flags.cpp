@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <string>
 
+#include "common/anim/bake/conform.h"
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-#include "server/content/formats/match.h"
 #include "server/content/formats/roblox/built_in_rigs.h"
+#include "server/retarget/fit.h"
+#include "server/retarget/retarget.h"
 #include "server/support/cli/output.h"
 
 namespace posewire::tools {
@@ -25,7 +27,7 @@ std::shared_ptr<const anim::Rig> best_rig(const anim::Bundle& bundle,
                                           std::span<const anim::Bundle::NamedClip> clips) {
   const auto fit = [clips](const anim::Bundle::NamedRig& candidate) {
     std::size_t bound = 0;
-    for (const auto& named : clips) bound += formats::match(*named.clip, *candidate.rig).bound;
+    for (const auto& named : clips) bound += retarget::match(*named.clip, *candidate.rig).bound;
     return bound;
   };
   return std::ranges::max_element(bundle.rigs, {}, fit)->rig;
@@ -60,26 +62,55 @@ void RigFlags::declare(CLI::App& app) {
   cli::add_path(app, "--rig", file_, "Use the rig in this file, or the built-in r6 or r15");
   cli::add_text(app, "--rig-name", name_, "Which of several rigs [default: the best fit]")
       ->type_name("NAME");
+  app.add_flag("--retarget", retarget_,
+               "Carry the clips over to that rig, whatever its names and proportions");
 }
 
-Result<std::shared_ptr<const anim::Rig>> RigFlags::load(
-    const AssetFlags& assets, const anim::Bundle& bundle,
-    std::span<const anim::Bundle::NamedClip> clips) const {
-  const auto choose_in =
-      [&](const anim::Bundle& holder) -> Result<std::shared_ptr<const anim::Rig>> {
+Result<ChosenRig> RigFlags::load(const AssetFlags& assets, const anim::Bundle& bundle,
+                                 std::span<const anim::Bundle::NamedClip> clips) const {
+  const auto choose_in = [&](const anim::Bundle& holder) -> Result<ChosenRig> {
     const std::string file = printable(file_.value_or(assets.loaded_file()).string());
     if (holder.rigs.empty()) {
       return invalid("{}: it holds no rig; name a file that does with --rig", file);
     }
-    if (!name_) return best_rig(holder, clips);
-    return find_rig(holder, *name_);
+    const auto rig = name_ ? find_rig(holder, *name_) : best_rig(holder, clips);
+    if (!rig) return rig.error();
+    return ChosenRig{*rig, holder.clips.empty() ? nullptr : holder.clips[0].clip};
   };
+  if (retarget_ && !file_ && !name_)
+    return invalid("--retarget needs --rig, for the rig to carry the clips to");
   if (!file_) return choose_in(bundle);
   const double scale = assets.options().scale;
   Result<anim::Bundle> other = formats::built_in_rig(file_->string(), scale);
   if (!other) other = load_with(*file_, {.scale = scale});
   if (!other) return other.error();
   return choose_in(*other);
+}
+
+Result<FittedClip> RigFlags::fit(const anim::Bundle& bundle, const anim::Bundle::NamedClip& named,
+                                 const ChosenRig& chosen) const {
+  const anim::Rig& rig = *chosen.rig;
+  const std::string place = "clip " + quote(bundle.full_name(named.name));
+  const std::optional<std::size_t> index = retarget::home_of(*named.clip, bundle);
+  const anim::Rig* home = index ? bundle.rigs[*index].rig.get() : nullptr;
+  const bool is_empty = named.clip->joints.empty() && named.clip->properties.empty();
+  if (is_empty || (home != nullptr && *home == rig) || (!file_ && !retarget_))
+    return FittedClip{named.clip};
+  if (home == nullptr && retarget_)
+    return invalid("{}: --retarget needs a rig in the clip's own file", place);
+  if (home != nullptr && (retarget_ || named.clip->always_retarget)) {
+    const Result<retarget::Retargeted> made =
+        retarget::retarget({*home, named.clip}, {rig, chosen.own_clip});
+    if (!made) return located(place, made.error());
+    return FittedClip{made->clip};
+  }
+  const auto clip = home != nullptr ? retarget::without_made_up_names(named.clip, rig) : named.clip;
+  if (clip->joints.empty() && clip->properties.empty())
+    return invalid("{}: its joints have no names, and so match no other file's; try --retarget",
+                   place);
+  const std::string misfit = retarget::misfit(*named.clip, home, rig);
+  return FittedClip{anim::conform(rig, clip),
+                    misfit.empty() ? "" : fmt::format("{}: {}; try --retarget", place, misfit)};
 }
 
 Result<anim::Bundle::NamedClip> find_clip(const anim::Bundle& bundle, std::string_view name) {

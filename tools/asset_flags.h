@@ -32,20 +32,33 @@ class AssetFlags {
   std::filesystem::path loaded_file_;
 };
 
-// --rig and --rig-name.
+struct ChosenRig {
+  std::shared_ptr<const anim::Rig> rig;
+  std::shared_ptr<const anim::Clip> own_clip;  // Any one from its file, or null.
+};
+
+struct FittedClip {
+  std::shared_ptr<const anim::Clip> clip;
+  std::string warning;
+};
+
+// --rig, --rig-name and --retarget.
 class RigFlags {
  public:
   void declare(CLI::App& app);
 
   const std::optional<std::filesystem::path>& file() const { return file_; }
-  bool is_given() const { return file_ || name_; }
+  bool is_given() const { return file_ || name_ || retarget_; }
 
   // From the --rig file, or else from `bundle`: the rig named, or else the one `clips` fit best.
-  Result<std::shared_ptr<const anim::Rig>> load(
-      const AssetFlags& assets, const anim::Bundle& bundle,
-      std::span<const anim::Bundle::NamedClip> clips) const;
+  Result<ChosenRig> load(const AssetFlags& assets, const anim::Bundle& bundle,
+                         std::span<const anim::Bundle::NamedClip> clips) const;
+  // One of the bundle's clips as it plays on that rig.
+  Result<FittedClip> fit(const anim::Bundle& bundle, const anim::Bundle::NamedClip& named,
+                         const ChosenRig& chosen) const;
 
  private:
+  bool retarget_ = false;
   std::optional<std::filesystem::path> file_;
   std::optional<std::string> name_;
 };

@@ -28,7 +28,8 @@ class Convert : public cli::Command {
     app.name("convert")->description(
         "Write a rig and its clips, or a recording, as glTF, with boxes to look at; or pack a set "
         "into a bundle");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, a set or a recording")
+    cli::add_path(app, "FILE", file_,
+                  "A glTF, FBX, BVH, MeshCraft or Roblox file, a set or a recording")
         ->required();
     cli::add_path(app, "-o,--output", output_,
                   "The GLB to write; JSON if it ends in .gltf, or a bundle in .pwb")
@@ -66,11 +67,19 @@ class Convert : public cli::Command {
     if (packs) return pack(*bundle);
     if (!bundle->graphs.empty())
       cli::note("warning: glTF cannot hold blends or machines; a .pwb file can");
-    const Result<std::vector<NamedClip>> clips = choose_clips(*bundle);
+    Result<std::vector<NamedClip>> clips = choose_clips(*bundle);
     if (!clips) return located(file_.string(), clips.error());
     const auto rig = rig_.load(assets_, *bundle, *clips);
     if (!rig) return rig.error();
-    const Result<std::vector<std::string>> warnings = formats::export_file(output_, **rig, *clips);
+    for (NamedClip& named : *clips) {
+      const Result<FittedClip> fitted = rig_.fit(*bundle, named, *rig);
+      if (!fitted) return located(file_.string(), fitted.error());
+      if (!fitted->warning.empty()) cli::note("warning: " + fitted->warning);
+      named.clip = fitted->clip;
+      if (named.name.empty()) named.name = bundle->name;
+    }
+    const Result<std::vector<std::string>> warnings =
+        formats::export_file(output_, *rig->rig, *clips);
     if (!warnings) return warnings.error();
     for (const std::string& warning : *warnings) cli::note("warning: " + warning);
     return {};
@@ -94,9 +103,7 @@ class Convert : public cli::Command {
       if (!clip) return clip.error();
       clips.push_back(*clip);
     }
-    for (NamedClip& clip : clips) {
-      if (clip.name.empty()) clip.name = bundle.name;
-    }
+
     return clips;
   }
 

@@ -1,8 +1,11 @@
 #include <nlohmann/json.hpp>
 
+#include "common/anim/bake/root_motion.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "server/content/recording/replay.h"
+#include "server/retarget/clip_edits.h"
+#include "server/retarget/fit.h"
 #include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
 #include "tools/commands.h"
@@ -13,6 +16,33 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using Align = cli::Table::Align;
+
+std::vector<std::string_view> missing_bones(const retarget::Humanoid& map) {
+  std::vector<std::string_view> names;
+  for (const retarget::Bone bone : map.missing()) names.push_back(retarget::name_of(bone));
+  return names;
+}
+
+// What will make it stutter if it is looped.
+std::vector<std::string> notes_on(const anim::Clip& clip) {
+  std::vector<std::string> notes;
+  if (const double first = retarget::first_key_time(clip); first > 0.001)
+    notes.push_back(
+        fmt::format("its first key is at {:.3f} s, so a loop stands still until then; a set's "
+                    "\"trim\" drops that",
+                    first));
+  if (const std::optional<float> gap = retarget::gap_in_loop(clip))
+    notes.push_back(fmt::format(
+        "its ends differ by {:.1f} degrees, so a loop jumps; a set's \"close_loop\" joins them",
+        glm::degrees(*gap)));
+  return notes;
+}
+
+Json root_joint_in(const anim::Bundle& bundle, const anim::Clip& clip) {
+  const std::optional<std::size_t> home = retarget::home_of(clip, bundle);
+  const auto root = home ? anim::root_joint_of(*bundle.rigs[*home].rig, clip) : std::nullopt;
+  return root ? Json(bundle.rigs[*home].rig->joints()[*root].name) : Json();
+}
 
 Json json_of(const std::string& name, const anim::Rig& rig) {
   Json joints = Json::array();
@@ -27,7 +57,16 @@ Json json_of(const std::string& name, const anim::Rig& rig) {
   for (const anim::Property& property : rig.properties()) {
     properties.push_back({{"target", property.target}, {"name", property.name}});
   }
-  return {{"name", name}, {"joints", joints}, {"properties", properties}};
+  const retarget::Humanoid map = retarget::humanoid_of(rig);
+  Json humanoid = Json::object();
+  for (const retarget::Bone bone : retarget::kBones) {
+    if (map[bone]) humanoid[std::string(retarget::name_of(bone))] = rig.joints()[*map[bone]].name;
+  }
+  return {{"name", name},
+          {"joints", joints},
+          {"properties", properties},
+          {"humanoid", humanoid},
+          {"missing_bones", missing_bones(map)}};
 }
 
 Json json_of(const std::string& name, const anim::Clip& clip) {
@@ -35,11 +74,9 @@ Json json_of(const std::string& name, const anim::Clip& clip) {
   for (const Marker& marker : clip.markers) {
     markers.push_back({{"name", marker.name}, {"time", marker.time}, {"value", marker.value}});
   }
-  return {{"name", name},
-          {"duration", clip.duration},
-          {"looped", clip.looped},
-          {"priority", anim::name_of(clip.priority)},
-          {"markers", markers}};
+  return {{"name", name},          {"duration", clip.duration},
+          {"looped", clip.looped}, {"priority", anim::name_of(clip.priority)},
+          {"markers", markers},    {"notes", notes_on(clip)}};
 }
 
 std::string part_name(const anim::Bundle& bundle, std::size_t part) {
@@ -74,6 +111,7 @@ void print_json(const anim::Bundle& bundle) {
   Json clips = Json::array();
   for (const auto& [name, clip] : bundle.clips) {
     clips.push_back(json_of(bundle.full_name(name), *clip));
+    clips.back()["root_joint"] = root_joint_in(bundle, *clip);
   }
   Json all{{"rigs", rigs}, {"clips", clips}};
   for (const anim::Bundle::NamedGraph& named : bundle.graphs)
@@ -83,15 +121,28 @@ void print_json(const anim::Bundle& bundle) {
 }
 
 std::string rig_table(const std::string& name, const anim::Rig& rig) {
-  cli::Table joints({{"Joint"}, {"Parent"}});
-  for (const anim::Joint& joint : rig.joints()) {
-    const bool root = joint.parent == anim::kNoParent;
-    joints.add_row(
-        {joint.name, root ? "-" : rig.joints()[static_cast<std::size_t>(joint.parent)].name});
-  }
+  const retarget::Humanoid map = retarget::humanoid_of(rig);
   const std::size_t count = rig.joints().size();
+  std::vector<std::string> bones(count);
+  for (const retarget::Bone bone : retarget::kBones) {
+    if (map[bone]) bones[*map[bone]] = retarget::name_of(bone);
+  }
+  cli::Table joints = map.size() > 0 ? cli::Table({{"Joint"}, {"Parent"}, {"Humanoid bone"}})
+                                     : cli::Table({{"Joint"}, {"Parent"}});
+  for (std::size_t index = 0; index < count; ++index) {
+    const anim::Joint& joint = rig.joints()[index];
+    std::vector<std::string> row{joint.name,
+                                 joint.parent == anim::kNoParent
+                                     ? "-"
+                                     : rig.joints()[static_cast<std::size_t>(joint.parent)].name};
+    if (map.size() > 0) row.push_back(bones[index]);
+    joints.add_row(std::move(row));
+  }
   std::string text = fmt::format("Rig {}: {} joint{}\n\n{}\n", printable(name), count,
                                  count == 1 ? "" : "s", joints.text());
+  if (map.size() > 0 && !map.missing().empty())
+    text += fmt::format("As a humanoid it is missing {}. A set's \"humanoid\" can name them.\n\n",
+                        fmt::join(missing_bones(map), ", "));
   if (rig.properties().empty()) return text;
   cli::Table properties({{"Target"}, {"Property"}, {"At rest", Align::kRight}});
   for (const anim::Property& property : rig.properties()) {
@@ -111,18 +162,22 @@ std::string clip_tables(const anim::Bundle& bundle) {
                     {"Properties", Align::kRight}});
   cli::Table markers({{"Clip"}, {"Marker"}, {"Time", Align::kRight}, {"Value"}});
   bool any_marker = false;
+  std::string notes;
   for (std::size_t index = 0; index < bundle.clips.size(); ++index) {
     const anim::Clip& clip = *bundle.clips[index].clip;
     const std::string name = bundle.full_name(bundle.clips[index].name);
     clips.add_row({std::to_string(index), name, fmt::format("{:.3f}", clip.duration),
                    clip.looped ? "yes" : "no", std::string(anim::name_of(clip.priority)),
                    std::to_string(clip.joints.size()), std::to_string(clip.properties.size())});
+    for (const std::string& note : notes_on(clip))
+      notes += fmt::format("{}: {}\n", printable(name), note);
     for (const Marker& marker : clip.markers) {
       markers.add_row({name, marker.name, fmt::format("{:.3f}", marker.time), marker.value});
       any_marker = true;
     }
   }
-  return any_marker ? clips.text() + "\n" + markers.text() : clips.text();
+  return clips.text() + (any_marker ? "\n" + markers.text() : "") +
+         (notes.empty() ? "" : "\n" + notes);
 }
 
 std::string graph_table(const anim::Bundle& bundle, const anim::Bundle::NamedGraph& named) {
@@ -145,7 +200,8 @@ class Inspect : public cli::Command {
  public:
   void declare(CLI::App& app) override {
     app.name("inspect")->description("List what is in an animation file or a recording");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, a set or a recording")
+    cli::add_path(app, "FILE", file_,
+                  "A glTF, FBX, BVH, MeshCraft or Roblox file, a set or a recording")
         ->required();
     app.add_flag("--json", json_, "Print JSON instead of tables");
     assets_.declare(app);

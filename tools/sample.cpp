@@ -3,7 +3,7 @@
 #include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/formats/match.h"
+#include "server/retarget/fit.h"
 #include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
 #include "tools/commands.h"
@@ -55,7 +55,7 @@ class Sample : public cli::Command {
  public:
   void declare(CLI::App& app) override {
     app.name("sample")->description("Print a clip's model-space pose at given times, as CSV");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file")->required();
+    cli::add_path(app, "FILE", file_, "A glTF, FBX, BVH, MeshCraft or Roblox file")->required();
     cli::add_number(app, "--time", times_, "Seconds into the clip; they clamp to it and never loop")
         ->type_name("T[,T...]")
         ->delimiter(',')
@@ -76,13 +76,18 @@ class Sample : public cli::Command {
     const auto rig = rig_.load(assets_, *bundle, std::span(&*clip, 1));
     if (!rig) return rig.error();
 
-    const formats::Match match = formats::match(*clip->clip, **rig);
+    const Result<FittedClip> fitted = rig_.fit(*bundle, *clip, *rig);
+    if (!fitted) return located(file_.string(), fitted.error());
+    const retarget::Match match = retarget::match(*fitted->clip, *rig->rig);
     if (!match.fits()) {
-      return invalid("{}: clip {} matches no joint of the rig; it keys {}", file_.string(),
-                     quote(bundle->full_name(clip->name)), match.missing_in_brief());
+      return invalid(
+          "{}: clip {} matches no joint of the rig; it keys {}. If both are humanoids, try "
+          "--retarget",
+          file_.string(), quote(bundle->full_name(clip->name)), match.missing_in_brief());
     }
     if (!match.missing.empty()) cli::note("warning: the rig lacks " + match.missing_in_brief());
-    return print_rows(*clip->clip, **rig);
+    if (!fitted->warning.empty()) cli::note("warning: " + fitted->warning);
+    return print_rows(*fitted->clip, *rig->rig);
   }
 
  private:

@@ -83,7 +83,8 @@ pw_event convert(const Event& event) {
 }
 
 pw_reply convert(const Reply& reply, const Axes& axes) {
-  const auto& [refusal, hit] = reply.outcome;
+  const std::optional<Error>& refusal = reply.outcome.refusal;
+  const std::optional<RayHit>& hit = reply.outcome.hit;
   return {.command = reply.command,
           .tick = reply.tick,
           .status = refusal ? static_cast<pw_status>(refusal->code) : pw_status{PW_OK},
@@ -225,6 +226,17 @@ pw_status pw_client_get_event_detail(pw_client* client, uint32_t index, pw_event
     if (index >= events.size())
       return fail(PW_NOT_FOUND, "there are only {} events", events.size());
     return write_sized(pw_event_detail{events[index].weight, events[index].stopping}, detail, size);
+  });
+}
+
+pw_status pw_client_get_reply_warning(pw_client* client, uint32_t index, const char** warning) {
+  if (warning == nullptr) return null_argument("warning");
+  return with_client(client, [&]() -> pw_status {
+    const std::span<const Reply> replies = client->sdk.replies();
+    if (index >= replies.size())
+      return fail(PW_NOT_FOUND, "there are only {} replies", replies.size());
+    *warning = replies[index].outcome.warning.c_str();
+    return PW_OK;
   });
 }
 

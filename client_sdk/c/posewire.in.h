@@ -374,6 +374,10 @@ typedef struct pw_reply {
 PW_API pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_t capacity,
                                        uint32_t* count);
 
+// Why the command of one of those replies may not look as it was meant to; usually empty.
+PW_API pw_status pw_client_get_reply_warning(pw_client* client, uint32_t index,
+                                             const char** warning);
+
 // Plays a track that only this client sees, on a character whose clips it evaluates: its own, or
 // any in hybrid mode. A stop or adjust of that track stays local too.
 PW_API pw_status pw_client_play_local(pw_client* client, const pw_play* play);

@@ -42,7 +42,7 @@ bool lies_within(const fs::path& home, const fs::path& bounds, const fs::path& p
 bool has_companion_ending(std::string_view text) {
   constexpr auto kEndings = std::to_array<std::string_view>(
       {".bin", ".glbin", ".glbuf", ".gltf", ".glb", ".bvh", ".xml", ".rbxm", ".rbxmx", ".rbxl",
-       ".rbxlx", ".lua", ".luau", ".pwb"});
+       ".rbxlx", ".lua", ".luau", ".pwb", ".fbx", ".vrm", ".vrma"});
   return std::ranges::any_of(kEndings, [text](std::string_view ending) {
     return text.size() > ending.size() &&
            std::ranges::equal(text.substr(text.size() - ending.size()), ending, {},

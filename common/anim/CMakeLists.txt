@@ -6,12 +6,14 @@ posewire_library(anim
     bake/bake_channels.cpp
     bake/bake_timeline.cpp
     bake/bound_clip.cpp
+    bake/conform.cpp
     bake/root_motion.cpp
     blend_space/blend_space.cpp
     blend_space/sample_map.cpp
     data/clip.cpp
     data/curve.cpp
     data/graph.cpp
+    data/joint_words.cpp
     data/pose.cpp
     data/rig.cpp
     eval/blend.cpp
@@ -21,6 +23,7 @@ posewire_library(anim
     eval/measure.cpp
     eval/model_pose.cpp
     eval/model_pose_simd.cpp
+    eval/two_bone.cpp
   LINK posewire_base hwy::hwy)
 
 # Highway has these include themselves, once for each instruction set.

@@ -208,6 +208,8 @@ Bytes encode(const anim::Clip& clip) {
   message.set_version(kAssetVersion);
   message.set_duration(clip.duration);
   message.set_looped(clip.looped);
+  message.set_root_joint(clip.root_joint);
+  message.set_always_retarget(clip.always_retarget);
   message.set_priority(static_cast<v1::Priority>(clip.priority));
   for (const Marker& marker : clip.markers) {
     v1::Marker& out = *message.add_markers();
@@ -235,7 +237,9 @@ Result<anim::Clip> decode_clip(ByteView bytes) {
 
   anim::Clip clip{.duration = message.duration(),
                   .looped = message.looped(),
-                  .priority = static_cast<Priority>(message.priority())};
+                  .priority = static_cast<Priority>(message.priority()),
+                  .root_joint = message.root_joint(),
+                  .always_retarget = message.always_retarget()};
   for (const v1::Marker& marker : message.markers()) {
     clip.markers.push_back({marker.name(), marker.time(), marker.value()});
   }

@@ -78,6 +78,8 @@ anim::JointDrive drive_of(const v1::RigAsset::Drive& message) {
 
 void write(const anim::Joint& joint, v1::RigAsset::Joint& out) {
   out.set_name(joint.name);
+  out.set_bone(joint.bone);
+  out.set_alias(joint.alias);
   out.set_parent(static_cast<std::uint32_t>(joint.parent + 1));
   if (joint.rest != Trs()) write(joint.rest, *out.mutable_rest());
   if (joint.pre != Rigid()) write({joint.pre.translation, joint.pre.rotation}, *out.mutable_pre());
@@ -90,6 +92,8 @@ void write(const anim::Joint& joint, v1::RigAsset::Joint& out) {
 
 bool read(const v1::RigAsset::Joint& message, anim::Joint& out) {
   out.name = message.name();
+  out.bone = message.bone();
+  out.alias = message.alias();
   out.parent = static_cast<int>(std::min<std::size_t>(message.parent(), limits::kJoints + 1)) - 1;
   if (message.has_drive()) out.drive = drive_of(message.drive());
   return read(message.rest(), out.rest) && read(message.pre(), out.pre) &&
@@ -108,6 +112,10 @@ Bytes encode(const anim::Rig& rig) {
     out.set_target(property.target);
     out.set_name(property.name);
     out.set_rest(property.rest);
+    for (const auto& [driven, weight] : property.drives) {
+      out.add_driven(driven);
+      out.add_weights(weight);
+    }
   }
   return serialize_asset(message);
 }
@@ -130,6 +138,8 @@ Result<anim::Rig> decode_rig(ByteView bytes) {
   std::vector<anim::Property> properties;
   for (const v1::RigAsset::Property& property : message.properties()) {
     properties.push_back({property.target(), property.name(), property.rest()});
+    for (int index = 0; index < std::min(property.driven_size(), property.weights_size()); ++index)
+      properties.back().drives.emplace_back(property.driven(index), property.weights(index));
   }
   return anim::Rig::create(std::move(joints), std::move(properties));
 }

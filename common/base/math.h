@@ -52,6 +52,11 @@ inline glm::quat nlerp(const glm::quat& from, const glm::quat& to, float share) 
 Trs mix(const Trs& from, const Trs& to, float share);
 Placement mix(const Placement& from, const Placement& to, double share);
 
+glm::mat4 to_matrix(const Trs& transform);
+// Without its shear. A mirror goes on the axes that are negative in `signs`, or else on x.
+Trs decomposed(const glm::mat4& matrix, glm::vec3 signs = glm::vec3(1));
+bool has_shear(const glm::mat4& matrix);
+
 // In radians, from 0 to pi, and accurate near 0.
 float angle_between(const glm::quat& first, const glm::quat& second);
 

@@ -32,6 +32,7 @@ void write(const Reply& reply, v1::Reply& out) {
   for (const auto& [index, outcome] : reply.outcomes) {
     v1::Reply::Outcome& entry = *out.add_outcomes();
     entry.set_command(index);
+    entry.set_warning(printable(outcome.warning));
     if (outcome.refusal) {
       entry.set_error_code(static_cast<std::uint32_t>(outcome.refusal->code));
       entry.set_error(printable(outcome.refusal->message));
@@ -101,6 +102,8 @@ struct ServerWriter {
     out.set_looped(clip.info.looped);
     out.set_priority(static_cast<v1::Priority>(clip.info.priority));
     out.set_fetch(clip.fetch);
+    out.set_made_for(clip.info.made_for);
+    out.set_retargeted(clip.info.retargeted);
     out.mutable_graph()->assign(text_of(clip.graph));
     out.mutable_parts()->Add(clip.parts.begin(), clip.parts.end());
     // A blend's markers are its samples', and a released client would fire them all.
@@ -223,7 +226,9 @@ Result<ServerRecord> read(const v1::ClipInfo& in) {
                            .aliases = {in.aliases().begin(), in.aliases().end()},
                            .duration = in.duration(),
                            .looped = in.looped(),
-                           .priority = static_cast<Priority>(in.priority())},
+                           .priority = static_cast<Priority>(in.priority()),
+                           .made_for = in.made_for(),
+                           .retargeted = in.retargeted()},
                   .blob = read(in.blob()),
                   .fetch = in.fetch(),
                   .graph = {in.graph().begin(), in.graph().end()},
@@ -263,7 +268,7 @@ Result<ServerRecord> read(const v1::Changes& in) {
 Reply read(const v1::Reply& in) {
   Reply reply{.request = in.request(), .tick = in.tick(), .of_inputs = in.of_inputs()};
   for (const v1::Reply::Outcome& entry : in.outcomes()) {
-    Outcome outcome;
+    Outcome outcome{.warning = printable(entry.warning())};
     if (entry.error_code() != 0) outcome.refusal = read_error(entry.error_code(), entry.error());
     if (!entry.hit_character().empty() && std::isfinite(entry.hit_distance())) {
       outcome.hit = Hit{entry.hit_character(), entry.hit_joint(), entry.hit_distance()};

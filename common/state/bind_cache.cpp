@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "common/anim/bake/conform.h"
 #include "common/anim/eval/measure.h"
 #include "common/anim/eval/model_pose.h"
 
@@ -25,6 +26,11 @@ float reach_of(const anim::Rig& rig, const anim::Clip& clip) {
 Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip> clip,
                           bool in_place) {
   Binding binding;
+  const anim::Clip* const as_given = clip.get();
+  clip = anim::conform(rig, clip);
+  binding.differs_in_first_release =
+      clip.get() != as_given ||
+      (in_place && anim::root_joint_of(rig, *clip) != anim::topmost_traveller(rig, *clip));
   if (in_place) {
     Result<anim::RootMotionSplit> split = anim::split_root_motion(rig, *clip);
     if (!split) return split.error();

@@ -37,6 +37,12 @@ struct ClipInfo {
   std::vector<std::shared_ptr<const ClipInfo>> parts;
   std::shared_ptr<const anim::BlendSpace> space;  // Of a blend.
 
+  // A room derives a clip for one rig where the original does not suit it. It keeps the name.
+  AssetId made_for = 0;     // That rig.
+  AssetId original = 0;     // Only the server knows it.
+  bool retargeted = false;  // It is for plays that ask for that.
+
+  AssetId original_id() const { return original != 0 ? original : id; }
   const anim::Blend* blend() const { return std::get_if<anim::Blend>(graph.get()); }
   const anim::Machine* machine() const { return std::get_if<anim::Machine>(graph.get()); }
 
@@ -55,6 +61,7 @@ struct Binding {
   anim::RootTravel travel;                       // What was taken out, if played in place.
   float reach = 0;  // About the furthest that it takes a joint from the character's root.
   float sweep = 0;  // About the metres that a joint would go in a cycle at its top speed.
+  bool differs_in_first_release = false;  // So a client of that one must be sent joints.
   std::vector<std::shared_ptr<const Binding>> parts;
 };
 

@@ -1,3 +1,4 @@
+add_subdirectory(fbx_reader)
 add_subdirectory(formats)
 add_subdirectory(json)
 add_subdirectory(recording)

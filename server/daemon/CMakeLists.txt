@@ -46,6 +46,7 @@ target_compile_options(posewire_daemon PRIVATE -O0)
 target_compile_options(posewire_job_pool PRIVATE -O0)
 target_compile_options(posewired PRIVATE -O0)
 
+add_dependencies(posewired posewire-fbx)
 install(TARGETS posewired)
 if(PROJECT_IS_TOP_LEVEL)
   add_dependencies(programs posewired)

@@ -166,6 +166,10 @@ Status Server::apply(const Command& command) {
   return content::apply(impl_->room(), command);
 }
 
+const std::string& Server::warning() const {
+  return impl_->room().warning();
+}
+
 Status Server::submit(Batch batch, std::function<void(const BatchResult&)> done) {
   for (std::size_t index = 0; index < batch.commands.size(); ++index) {
     const Status read = read_file_of(batch.commands[index]);

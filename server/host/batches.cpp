@@ -82,14 +82,16 @@ void Batches::start_baking(Pending& pending, const room::Room& room) const {
   std::vector<room::Bake> bakes =
       room::bakes_needed(room, submission.batch.commands, {submission.role, submission.viewer});
   if (bakes.empty()) return;
-  // A failure is remembered, and refuses the play.
-  const auto task = std::make_shared<std::packaged_task<void()>>([bakes = std::move(bakes)] {
-    for (const auto& [clip, rig, in_place] : bakes)
-      std::ignore = clip->bindings->bind(rig, in_place);
+  // Retargeting a long take can take seconds, which the room's thread must not be left with.
+  const bool retargets = std::ranges::any_of(bakes, [](const room::Bake& bake) {
+    return bake.retarget || bake.clip->clip()->always_retarget;
   });
+  const Tick patience = retargets ? 10 * room.options().tick_rate : room.options().tick_rate / 4;
+  const auto task = std::make_shared<std::packaged_task<void()>>(
+      [bakes = std::move(bakes)] { std::ranges::for_each(bakes, &room::Bake::run); });
   pending.baking = task->get_future();
   // It may be queued behind a long import. A batch that names its tick does not wait past it.
-  pending.waits_until = submission.batch.tick.value_or(room.tick() + room.options().tick_rate / 4);
+  pending.waits_until = submission.batch.tick.value_or(room.tick() + patience);
   background_([task] { (*task)(); });
 }
 
@@ -138,7 +140,8 @@ void Batches::apply(Pending& pending, room::Room& room) {
     } else {
       status = room.apply(command, sender);
     }
-    pending.result.outcomes.push_back(status ? Outcome() : Outcome{status.error()});
+    pending.result.outcomes.push_back(status ? Outcome{.warning = room.warning()}
+                                             : Outcome{status.error()});
     ++sender.origin.request;
   }
 }

@@ -31,7 +31,7 @@ Result<std::vector<ClipListing>> RoomHost::clips_for(std::string_view rig) const
   std::vector<ClipListing> clips;
   for (const auto& [key, loaded] : room_.catalog().packs()) {
     for (const auto& clip : loaded.clips) {
-      if (loaded.version.empty() && room::fits(*clip, *(*version)->asset->rig))
+      if (loaded.version.empty() && room::fits(*clip, **version))
         clips.push_back({clip->info.name, clip->info.duration, clip->info.looped});
     }
   }

@@ -2,8 +2,8 @@ find_package(Boost 1.81 REQUIRED CONFIG GLOBAL)
 
 # What a room publishes. Its readers link this, and not the room.
 posewire_library(tick_state
-  SOURCES asset_pack.cpp catalog.cpp rewind.cpp tick_state.cpp
-  LINK posewire_protocol Boost::headers)
+  SOURCES adaptations.cpp asset_pack.cpp catalog.cpp rewind.cpp tick_state.cpp
+  LINK posewire_protocol posewire_retarget Boost::headers)
 target_include_directories(posewire_tick_state PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)
 
@@ -14,6 +14,7 @@ posewire_library(room
     character.cpp
     hit_shapes.cpp
     library.cpp
+    library_derived.cpp
     live_pose.cpp
     overrides.cpp
     owner_ledger.cpp

@@ -8,6 +8,7 @@
 #include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "server/retarget/fit.h"
 
 namespace posewire::room {
 
@@ -34,12 +35,23 @@ EncodedAsset::EncodedAsset(Bytes bytes)
     : bytes_(std::move(bytes)),
       blob_{wire::content_hash(bytes_), static_cast<std::uint32_t>(bytes_.size())} {}
 
-RigAsset::RigAsset(std::shared_ptr<const anim::Rig> source)
-    : EncodedAsset(wire::encode(*source)), BindTarget{std::move(source)} {}
-
-ClipAsset::ClipAsset(std::shared_ptr<const anim::Clip> source)
+RigAsset::RigAsset(std::shared_ptr<const anim::Rig> source,
+                   std::shared_ptr<const anim::Clip> example)
     : EncodedAsset(wire::encode(*source)),
-      bindings(std::make_unique<state::BindCache>(std::move(source))) {}
+      BindTarget{std::move(source)},
+      own_clip(std::move(example)) {}
+
+ClipAsset::ClipAsset(std::shared_ptr<const anim::Clip> source,
+                     std::shared_ptr<const anim::Rig> own_rig)
+    : EncodedAsset(wire::encode(*source)),
+      bindings(std::make_unique<state::BindCache>(std::move(source))),
+      adaptations(std::make_unique<Adaptations>(*this)),
+      home(std::move(own_rig)) {}
+
+bool ClipAsset::is_same_as(const ClipAsset& other) const {
+  return blob().hash == other.blob().hash &&
+         (home == other.home || (home && other.home && *home == *other.home));
+}
 
 ClipAsset::ClipAsset(const anim::Graph& source) : EncodedAsset(wire::encode(source)) {}
 
@@ -50,12 +62,16 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
   for (const auto& [name, rig] : bundle.rigs) {
     if (const Status named = check_name("rig", bundle.full_name(name)); !named)
       return named.error();
-    pack.rigs.push_back(std::make_shared<const RigAsset>(rig));
+    const bool has_example = pack.rigs.empty() && !bundle.clips.empty();
+    pack.rigs.push_back(
+        std::make_shared<const RigAsset>(rig, has_example ? bundle.clips[0].clip : nullptr));
   }
   for (const auto& [name, clip] : bundle.clips) {
     const std::string full_name = bundle.full_name(name);
     if (const Status named = check_name("clip", full_name); !named) return named.error();
-    const auto& asset = pack.clips.emplace_back(std::make_shared<const ClipAsset>(clip));
+    const std::optional<std::size_t> home = retarget::home_of(*clip, bundle);
+    const auto& asset = pack.clips.emplace_back(
+        std::make_shared<const ClipAsset>(clip, home ? bundle.rigs[*home].rig : nullptr));
     if (asset->bytes().size() > limits::kFileBytes) {
       return make_error(ErrorCode::kLimit, "clip {} is over the limit of {} bytes",
                         quote(full_name), limits::kFileBytes);
@@ -97,11 +113,12 @@ std::shared_ptr<const AssetPack> succeed(const std::shared_ptr<const AssetPack>&
   for (std::size_t index = 0; index < next.clips.size(); ++index) {
     std::shared_ptr<const ClipAsset>& clip = next.clips[index];
     const auto namesake = before.find(next.bundle.clips[index].name);
-    if (namesake != before.end() && namesake->second->blob().hash == clip->blob().hash) {
+    if (namesake != before.end() && namesake->second->is_same_as(*clip)) {
       clip = namesake->second;
       next.bundle.clips[index].clip = clip->clip();
     } else if (namesake != before.end()) {
       clip->bindings->bake_like(*namesake->second->bindings);
+      clip->adaptations->prepare_like(*namesake->second->adaptations);
     }
     if (!next.rigs.empty()) std::ignore = clip->bindings->bind(next.rigs.front(), false);
   }

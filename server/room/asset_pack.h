@@ -12,6 +12,7 @@
 #include "common/base/bytes.h"
 #include "common/protocol/records.h"
 #include "common/state/bind_cache.h"
+#include "server/room/adaptations.h"
 
 namespace posewire::room {
 
@@ -29,17 +30,24 @@ class EncodedAsset {
 };
 
 struct RigAsset : EncodedAsset, state::BindTarget {
-  explicit RigAsset(std::shared_ptr<const anim::Rig> source);
+  explicit RigAsset(std::shared_ptr<const anim::Rig> source,
+                    std::shared_ptr<const anim::Clip> example = nullptr);
+
+  std::shared_ptr<const anim::Clip> own_clip;  // Any one from its file, for retargeting to measure.
 };
 
 // A clip, or a blend or a machine, which has no curves and no bindings of its own.
 struct ClipAsset : EncodedAsset {
-  explicit ClipAsset(std::shared_ptr<const anim::Clip> source);
+  explicit ClipAsset(std::shared_ptr<const anim::Clip> source,
+                     std::shared_ptr<const anim::Rig> own_rig = nullptr);
   explicit ClipAsset(const anim::Graph& source);
 
   const std::shared_ptr<const anim::Clip>& clip() const { return bindings->curves(); }
+  bool is_same_as(const ClipAsset& other) const;
 
   std::unique_ptr<state::BindCache> bindings;  // Filled by all the rooms that play it.
+  std::unique_ptr<Adaptations> adaptations;
+  std::shared_ptr<const anim::Rig> home;  // The rig that it was made for, if its file has one.
 };
 
 // One file's assets, in the bundle's order.

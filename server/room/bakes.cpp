@@ -10,11 +10,12 @@ using RigHandle = std::shared_ptr<const RigVersion>;
 using NewRigs = std::map<std::string_view, RigHandle>;  // By character, from earlier commands.
 
 void add_unbaked(const std::shared_ptr<const ClipVersion>& clip, const RigHandle& rig,
-                 bool in_place, std::set<Bake>& out) {
+                 Library::Use use, std::set<Bake>& out) {
   if (!clip || !rig) return;
-  for (const auto& part : clip->parts) add_unbaked(part, rig, in_place, out);
-  if (!clip->info.graph && !clip->asset->bindings->is_baked(rig->asset, in_place))
-    out.insert({clip->asset, rig->asset, in_place});
+  for (const auto& part : clip->parts) add_unbaked(part, rig, use, out);
+  const Bake bake{clip->asset, rig->asset, use.in_place, use.retarget || clip->pack != rig->pack,
+                  use.retarget};
+  if (!clip->info.graph && !bake.is_done()) out.insert(bake);
 }
 
 void add_for_play(const Room& room, const Play& play, const Sender& sender, const NewRigs& new_rigs,
@@ -28,11 +29,24 @@ void add_for_play(const Room& room, const Play& play, const Sender& sender, cons
     const auto clip = room.catalog().find_clip(*name);
     const bool is_barred = clip && character != nullptr && !sender.is_controller() &&
                            !character->info().allows_clip(clip->info.name);
-    if (!is_barred) add_unbaked(clip, rig, play.root_motion, out);
+    if (!is_barred) add_unbaked(clip, rig, {play.root_motion, play.retarget}, out);
   }
 }
 
 }  // namespace
+
+bool Bake::is_done() const {
+  if (is_foreign && !clip->adaptations->knows(rig, retarget)) return false;
+  const Result<Adaptation> adapted =
+      is_foreign ? clip->adaptations->to(rig, retarget) : Adaptation();
+  return !adapted || (adapted->clip ? adapted->clip : clip)->bindings->is_baked(rig, in_place);
+}
+
+void Bake::run() const {
+  const Result<Adaptation> adapted =
+      is_foreign ? clip->adaptations->to(rig, retarget) : Adaptation();
+  if (adapted) std::ignore = (adapted->clip ? adapted->clip : clip)->bindings->bind(rig, in_place);
+}
 
 std::vector<Bake> bakes_needed(const Room& room, std::span<const Command> commands,
                                const Sender& sender) {
@@ -50,7 +64,8 @@ std::vector<Bake> bakes_needed(const Room& room, std::span<const Command> comman
       const Character* character = room.find(swap->character);
       if (character == nullptr) continue;
       character->timeline().for_each_at(room.time(), [&](const state::Track& track) {
-        add_unbaked(catalog.find_clip(track.clip.info->name), rig, track.root_motion, bakes);
+        add_unbaked(catalog.find_clip(track.clip.info->name), rig,
+                    {track.root_motion, track.clip.info->retargeted}, bakes);
       });
     }
   }

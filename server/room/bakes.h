@@ -12,6 +12,11 @@ struct Bake {
   std::shared_ptr<const ClipAsset> clip;
   std::shared_ptr<const RigAsset> rig;
   bool in_place = false;
+  bool is_foreign = false;  // So it must be adapted to the rig first.
+  bool retarget = false;
+
+  bool is_done() const;
+  void run() const;  // On any thread. A failure is remembered, and refuses the play.
 
   auto operator<=>(const Bake&) const = default;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/anim/bake/conform.h"
+#include "common/anim/data/joint_words.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
 
@@ -62,13 +64,24 @@ Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& 
   return state::Playable{{clip, &clip->info}, *std::move(binding)};
 }
 
-bool fits(const ClipVersion& clip, const anim::Rig& rig) {
+bool fits(const ClipVersion& clip, const RigVersion& rig) {
   const ClipVersion* first = &clip;
   while (!first->parts.empty()) first = first->parts.front().get();
-  const auto& joints = first->asset->clip()->joints;
-  return joints.empty() || std::ranges::any_of(joints, [&](const anim::JointCurves& curves) {
-           return rig.find_joint(curves.joint).has_value();
-         });
+  const anim::Clip& curves = *first->asset->clip();
+  const anim::Rig& joints = *rig.asset->rig;
+  if (curves.always_retarget && clip.pack != rig.pack) return false;
+  const bool is_home =
+      clip.pack == rig.pack || !first->asset->home || *first->asset->home == joints;
+  const auto any = [&](const auto& has) {
+    return std::ranges::any_of(curves.joints, [&](const anim::JointCurves& keyed) {
+      return has(keyed.joint) && (is_home || !anim::is_made_up_name(keyed.joint));
+    });
+  };
+  if (curves.joints.empty() ||
+      any([&](const std::string& name) { return joints.find_joint(name); }))
+    return true;
+  const anim::NameMatch names(joints, curves);
+  return any([&](const std::string& name) { return names.joint(name); });
 }
 
 Catalog::Catalog(const Catalog& other)
@@ -154,9 +167,9 @@ std::shared_ptr<const ClipVersion> Catalog::find_clip(std::string_view name) con
 }
 
 std::optional<std::string> Catalog::name_of(const state::ClipInfo& clip) const {
-  if (const auto holder = find_clip(clip.name); holder && holder->info.id == clip.id)
+  if (const auto holder = find_clip(clip.name); holder && holder->info.id == clip.original_id())
     return clip.name;
-  const auto version = find_clip(clip.id);
+  const auto version = find_clip(clip.original_id());
   if (!version) return std::nullopt;
   const std::string prefix = version->pack + "@";
   for (auto pack = packs_.lower_bound(prefix);

@@ -23,6 +23,7 @@ struct RigVersion {
   state::AssetId id = 0;
   std::string name;
   std::shared_ptr<const RigAsset> asset;
+  std::string pack;  // The name of the one that it came in.
 };
 
 struct ClipVersion {
@@ -35,8 +36,8 @@ struct ClipVersion {
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
                                       const RigVersion& rig, bool in_place);
 
-// Whether it moves any of the rig's joints, or is of properties alone.
-bool fits(const ClipVersion& clip, const anim::Rig& rig);
+// Whether it moves any of the rig's joints by their names, or is of properties alone.
+bool fits(const ClipVersion& clip, const RigVersion& rig);
 
 // A pack as one room has numbered it.
 struct LoadedPack {
@@ -65,6 +66,10 @@ class Catalog {
 
   // In place of the pack that has its key.
   void add(LoadedPack loaded);
+  // It has no name of its own, and is found by its id.
+  void add_derived(const std::shared_ptr<const ClipVersion>& clip) {
+    clips_by_id_[clip->info.id] = clip;
+  }
 
   Result<std::shared_ptr<const RigVersion>> rig(std::string_view name) const;
   Result<std::shared_ptr<const ClipVersion>> clip(std::string_view name) const;

@@ -10,11 +10,6 @@
 namespace posewire::room {
 namespace {
 
-template <typename Version>
-bool has_content_of(const std::shared_ptr<const Version>& known, const Version& version) {
-  return known && known->asset->blob().hash == version.asset->blob().hash;
-}
-
 state::ClipInfo describe_clip(const anim::Bundle& bundle, std::size_t index) {
   const auto& [name, clip] = bundle.clips[index];
   state::ClipInfo info{.name = bundle.full_name(name),
@@ -52,13 +47,15 @@ std::shared_ptr<const Catalog> Library::publish() {
 }
 
 Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack, std::string version) {
+  may_have_orphans_ = true;  // If the load fails, what is derived for it is of no use.
   LoadedPack loaded{.pack = std::move(pack), .version = std::move(version)};
   const bool is_beside = !loaded.version.empty();
   const anim::Bundle& bundle = loaded.pack->bundle;
   for (std::size_t index = 0; index < bundle.rigs.size(); ++index) {
-    RigVersion rig{++last_id_, bundle.full_name(bundle.rigs[index].name), loaded.pack->rigs[index]};
+    RigVersion rig{++last_id_, bundle.full_name(bundle.rigs[index].name), loaded.pack->rigs[index],
+                   bundle.name};
     auto known = catalog_->find_rig(rig.name);
-    const bool keep = has_content_of(known, rig);
+    const bool keep = known && known->asset->blob().hash == rig.asset->blob().hash;
     loaded.rigs.push_back(keep ? std::move(known)
                                : std::make_shared<const RigVersion>(std::move(rig)));
   }
@@ -67,9 +64,9 @@ Result<LoadedPack> Library::stage(std::shared_ptr<const AssetPack> pack, std::st
     clip.pack = bundle.name;
     if (is_beside) clip.info.aliases.clear();
     auto known = catalog_->find_clip(clip.info.name);
-    const bool keep = has_content_of(known, clip) && known->info.name == clip.info.name &&
-                      (is_beside || known->info.aliases == clip.info.aliases) &&
-                      known->parts == clip.parts;
+    const bool keep =
+        known && known->asset->is_same_as(*clip.asset) && known->info.name == clip.info.name &&
+        (is_beside || known->info.aliases == clip.info.aliases) && known->parts == clip.parts;
     loaded.clips.push_back(keep ? std::move(known)
                                 : std::make_shared<const ClipVersion>(std::move(clip)));
   };
@@ -97,8 +94,12 @@ void Library::commit(LoadedPack loaded) {
   }
   for (const auto& rig : loaded.rigs) retired_.erase(rig->id);
   for (const auto& clip : loaded.clips) retired_.erase(clip->info.id);
+  edit_catalog().add(std::move(loaded));
+}
+
+Catalog& Library::edit_catalog() {
   if (std::exchange(is_published_, false)) catalog_ = std::make_shared<Catalog>(*catalog_);
-  catalog_->add(std::move(loaded));
+  return *catalog_;
 }
 
 void Library::take_freed(std::vector<state::AssetId>& out) {
@@ -108,6 +109,13 @@ void Library::take_freed(std::vector<state::AssetId>& out) {
   }
   std::ranges::sort(out);
   for (const state::AssetId id : out) retired_.erase(id);
+  if (!std::exchange(may_have_orphans_, false) && out.empty()) return;
+  std::erase_if(derived_, [this](const auto& entry) {
+    const Derived& derived = entry.second;
+    const bool is_orphan = derived.original.expired() || derived.rig.expired();
+    if (is_orphan && derived.version) retired_[derived.version->info.id] = derived.version;
+    return is_orphan;
+  });
 }
 
 }  // namespace posewire::room

@@ -57,6 +57,10 @@ class Room {
   // of raycast() once the tick is finished. A Load must be imported first, and given to load():
   // content::apply() does that.
   Status apply(const Command& command, const Sender& sender = {});
+  // Why what the last apply() or load() did may not look as it was meant to; usually empty.
+  const std::string& warning() const { return warning_; }
+  // For a log: those since the last call that had not been given before.
+  std::vector<std::string> take_new_warnings() { return std::exchange(new_warnings_, {}); }
   void set_veto(Veto veto) { veto_ = std::move(veto); }
   // Whether a client of the first release is watching, to which an owner's changes cost far more.
   void set_tells_whole_tracks(bool tells) { tells_whole_tracks_ = tells; }
@@ -116,6 +120,7 @@ class Room {
                          const anim::JointSet& joints) const;
   Status move_for_owner(Character& character, const Move& move, const Sender& sender) const;
 
+  void note_warning();
   Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
   void despawn(Character& character);
@@ -152,6 +157,9 @@ class Room {
   TickState state_;
   std::vector<FinishScratch> scratch_;  // By worker.
   RayCaster rays_;
+  std::string warning_;
+  std::vector<std::string> new_warnings_;
+  std::set<std::size_t> warned_of_;  // Their hashes.
   Veto veto_;
   bool tells_whole_tracks_ = false;
 };

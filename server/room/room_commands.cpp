@@ -35,7 +35,7 @@ bool is_name_usurped(const Play& play, const Character& character, const Catalog
       ledger != nullptr ? character.timeline().playing(play.track, now) : nullptr;
   if (holder == nullptr || !ledger->has_started(holder->id)) return false;
   const auto clip = catalog.find_clip(play.clip);
-  return clip != nullptr && clip->info.id != holder->clip.info->id;
+  return clip != nullptr && clip->info.id != holder->clip.info->original_id();
 }
 
 // A track that was at rest when it was saved has passed the marker that it stands on.
@@ -64,8 +64,18 @@ Result<anim::JointSet> joints_allowed_by(const Spawn& spawn, const anim::Rig& ri
 Status Room::apply(const Command& command, const Sender& sender) {
   Status status = check_command(command);
   if (status && !sender.is_controller()) status = admit(command, sender);
+  warning_.clear();
   if (status) status = dispatch(command, named(character_of(command)), sender);
+  if (!status) warning_.clear();
+  if (!warning_.empty()) note_warning();
   return status ? status : located(name_of(command), status.error());
+}
+
+void Room::note_warning() {
+  constexpr std::size_t kMostRemembered = 1024;  // Past that, the log gets no more.
+  if (warned_of_.size() < kMostRemembered &&
+      warned_of_.insert(std::hash<std::string>()(warning_)).second)
+    new_warnings_.push_back(warning_);
 }
 
 Status Room::dispatch(const Command& command, Character* named, const Sender& sender) {
@@ -182,7 +192,8 @@ Status Room::act(Character& character, const Play& play, const Sender& sender) {
     Status allowed = authorize_clip(sender, character, (*clip)->info.name);
     if (allowed && name == play.clip) allowed = check_track_name(play, **clip, catalog(), sender);
     if (!allowed) return allowed.error();
-    return make_playable(*clip, *character.info().rig_version, in_place);
+    return library_.playable(*clip, character.info().rig_version, {in_place, play.retarget},
+                             warning_);
   };
   const auto evicts = [&](const state::Track& track, RoomTime now) {
     return may_evict(sender, character, track, now);
@@ -303,17 +314,24 @@ Status Room::act(Character& character, const SwapRig& swap, const Sender& sender
 }
 
 Status Room::load(const std::shared_ptr<const AssetPack>& pack, bool saved, std::string version) {
+  warning_.clear();
   if (!saved && version.empty() && catalog().has_file(*pack)) return {};
   Result<LoadedPack> staged = library_.stage(pack, std::move(version));
   if (!staged) return staged.error();
   LoadedPack& loaded = *staged;
   loaded.saved = saved;
+  if (saved && !pack->warnings.empty()) {
+    warning_ = pack->warnings.front();
+    if (pack->warnings.size() > 1)
+      warning_ += fmt::format("; 'posewire inspect' shows {} more", pack->warnings.size() - 1);
+    note_warning();
+  }
   if (library_.offers_already(loaded)) return {};
   std::vector<std::pair<Character*, state::Changes>> replacements;
   for (const auto& character : characters_) {
     if (!loaded.version.empty()) break;
     if (character->despawned()) continue;
-    Result<state::Changes> changes = plan_replacements(*character, catalog(), loaded, time());
+    Result<state::Changes> changes = plan_replacements(*character, library_, loaded, time());
     if (!changes) return changes.error();
     if (!changes->empty()) replacements.emplace_back(character.get(), *std::move(changes));
   }

@@ -74,7 +74,8 @@ void save_track(const Character& character, const state::Track& track, RoomTime 
       .marker_weight = track.marker_weight,
       .model_space = track.model_space,
       .state = is_still_defined(track, state) ? state->state : "",
-      .key = track.key});
+      .key = track.key,
+      .retarget = track.clip.info->retargeted});
   if (!playing) {
     const Duration left = track.changed_at(now).weight.left_at(now);
     out.emplace_back(Stop{character.name(), track.name, to_seconds(left)});

@@ -10,6 +10,20 @@
 
 namespace posewire::test {
 
+namespace {
+
+// The test bundle, on a rig whose joints are twice as far apart.
+anim::Bundle wide_bundle() {
+  anim::Bundle bundle = test_bundle();
+  std::vector<anim::Joint> joints(bundle.rigs[0].rig->joints().begin(),
+                                  bundle.rigs[0].rig->joints().end());
+  for (anim::Joint& joint : joints) joint.rest.translation *= 2;
+  bundle.rigs[0].rig = std::make_shared<const anim::Rig>(*anim::Rig::create(joints));
+  return with_clip(bundle, "ramp", slide(0, 1, 1, {"body"}));
+}
+
+}  // namespace
+
 std::vector<Command> example_scene() {
   return {Spawn{.character = "c", .rig = "t", .owner = "ann", .owner_moves = true},
           Spawn{.character = "other", .rig = "t", .position = {0, 0, 20}},
@@ -17,6 +31,7 @@ std::vector<Command> example_scene() {
           Play{.character = "c", .clip = "t/swing", .fade = 0},
           Play{.character = "other", .clip = "t/long", .fade = 0},
           Hide{"eve", "other"},
+          Load{.name = "wide", .data = wire::encode(wide_bundle())},
           Load{.name = "g", .data = wire::encode(graph_bundle())},
           Play{.character = "c", .clip = "g/Body", .fade = 0, .weight = 0.1F, .mask = {"hand"}}};
 }
@@ -75,6 +90,7 @@ std::vector<Example> examples() {
       {Play{.character = "c", .clip = "t/ten", .mask = {"hand"}, .model_space = true}},
       {Play{.character = "other", .clip = "g/Body", .time = 0.2, .state = "Air"}},
       {Play{.character = "other", .clip = "g/Steps", .time = 0.2}},
+      {Play{.character = "other", .clip = "wide/ramp", .looped = true, .retarget = true}},
       {SetParameters{"c", {{"speed", 2}}}},
       {SetParameters{"c", {{"speed", 2}}, 0.9}},
       {Trigger{"c", "jump"}},

@@ -1,4 +1,4 @@
-posewire_library(test_support SOURCES files.cpp random_anim.cpp simd_targets.cpp stand_ins.cpp
+posewire_library(test_support SOURCES files.cpp people.cpp random_anim.cpp simd_targets.cpp stand_ins.cpp
   LINK posewire_anim)
 
 posewire_library(test_stage

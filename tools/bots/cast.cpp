@@ -7,9 +7,9 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "server/content/formats/match.h"
 #include "server/content/formats/roblox/built_in_rigs.h"
 #include "server/content/packs.h"
+#include "server/retarget/fit.h"
 
 namespace posewire::embedded {
 std::string_view hero();
@@ -54,7 +54,7 @@ Candidate* best_fit(const anim::Clip& clip, const room::AssetPack& pack,
   std::size_t most = 0;
   for (Candidate& candidate : rigs) {
     if (!pack.rigs.empty() && candidate.pack != &pack) continue;
-    const std::size_t bound = formats::match(clip, *candidate.rig).bound;
+    const std::size_t bound = retarget::match(clip, *candidate.rig).bound;
     if (bound > most) best = &candidate;
     most = std::max(most, bound);
   }

@@ -47,6 +47,8 @@ void Report::event(std::string_view who, const Event& event) const {
 }
 
 void Report::outcome(std::size_t step, const Outcome& outcome, bool is_ray) const {
+  if (!outcome.warning.empty())
+    output_(json::dump({{"type", "warning"}, {"step", step}, {"reason", outcome.warning}}));
   if (!outcome.refusal && !is_ray) return;
   Json line{{"type", outcome.refusal ? "refused" : outcome.hit ? "hit" : "miss"}, {"step", step}};
   if (outcome.refusal) line["reason"] = outcome.refusal->message;

@@ -46,7 +46,10 @@ class Run {
       if (Status loaded = load(asset); !loaded) return loaded;
     }
     schedule();
-    world_.before_tick = [this](room::Room& room) { apply_steps(room); };
+    world_.before_tick = [this](room::Room& room) {
+      apply_steps(room);
+      std::ranges::for_each(room.take_new_warnings(), hooks_.warn);
+    };
     world_.after_tick = [this](const room::Room& room) { observe(room); };
     world_.after_update = [this](World::Peer& peer, bool is_frame) {
       observe(watchers_.at(peer.name), *peer.client, is_frame);
@@ -119,7 +122,9 @@ class Run {
     for (auto [entry, end] = server_steps_.equal_range(room.tick()); entry != end; ++entry) {
       const Result<Command>& command = scenario_.steps[entry->second].command;
       const Status applied = command ? content::apply(room, *command) : command.error();
-      if (!applied) report_.outcome(entry->second, {applied.error()}, false);
+      report_.outcome(entry->second,
+                      applied ? Outcome{.warning = room.warning()} : Outcome{applied.error()},
+                      false);
       if (applied && is_ray(entry->second)) rays_.push_back(entry->second);
     }
   }

@@ -6,8 +6,8 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/net/socket/udp_socket.h"
-#include "server/content/formats/match.h"
 #include "server/content/recording/replay.h"
+#include "server/retarget/fit.h"
 #include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
 #include "tools/commands.h"
@@ -30,7 +30,7 @@ class View final : public cli::Command {
   void declare(CLI::App& app) override {
     app.name("view")->description(
         "Show a live room, an animation file or a recording in a browser");
-    cli::add_path(app, "FILE", file_, "A glTF, BVH, MeshCraft or Roblox file, or a recording");
+    cli::add_path(app, "FILE", file_, "A glTF, FBX, BVH, MeshCraft or Roblox file, or a recording");
     cli::add_text(app, "--server", server_, "A running daemon, in place of a file")
         ->type_name("HOST:PORT");
     cli::add_path(app, "--key-file", key_file_, "Its key, with which to issue tokens");
@@ -93,7 +93,7 @@ class View final : public cli::Command {
   Result<view::Preview> read_preview() const {
     Result<formats::Imported> imported = formats::import_file(*file_, assets_.options());
     if (!imported) return imported.error();
-    const anim::Bundle& bundle = imported->bundle;
+    anim::Bundle& bundle = imported->bundle;
     if (bundle.rigs.empty() && !rig_.file())
       return invalid("{}: it holds no rig; name a file that does with --rig",
                      printable(file_->string()));
@@ -103,17 +103,23 @@ class View final : public cli::Command {
     if (rig_.is_given()) {
       const auto chosen = rig_.load(assets_, bundle, bundle.clips);
       if (!chosen) return chosen.error();
-      rigs = {{rig_.file().value_or(*file_).stem().string(), *chosen}};
+      rigs = {{rig_.file().value_or(*file_).stem().string(), chosen->rig}};
+      for (anim::Bundle::NamedClip& named : bundle.clips) {
+        Result<FittedClip> fitted = rig_.fit(bundle, named, *chosen);
+        if (!fitted) return fitted.error();
+        named.clip = fitted->clip;
+        if (!fitted->warning.empty()) imported->warnings.push_back(std::move(fitted->warning));
+      }
     }
 
     view::Preview preview{.warnings = std::move(imported->warnings)};
     for (const anim::Bundle::NamedClip& named : bundle.clips) {
       const auto rig =
           std::ranges::max_element(rigs, {}, [&](const anim::Bundle::NamedRig& candidate) {
-            return formats::match(*named.clip, *candidate.rig).bound;
+            return retarget::match(*named.clip, *candidate.rig).bound;
           });
       preview.takes.push_back({named.name.empty() ? bundle.name : named.name, *rig, named.clip});
-      if (const formats::Match match = formats::match(*named.clip, *rig->rig);
+      if (const retarget::Match match = retarget::match(*named.clip, *rig->rig);
           !match.missing.empty()) {
         preview.warnings.push_back(fmt::format("clip {} keys {}, which the rig lacks",
                                                quote(preview.takes.back().name),

@@ -47,9 +47,13 @@ Status AssetStore::offer(wire::ClipOffer offer) {
   const bool fetches = offer.fetch || fetch_all_;
   if (!clips_.contains(id)) {
     const wire::Blob blob = offer.blob;
+    const state::AssetId made_for = offer.info.made_for;
+    const bool retargeted = offer.info.retargeted;
     Result<state::ClipInfo> info =
         offer.graph.empty() ? std::move(offer.info) : describe_graph(std::move(offer));
     if (!info) return located(fmt::format("asset {}", id), info.error());
+    info->made_for = made_for;
+    info->retargeted = retargeted;
     Clip& clip = clips_[id];
     clip.info = std::make_shared<const state::ClipInfo>(*std::move(info));
     clip.blob = blob;
@@ -205,6 +209,17 @@ std::shared_ptr<RemoteRig> AssetStore::rig(state::AssetId id) const {
 const state::ClipInfo* AssetStore::find_clip(std::string_view name) const {
   for (const auto& [id, clip] : std::views::reverse(clips_)) {
     if (clip.info->answers_to(name)) return clip.info.get();
+  }
+  return nullptr;
+}
+
+const state::ClipInfo* AssetStore::find_clip(std::string_view name, state::AssetId rig,
+                                             bool retarget) const {
+  for (const auto& [id, clip] : std::views::reverse(clips_)) {
+    const state::ClipInfo& info = *clip.info;
+    if ((info.made_for == rig || info.made_for == 0) && info.retargeted == retarget &&
+        info.answers_to(name))
+      return &info;
   }
   return nullptr;
 }

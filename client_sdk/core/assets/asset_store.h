@@ -44,6 +44,8 @@ class AssetStore {
   std::shared_ptr<RemoteRig> rig(state::AssetId id) const;
   // The newest version of the clip that answers to a name.
   const state::ClipInfo* find_clip(std::string_view name) const;
+  // The same as the server would play it on a rig, if that has been offered.
+  const state::ClipInfo* find_clip(std::string_view name, state::AssetId rig, bool retarget) const;
   // Empty for an unknown clip. Its curves are filled in when they and the rig have arrived.
   // The game's own play must show at once, so it is `urgent`, and waits for them to be baked.
   state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig, bool in_place,

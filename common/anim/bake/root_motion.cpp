@@ -10,6 +10,7 @@
 #include "common/anim/bake/bake_channels.h"
 #include "common/anim/bake/baked_clip.h"
 #include "common/anim/bake/bound_clip.h"
+#include "common/anim/data/joint_words.h"
 #include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 #include "common/base/limits.h"
@@ -29,11 +30,11 @@ std::vector<std::size_t> path_to(const Rig& rig, std::size_t joint) {
   return path;
 }
 
-// The path to the topmost joint whose translation moves; empty if there is none.
-std::vector<std::size_t> path_to_traveller(const Rig& rig, const Clip& clip) {
+// The joints whose translation moves, the topmost first.
+std::vector<std::size_t> travellers(const Rig& rig, const Clip& clip) {
   std::vector<ModelJoint> rest(rig.joints().size());
   local_to_model(rig, rig.rest_pose(), rest);
-  std::vector<std::size_t> best;
+  std::vector<std::size_t> joints;
   for (const JointCurves& curves : clip.joints) {
     const std::optional<std::size_t> joint = rig.find_joint(curves.joint);
     if (!joint) continue;
@@ -43,12 +44,24 @@ std::vector<std::size_t> path_to_traveller(const Rig& rig, const Clip& clip) {
     const glm::vec3 spread{spread_of(curves.translation[0]), spread_of(curves.translation[1]),
                            spread_of(curves.translation[2])};
     if (glm::length(above * (rig.joints()[*joint].pre.rotation * spread)) <= kStill) continue;
-    std::vector<std::size_t> path = path_to(rig, *joint);
-    if (best.empty() || std::pair(path.size(), *joint) < std::pair(best.size(), best.back())) {
-      best = std::move(path);
-    }
+    joints.push_back(*joint);
   }
-  return best;
+  std::vector<std::size_t> depths;
+  for (const int parent : rig.layout().parents)
+    depths.push_back(parent == kNoParent ? 0 : depths[static_cast<std::size_t>(parent)] + 1);
+  std::ranges::sort(joints, {}, [&](std::size_t joint) { return std::pair(depths[joint], joint); });
+  return joints;
+}
+
+// For each joint, how many it carries that are not an animator's handles, itself included.
+std::vector<std::size_t> loads_of(const Rig& rig) {
+  std::vector<std::size_t> loads(rig.joints().size());
+  for (std::size_t index = loads.size(); index-- > 0;) {
+    const Joint& joint = rig.joints()[index];
+    if (!is_control_name(joint.name)) ++loads[index];
+    if (joint.parent != kNoParent) loads[static_cast<std::size_t>(joint.parent)] += loads[index];
+  }
+  return loads;
 }
 
 // Only the curves that carry the last joint of `path` about.
@@ -188,10 +201,38 @@ glm::vec3 RootTravel::at(double clip_time) const {
   return {sample((*axes_)[0], time), 0, sample((*axes_)[1], time)};
 }
 
+bool translation_moves(const JointCurves& curves) {
+  return std::ranges::any_of(curves.translation, [](const ScalarCurve& axis) {
+    return !axis.empty() && spread_of(axis) > kStill * std::max(std::abs(axis.values[0]), 1.0F);
+  });
+}
+
+std::optional<std::size_t> root_joint_of(const Rig& rig, const Clip& clip) {
+  const std::vector<std::size_t> moving = travellers(rig, clip);
+  if (const std::optional<std::size_t> named = rig.find_joint(clip.root_joint))
+    return std::ranges::count(moving, *named) > 0 ? named : std::nullopt;
+  const std::vector<std::size_t> loads = loads_of(rig);
+  const auto heaviest =
+      std::ranges::max_element(moving, {}, [&](std::size_t joint) { return loads[joint]; });
+  if (heaviest == moving.end() || loads[*heaviest] == 0) return std::nullopt;
+  // On a body, a hand's socket or a foot may slide while the hips keep still. A prop has no hips.
+  constexpr std::size_t kSmallestBody = 12;
+  const std::size_t whole = loads[path_to(rig, *heaviest).front()];
+  const bool is_a_detail =
+      whole >= kSmallestBody && loads[*heaviest] < kSmallestBody && 3 * loads[*heaviest] < whole;
+  return is_a_detail ? std::nullopt : std::optional(*heaviest);
+}
+
+std::optional<std::size_t> topmost_traveller(const Rig& rig, const Clip& clip) {
+  const std::vector<std::size_t> moving = travellers(rig, clip);
+  return moving.empty() ? std::nullopt : std::optional(moving.front());
+}
+
 Result<RootMotionSplit> split_root_motion(const Rig& rig, const Clip& clip) {
   RootMotionSplit split{.in_place = clip};
-  const std::vector<std::size_t> path = path_to_traveller(rig, clip);
-  if (path.empty()) return split;
+  const std::optional<std::size_t> root = root_joint_of(rig, clip);
+  if (!root) return split;
+  const std::vector<std::size_t> path = path_to(rig, *root);
 
   // Baking finds the times at which straight lines follow any mix of eases, and keeps steps sharp.
   const auto bound = BoundClip::bind(rig, std::make_shared<Clip>(carriers_of(rig, clip, path)));

@@ -34,7 +34,15 @@ struct RootMotionSplit {
   RootTravel travel;
 };
 
-// Takes out the horizontal model-space travel of the topmost joint whose translation moves. The
+bool translation_moves(const JointCurves& curves);
+
+// The joint whose travel is the clip's: the one that it names, or else, of those whose translation
+// moves, the one that carries the body. Nothing if there is none.
+std::optional<std::size_t> root_joint_of(const Rig& rig, const Clip& clip);
+// What the first release takes for it: the topmost whose translation moves.
+std::optional<std::size_t> topmost_traveller(const Rig& rig, const Clip& clip);
+
+// Takes out the horizontal model-space travel of the root joint. The
 // pose of `in_place`, offset by `travel`, is the clip's. A clip with no travel comes back
 // unchanged.
 Result<RootMotionSplit> split_root_motion(const Rig& rig, const Clip& clip);

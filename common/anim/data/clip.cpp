@@ -115,6 +115,9 @@ Status validate_timing(double duration, const std::vector<Marker>& markers) {
 Status validate(const Clip& clip) {
   if (Status valid = validate_timing(clip.duration, clip.markers); !valid) return valid;
   if (clip.priority > Priority::kAction4) return invalid("the priority is unknown");
+  if (Status named = clip.root_joint.empty() ? Status() : check_name("root joint", clip.root_joint);
+      !named)
+    return named;
   if (clip.joints.size() > limits::kJoints || clip.properties.size() > limits::kProperties) {
     return make_error(
         ErrorCode::kLimit, "the clip keys {} joints and {} properties; the limits are {} and {}",

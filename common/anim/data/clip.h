@@ -43,6 +43,8 @@ struct Clip {
   std::vector<Marker> markers;  // In time order, from 0 to `duration`.
   std::vector<JointCurves> joints;
   std::vector<PropertyCurve> properties;
+  std::string root_joint;        // The one whose travel is root motion, if it is not the default.
+  bool always_retarget = false;  // It was made for any humanoid, as a VRMA is.
   bool operator==(const Clip&) const = default;
 };
 

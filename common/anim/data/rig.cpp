@@ -69,15 +69,22 @@ Status check_joint(const Joint& joint, std::size_t index) {
       !in_range(joint.rest.scale) || !is_valid(joint.pre) || !is_valid(joint.post)) {
     return fault("its transform is out of range, or its rotation is not a unit quaternion");
   }
+  if (std::max(joint.bone.size(), joint.alias.size()) > limits::kNameBytes)
+    return fault("its bone or alias is too long");
   if (joint.box && !is_valid(*joint.box)) return fault("its box is negative or out of range");
   if (!is_valid(joint.drive)) return fault("a drive setting is negative or not finite");
   return {};
 }
 
-Status check_property(const Property& property) {
+Status check_property(const Property& property, std::size_t count) {
   if (Status named = check_name("target", property.target); !named) return named;
   if (Status named = check_name("property", property.name); !named) return named;
-  if (in_range(property.rest)) return {};
+  const auto is_sound = [count](const auto& drive) {
+    return drive.first < count && in_range(drive.second);
+  };
+  if (in_range(property.rest) && property.drives.size() <= count &&
+      std::ranges::all_of(property.drives, is_sound))
+    return {};
   return invalid("property {} of {} is out of range", quote(property.name), quote(property.target));
 }
 
@@ -118,7 +125,8 @@ Result<Rig> Rig::create(std::vector<Joint> joints, std::vector<Property> propert
     if (const Status valid = check_joint(joints[index], index); !valid) return valid.error();
   }
   for (const Property& property : properties) {
-    if (const Status valid = check_property(property); !valid) return valid.error();
+    if (const Status valid = check_property(property, properties.size()); !valid)
+      return valid.error();
   }
   Rig rig(std::move(joints), std::move(properties));
   if (const Status unique = rig.check_unique_names(); !unique) return unique.error();
@@ -133,6 +141,7 @@ Rig::Rig(std::vector<Joint> joints, std::vector<Property> properties)
       rest_pose_(joints_.size(), properties_.size()) {
   for (std::size_t index = 0; index < joints_.size(); ++index) {
     rest_pose_.set_joint(index, joints_[index].rest);
+    if (!joints_[index].alias.empty()) aliases_.emplace(joints_[index].alias, index);
   }
   std::ranges::transform(properties_, rest_pose_.properties().begin(), &Property::rest);
   layout_ = layout_of(*this);
@@ -152,7 +161,9 @@ Status Rig::check_unique_names() const {
 }
 
 std::optional<std::size_t> Rig::find_joint(std::string_view name) const {
-  return find_by_name(joints_, joints_by_name_, name);
+  if (const auto named = find_by_name(joints_, joints_by_name_, name)) return named;
+  const auto alias = aliases_.find(name);
+  return alias == aliases_.end() ? std::nullopt : std::optional(alias->second);
 }
 
 std::optional<std::size_t> Rig::find_property(std::string_view target,

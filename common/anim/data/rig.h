@@ -5,10 +5,12 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "common/anim/data/pose.h"
@@ -53,6 +55,8 @@ struct Joint {
   Rigid post;              // The inverse of Roblox's C1; the way back from a pivot.
   std::optional<Box> box;
   JointDrive drive;
+  std::string bone;   // Which bone of a humanoid it is, by VRM's name, if a file or a set has said.
+  std::string alias;  // A name that it had in an earlier release, and still answers to.
   bool operator==(const Joint&) const = default;
 };
 
@@ -61,6 +65,9 @@ struct Property {
   std::string target;  // Usually a joint's name; a glTF material is a target too.
   std::string name;    // Such as "visible", "deform.x" or "material.roughness".
   float rest = 0;
+  // For a facial expression: the rig's properties that it adds to, and by how much. Only
+  // retargeting reads these.
+  std::vector<std::pair<std::uint32_t, float>> drives;
   bool operator==(const Property&) const = default;
 };
 
@@ -94,6 +101,10 @@ class Rig {
   // The given joints and everything below them.
   JointSet with_subtrees(JointSet roots) const;
 
+  bool operator==(const Rig& other) const {
+    return joints_ == other.joints_ && properties_ == other.properties_;
+  }
+
  private:
   Rig(std::vector<Joint> joints, std::vector<Property> properties);
   Status check_unique_names() const;
@@ -102,6 +113,7 @@ class Rig {
   std::vector<Property> properties_;
   std::vector<std::uint16_t> joints_by_name_;
   std::vector<std::uint16_t> properties_by_name_;
+  std::map<std::string, std::size_t, std::less<>> aliases_;
   Pose rest_pose_;
   RigLayout layout_;
 };

@@ -32,6 +32,7 @@ struct Batch {
 struct Outcome {
   std::optional<Error> refusal;
   std::optional<Hit> hit;  // Of a Raycast.
+  std::string warning;     // It was applied, but may not look as it was meant to.
 };
 
 struct BatchResult {

@@ -1,3 +1,4 @@
+find_package(meshoptimizer REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
@@ -17,16 +18,18 @@ posewire_library(formats
     export/property_groups.cpp
     export/resample.cpp
     export/writer.cpp
+    fbx.cpp
     gltf/accessors.cpp
     gltf/animations.cpp
     gltf/gltf.cpp
     gltf/materials.cpp
+    gltf/meshopt.cpp
     gltf/nodes.cpp
     gltf/sampler.cpp
+    gltf/vrm.cpp
     import.cpp
     json_reader.cpp
     key_budget.cpp
-    match.cpp
     meshcraft/actions.cpp
     meshcraft/conventions.cpp
     meshcraft/element.cpp
@@ -51,6 +54,7 @@ posewire_library(formats
     roblox/xml_reader.cpp
     set/blends.cpp
     set/clips.cpp
+    set/humanoid.cpp
     set/machines.cpp
     set/set.cpp
     set/set_draft.cpp
@@ -58,6 +62,6 @@ posewire_library(formats
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_assets posewire_files nlohmann_json::nlohmann_json pugixml::pugixml
+  LINK posewire_assets posewire_files posewire_retarget nlohmann_json::nlohmann_json pugixml::pugixml
        PkgConfig::compression)
-target_link_libraries(posewire_formats PRIVATE PkgConfig::icu utf8cpp)
+target_link_libraries(posewire_formats PRIVATE PkgConfig::icu meshoptimizer::meshoptimizer utf8cpp)

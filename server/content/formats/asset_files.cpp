@@ -6,6 +6,7 @@
 #include "common/files/files.h"
 #include "server/content/formats/bvh.h"
 #include "server/content/formats/diagnostics.h"
+#include "server/content/formats/fbx.h"
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/import.h"
 #include "server/content/formats/roblox/roblox.h"
@@ -20,8 +21,8 @@ namespace fs = std::filesystem;
 // Such a file is listed whatever it holds, so that a damaged one is reported and not passed over.
 bool has_asset_extension(std::string_view name) {
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{".bvh", ".gltf", ".glb", ".mc3.xml", ".rbxm",
-                                              ".rbxmx", ".rbxl", ".rbxlx"},
+      std::initializer_list<std::string_view>{".bvh", ".fbx", ".vrm", ".vrma", ".gltf", ".glb",
+                                              ".mc3.xml", ".rbxm", ".rbxmx", ".rbxl", ".rbxlx"},
       [name](std::string_view end) {
         return name.size() > end.size() && same_word(name.substr(name.size() - end.size()), end);
       });
@@ -36,7 +37,9 @@ bool holds_word(std::string_view text, std::string_view word) {
 
 bool starts_like_an_asset(const fs::path& file) {
   const Bytes start = read_start(file, std::size_t{64} << 10);
-  if (gltf::is_glb(start) || wire::is_bundle(start) || is_roblox_binary(start)) return true;
+  if (gltf::is_glb(start) || wire::is_bundle(start) || is_roblox_binary(start) ||
+      is_fbx_binary(start))
+    return true;
   const std::string decoded = decode_text(start);
   const std::string_view text = trim(decoded);
   const auto holds_any = [text](std::initializer_list<std::string_view> marks) {
@@ -45,7 +48,7 @@ bool starts_like_an_asset(const fs::path& file) {
   };
   if (text.starts_with('<')) return holds_any({"<mc3", "<actions", "<action ", "<roblox"});
   if (text.starts_with('{')) return holds_any({"\"asset\"", "\"accessors\"", "\"posewire\""});
-  return is_bvh(text) || (is_roblox_module(text) && holds_any({"Keyframes"}));
+  return is_bvh(text) || is_fbx_text(text) || (is_roblox_module(text) && holds_any({"Keyframes"}));
 }
 
 bool is_asset(const fs::path& file) {

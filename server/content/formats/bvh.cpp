@@ -246,7 +246,6 @@ class BvhReader {
       fail(words_.place(), "the frame time {} is not above 0", interval);
     }
     const std::int64_t skipped = context_.options.skip_frames;
-    const double duration = static_cast<double>(declared - skipped - 1) * interval;
 
     std::int64_t rows = 0;
     for (; !words_.peek().empty(); ++rows) {
@@ -254,14 +253,18 @@ class BvhReader {
       if (rows >= skipped) add_frame(static_cast<double>(rows - skipped) * interval);
     }
     if (row_.empty() || (rows == 0 && declared == 0)) return std::nullopt;  // Only a skeleton.
-    if (rows != declared) {
-      fail(declared_at, "the frame count is {} but {} rows follow{}", declared, rows,
-           rows < declared ? "; is the file cut off?" : "");
+    if (rows < declared)
+      fail(declared_at, "the frame count is {} but {} rows follow; is the file cut off?", declared,
+           rows);
+    if (rows > declared) {
+      if (interval == 0) fail(declared_at, "{} rows follow, but the frame time is 0", rows);
+      context_.warnings.add(declared_at, "the frame count is {} but {} rows follow; all are read",
+                            declared, rows);
     }
     if (rows <= skipped) {
-      fail(declared_at, "skipping {} frames leaves none of the {}", skipped, declared);
+      fail(declared_at, "skipping {} frames leaves none of the {}", skipped, rows);
     }
-    anim::Clip clip{.duration = duration};
+    anim::Clip clip{.duration = static_cast<double>(rows - skipped - 1) * interval};
     for (Columns& columns : columns_) clip.joints.push_back(std::move(columns.curves));
     return clip;
   }

@@ -9,6 +9,7 @@
 #include "common/files/files.h"
 #include "server/content/formats/bvh.h"
 #include "server/content/formats/draft.h"
+#include "server/content/formats/fbx.h"
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/meshcraft/meshcraft.h"
 #include "server/content/formats/roblox/roblox.h"
@@ -41,15 +42,17 @@ Draft read_text(std::string text, ImportContext& context) {
   if (content.starts_with('<')) return read_xml(XmlDocument(std::move(text)), context);
   if (set::is_set(text)) return set::read_set(text, context, import_part);
   if (content.starts_with('{')) return gltf::read_gltf(text, context);
+  if (is_fbx_text(content)) return read_fbx(bytes_of(text), context);
   if (is_bvh(content)) return read_bvh(text, context);
   if (is_roblox_module(content)) return read_roblox_module(text, context);
-  fail({}, "it is not a glTF, BVH, MeshCraft or Roblox file; it starts with {}",
+  fail({}, "it is not a glTF, FBX, BVH, MeshCraft or Roblox file; it starts with {}",
        quote(content.substr(0, std::min<std::size_t>(content.find('\n'), 24))));
 }
 
 Draft read_any(ByteView bytes, ImportContext& context) {
   if (is_roblox_binary(bytes)) return read_roblox_binary(bytes, context);
   if (wire::is_bundle(bytes)) return draft_of(require(wire::decode_bundle(bytes), {}));
+  if (is_fbx_binary(bytes)) return read_fbx(bytes, context);
   if (gltf::is_glb(bytes)) return gltf::read_glb(bytes, context);
   return read_text(decode_text(bytes, context.warnings, declared_encoding(bytes)), context);
 }

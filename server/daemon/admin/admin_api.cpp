@@ -70,6 +70,7 @@ Json describe(const Outcome& outcome) {
     object["code"] = name_of(refusal->code);
     object["reason"] = refusal->message;
   }
+  if (!outcome.warning.empty()) object["warning"] = outcome.warning;
   if (const auto& hit = outcome.hit) {
     object["hit"] = {
         {"character", hit->character}, {"joint", hit->joint}, {"distance", hit->distance}};

@@ -124,6 +124,9 @@ void RoomLoop::receive() {
 void RoomLoop::tick() {
   host_.tick(Clock::now(), [this](const room::Room& room) { recording_->capture(room.state()); });
   feed_streams();
+  for (const std::string& warning : host_.room().take_new_warnings())
+    services_.log->limited(LogLevel::kWarning, "a command was applied with a warning",
+                           {{"room", name_}, {"reason", warning}});
   ticked_at_ = Clock::now();
   if (!connections_.empty()) occupied_at_ = ticked_at_;
 

@@ -69,6 +69,8 @@ class Server {
   // Applies a command whole, or refuses it and changes nothing. It shows from the next tick. A Load
   // may name a file, and is done when this returns.
   Status apply(const Command& command);
+  // Why what the last apply() did may not look as it was meant to; usually empty.
+  const std::string& warning() const;
   // Keeps a batch for its tick. That tick calls `done` as its last act, so `done` may call anything
   // here but tick(). Files are read at once; if one fails, so does this, and nothing is kept.
   Status submit(Batch batch, std::function<void(const BatchResult&)> done = nullptr);

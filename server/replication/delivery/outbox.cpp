@@ -168,7 +168,9 @@ bool Outbox::holds(const state::ClipInfo& clip) const {
 
 bool Outbox::has_clips_of(const state::Track& track) const {
   bool all = has_controls() || !track.model_space;
-  for_each_clip(track, [&](const state::Playable& clip) { all = all && holds(*clip.info); });
+  for_each_clip(track, [&](const state::Playable& clip) {
+    all = all && holds(*clip.info) && (has_controls() || !clip.binding->differs_in_first_release);
+  });
   return all;
 }
 

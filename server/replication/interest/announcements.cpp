@@ -99,7 +99,7 @@ void offer_allowed_clips(const room::CharacterInfo& character, const room::Catal
     if (!loaded.version.empty())
       continue;  // A client would take them for the holders of their names.
     for (const auto& clip : loaded.clips) {
-      if (character.allows_clip(clip->info.name) && room::fits(*clip, character.rig()))
+      if (character.allows_clip(clip->info.name) && room::fits(*clip, *character.rig_version))
         outbox.offer(*clip, true);
     }
   }

@@ -7,8 +7,8 @@
 #include "common/base/text.h"
 #include "common/files/files.h"
 #include "server/content/formats/export/writer.h"
-#include "server/content/formats/match.h"
 #include "server/content/formats/text.h"
+#include "server/retarget/fit.h"
 
 namespace posewire::formats {
 namespace {
@@ -19,7 +19,7 @@ std::vector<NamedClip> clips_that_fit(const anim::Rig& rig, std::span<const Name
                                       Warnings& warnings) {
   std::vector<NamedClip> fitting;
   for (const NamedClip& named : clips) {
-    const Match matched = match(*named.clip, rig);
+    const retarget::Match matched = retarget::match(*named.clip, rig);
     if (!matched.fits()) {
       warnings.add({}, "clip {} is left out: it matches no joint of the rig", quote(named.name));
       continue;
@@ -34,7 +34,7 @@ std::vector<NamedClip> clips_that_fit(const anim::Rig& rig, std::span<const Name
   }
   if (fitting.empty() && !clips.empty()) {
     fail({}, "clip {} matches no joint of the rig; it keys {}", quote(clips.front().name),
-         match(*clips.front().clip, rig).missing_in_brief());
+         retarget::match(*clips.front().clip, rig).missing_in_brief());
   }
   return fitting;
 }

@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/files/files.h"
 #include "server/content/formats/gltf/constants.h"
+#include "server/content/formats/gltf/meshopt.h"
 #include "server/content/formats/text.h"
 
 namespace posewire::formats::gltf {
@@ -154,11 +155,25 @@ void Accessors::apply_sparse(const Json& sparse, const Layout& layout, std::span
   }
 }
 
+// An uncompressed fallback is read only if it is needed, since it is often not shipped.
 ByteView Accessors::view_bytes(const Json& view) {
-  if (view["extensions"]["EXT_meshopt_compression"] ||
-      view["extensions"]["KHR_meshopt_compression"]) {
-    fail(view.place(), "the animation is compressed with meshopt; export it uncompressed");
-  }
+  const Json meshopt = meshopt_of(view);
+  if (!meshopt) return stored_bytes(view);
+  auto known = decoded_.find(view.place().text);
+  if (known == decoded_.end())
+    known =
+        decoded_.emplace(view.place().text, decode_meshopt(meshopt, stored_bytes(meshopt), budget_))
+            .first;
+  if (known->second) return *known->second;
+  const Json fallback = root_["buffers"].item(view["buffer"]);
+  if (!fallback["uri"] && (view["buffer"].count() != 0 || !binary_chunk_))
+    fail(meshopt.place(),
+         "it needs a newer meshopt decoder, and has no fallback; compress it as "
+         "EXT_meshopt_compression");
+  return stored_bytes(view);
+}
+
+ByteView Accessors::stored_bytes(const Json& view) {
   const ByteView buffer = buffer_bytes(view["buffer"]);
   const std::size_t offset = view["byteOffset"].count_or(0);
   const std::size_t length = view["byteLength"].count();

@@ -28,6 +28,7 @@ class Accessors {
   void read_elements(const Json& source, const Layout& layout, std::span<float> out);
   void apply_sparse(const Json& sparse, const Layout& layout, std::span<float> out);
   ByteView view_bytes(const Json& view);
+  ByteView stored_bytes(const Json& view);
   ByteView buffer_bytes(const Json& index);
   Bytes load(const Json& uri);
 
@@ -36,6 +37,7 @@ class Accessors {
   const ImportContext& context_;
   KeyBudget& budget_;
   std::map<std::size_t, Bytes> buffers_;
+  std::map<std::string, std::optional<Bytes>> decoded_;  // By their views' places.
   std::size_t loaded_bytes_ = 0;
 };
 

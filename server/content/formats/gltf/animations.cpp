@@ -66,14 +66,20 @@ void read_extras(const Json& extras, anim::Clip& clip) {
 
 class AnimationReader {
  public:
-  AnimationReader(const Json& root, Accessors& accessors, Nodes& nodes, KeyBudget& budget,
-                  Warnings& warnings)
-      : root_(root), accessors_(accessors), nodes_(nodes), budget_(budget), warnings_(warnings) {}
+  AnimationReader(const Json& root, const Vrm& vrm, Accessors& accessors, Nodes& nodes,
+                  KeyBudget& budget, Warnings& warnings)
+      : root_(root),
+        vrm_(vrm),
+        accessors_(accessors),
+        nodes_(nodes),
+        budget_(budget),
+        warnings_(warnings) {}
 
   Animations read() {
     for (std::size_t node = 0; node < root_["nodes"].size(); ++node) {
       if (visibility_of(node)) visible_property(node);
     }
+    for (const auto& [name, binds] : vrm_.expressions) add_expression(name, binds);
     const Json animations = root_["animations"];
     const std::vector<std::string> names = unique_names(names_in(animations));
     std::vector<Draft::Clip> clips;
@@ -95,7 +101,7 @@ class AnimationReader {
       place_ = channel.place();
       read_channel(channel["target"], sampler);
     }
-    anim::Clip clip{.duration = as_written(duration)};
+    anim::Clip clip{.duration = as_written(duration), .always_retarget = vrm_.is_animation};
     for (auto& [node, curves] : std::exchange(joint_curves_, {})) {
       curves.joint = nodes_.name(node);
       clip.joints.push_back(std::move(curves));
@@ -136,10 +142,18 @@ class AnimationReader {
   }
 
   bool key_node(std::size_t node, std::string_view path, const Json& sampler) {
-    if (same_word(path, "translation")) {
+    const auto expression = vrm_.expression_nodes.find(node);
+    if (node == vrm_.gaze_node) {
+      warnings_.add(place_, "the gaze is left out; the 'look' command does that");
+    } else if (expression != vrm_.expression_nodes.end() && same_word(path, "translation")) {
+      key_property(expression_property(expression->second),
+                   cut(Sampler(sampler, accessors_, 3), 0));
+    } else if (same_word(path, "translation")) {
       key_axes(curves_of(node).translation, Sampler(sampler, accessors_, 3));
     } else if (same_word(path, "scale")) {
-      key_axes(curves_of(node).scale, Sampler(sampler, accessors_, 3));
+      auto& scale = curves_of(node).scale;
+      key_axes(scale, Sampler(sampler, accessors_, 3));
+      nodes_.note_scale(node, {scale[0].values[0], scale[1].values[0], scale[2].values[0]});
     } else if (same_word(path, "rotation")) {
       anim::RotationCurve& rotation = curves_of(node).rotation;
       if (!std::holds_alternative<std::monostate>(rotation)) warn_keyed_twice();
@@ -149,6 +163,7 @@ class AnimationReader {
     } else if (same_word(path, fmt::format("extensions/{}/visible", kNodeVisibility))) {
       key_visible(node, Sampler(sampler, accessors_, 1));
     } else if (const auto morph = take_index(path, "weights/"); morph && path.empty()) {
+      nodes_.mark_moving(node);
       key_property(weight_property(node, *morph), cut(Sampler(sampler, accessors_, 1), 0));
     } else {
       return false;
@@ -180,6 +195,7 @@ class AnimationReader {
   }
 
   void key_weights(std::size_t node, const Sampler& sampler) {
+    nodes_.mark_moving(node);
     for (std::size_t morph = 0; morph < sampler.numbers_per_key(); ++morph) {
       key_property(weight_property(node, morph), cut(sampler, morph));
     }
@@ -234,7 +250,6 @@ class AnimationReader {
   std::size_t weight_property(std::size_t node, std::size_t morph) {
     if (const auto known = weights_.find({node, morph}); known != weights_.end())
       return known->second;
-    nodes_.mark_moving(node);
     const Json mesh = mesh_of(node);
     const Json own_weights = root_["nodes"].item(node)["weights"];
     anim::Property weight{.target = nodes_.name(node)};
@@ -247,6 +262,20 @@ class AnimationReader {
     while (index_of_.contains({weight.target, weight.name}))
       weight.name += fmt::format("#{}", morph);
     return weights_[{node, morph}] = property(std::move(weight));
+  }
+
+  std::size_t expression_property(const std::string& name) {
+    return property({std::string(kExpressionTarget), std::string(kExpressionPrefix) + name});
+  }
+
+  void add_expression(const std::string& name, std::span<const Vrm::Bind> binds) {
+    const std::size_t index = expression_property(name);
+    std::map<std::uint32_t, float> drives;
+    for (const auto& [node, morph, weight] : binds) {
+      if (morph < morph_count(node))
+        drives[static_cast<std::uint32_t>(weight_property(node, morph))] = weight;
+    }
+    properties_[index].drives.assign(drives.begin(), drives.end());
   }
 
   // Its index in the rig, to which it is added if it is new.
@@ -263,6 +292,7 @@ class AnimationReader {
   }
 
   const Json& root_;
+  const Vrm& vrm_;
   Accessors& accessors_;
   Nodes& nodes_;
   KeyBudget& budget_;
@@ -281,9 +311,9 @@ class AnimationReader {
 
 }  // namespace
 
-Animations read_animations(const Json& root, Accessors& accessors, Nodes& nodes, KeyBudget& budget,
-                           Warnings& warnings) {
-  return AnimationReader(root, accessors, nodes, budget, warnings).read();
+Animations read_animations(const Json& root, const Vrm& vrm, Accessors& accessors, Nodes& nodes,
+                           KeyBudget& budget, Warnings& warnings) {
+  return AnimationReader(root, vrm, accessors, nodes, budget, warnings).read();
 }
 
 }  // namespace posewire::formats::gltf

@@ -1,5 +1,7 @@
 #include "server/content/formats/gltf/gltf.h"
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -20,19 +22,54 @@ void check_version(const Json& root) {
   }
 }
 
+// Many change only how meshes look, and so nothing that is read here.
+void check_extensions(const Json& required, Warnings& warnings) {
+  constexpr auto kKnown = std::to_array<std::string_view>(
+      {kAnimationPointer, kNodeVisibility, "EXT_meshopt_compression", "KHR_meshopt_compression",
+       "KHR_mesh_quantization", "KHR_draco_mesh_compression", "KHR_lights_punctual",
+       "KHR_materials_", "KHR_texture_", "EXT_texture_", "VRM"});
+  for (std::size_t index = 0; index < required.size(); ++index) {
+    const std::string_view name = required.item(index).text();
+    if (std::ranges::none_of(kKnown,
+                             [name](std::string_view known) { return name.starts_with(known); }))
+      warnings.add(required.item(index).place(),
+                   "the file requires {}, which is unknown here, so it may be misread",
+                   quote(name));
+  }
+}
+
+void use_joints_names(std::span<const anim::Joint> joints, Animations& animations) {
+  std::map<std::string_view, std::string_view> names;
+  for (const anim::Joint& joint : joints) {
+    if (!joint.alias.empty()) names.emplace(joint.alias, joint.name);
+  }
+  const auto rename = [&](std::string& name) {
+    if (const auto found = names.find(name); found != names.end()) name = found->second;
+  };
+  for (anim::Property& property : animations.properties) rename(property.target);
+  for (auto& [name, clip] : animations.clips) {
+    for (anim::JointCurves& curves : clip.joints) rename(curves.joint);
+    for (anim::PropertyCurve& keyed : clip.properties) rename(keyed.target);
+  }
+}
+
 Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
                     ImportContext& context) {
   const JsonDocument document(text);
   const Json root = document.root();
   check_version(root);
+  read_if_sound([&] { check_extensions(root["extensionsRequired"], context.warnings); });
   KeyBudget budget;
   budget.earn(text.size() + (binary_chunk ? binary_chunk->size() : 0));
   Accessors accessors(root, binary_chunk, context, budget);
   Nodes nodes(root);
-  Animations animations = read_animations(root, accessors, nodes, budget, context.warnings);
+  const Vrm vrm = read_vrm(root, context.warnings);
+  nodes.set_bones(vrm.bones);
+  Animations animations = read_animations(root, vrm, accessors, nodes, budget, context.warnings);
 
-  Draft draft{.clips = std::move(animations.clips)};
   std::vector<anim::Joint> joints = nodes.joints(context.warnings);
+  use_joints_names(joints, animations);
+  Draft draft{.clips = std::move(animations.clips)};
   // Properties need a rig to live in, even when only materials are animated.
   if (joints.empty() && !animations.properties.empty()) joints.push_back({.name = "root"});
   if (!joints.empty())

@@ -15,51 +15,19 @@
 namespace posewire::formats::gltf {
 namespace {
 
-glm::mat4 to_matrix(const Trs& transform) {
-  glm::mat4 matrix = glm::mat4_cast(transform.rotation);
-  for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
-  matrix[3] = glm::vec4(transform.translation, 1);
-  return matrix;
-}
-
 glm::mat4 matrix_of(const Json& node) {
   glm::mat4 matrix(1);
   node["matrix"].read_into({glm::value_ptr(matrix), 16});
   return matrix;
 }
 
-Trs decomposed(const glm::mat4& matrix) {
-  Trs result{.translation = glm::vec3(matrix[3])};
-  glm::dmat3 axes{glm::mat3(matrix)};
-  for (int axis = 0; axis < 3; ++axis) {
-    const double length = glm::length(axes[axis]);
-    result.scale[axis] = static_cast<float>(length);
-    if (length > 0) axes[axis] /= length;
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    // An axis scaled to nothing has no direction of its own.
-    if (result.scale[axis] == 0)
-      axes[axis] = glm::cross(axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
-  }
-  if (glm::determinant(axes) < 0) {
-    result.scale.x = -result.scale.x;
-    axes[0] = -axes[0];
-  }
-  result.rotation = glm::quat(glm::normalize(glm::quat_cast(axes)));
-  return result;
-}
-
-bool has_shear(const glm::mat4& matrix) {
-  const glm::mat4 rebuilt = to_matrix(decomposed(matrix));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (glm::distance(rebuilt[axis], matrix[axis]) > 1e-3F * glm::length(matrix[axis])) return true;
-  }
-  return false;
-}
-
 // Some exporters write an identity matrix beside the real translation, rotation and scale.
-Trs transform_of(const Json& node) {
-  Trs result = decomposed(matrix_of(node));
+Trs transform_of(const Json& node, const std::optional<glm::vec3>& keyed_scale = std::nullopt) {
+  const glm::mat4 matrix = matrix_of(node);
+  // A plain reflection is on its own axis, and has no turn.
+  const glm::vec3 diagonal(matrix[0][0], matrix[1][1], matrix[2][2]);
+  const bool is_plain = angle_between(decomposed(matrix, diagonal).rotation, kNoRotation) < 1e-3F;
+  Trs result = decomposed(matrix, keyed_scale.value_or(is_plain ? diagonal : glm::vec3(1)));
   node["translation"].read_into({glm::value_ptr(result.translation), 3});
   node["scale"].read_into({glm::value_ptr(result.scale), 3});
   if (const Json rotation = node["rotation"]) {
@@ -216,12 +184,37 @@ std::vector<anim::Joint> Nodes::joints(Warnings& warnings) const {
     }
     if (has_shear(matrix_of(node))) warnings.add(node.place(), "a matrix's shear is left out");
     joint_of[index] = static_cast<int>(joints.size());
-    joints.push_back({.name = names_[index],
-                      .parent = parents_[index] ? joint_of[*parents_[index]] : anim::kNoParent,
-                      .rest = transform_of(node)});
+    const auto keyed = keyed_scales_.find(index);
+    joints.push_back(
+        {.name = names_[index],
+         .parent = parents_[index] ? joint_of[*parents_[index]] : anim::kNoParent,
+         .rest = transform_of(
+             node, keyed != keyed_scales_.end() ? std::optional(keyed->second) : std::nullopt),
+         .bone = bones_.contains(index) ? bones_.at(index) : ""});
   }
+  restore_names(joint_of, joints);
   add_boxes(joint_of, joints);
   return joints;
+}
+
+void Nodes::set_bones(std::map<std::size_t, std::string> bones) {
+  bones_ = std::move(bones);
+  for (const auto& [node, bone] : bones_) mark_moving(node);
+}
+
+void Nodes::restore_names(const std::vector<int>& joint_of,
+                          std::vector<anim::Joint>& joints) const {
+  const std::vector<std::string> written = names_in(nodes_);
+  std::map<std::string_view, int> holders;
+  for (std::size_t node = 0; node < written.size(); ++node)
+    holders[written[node]] += joint_of[node] != anim::kNoParent ? 1 : 0;
+  for (std::size_t node = 0; node < written.size(); ++node) {
+    if (joint_of[node] == anim::kNoParent || written[node].empty() ||
+        written[node] == names_[node] || holders[written[node]] > 1)
+      continue;
+    anim::Joint& joint = joints[static_cast<std::size_t>(joint_of[node])];
+    joint.alias = std::exchange(joint.name, written[node]);
+  }
 }
 
 // A joint's box holds its own mesh and, if it can move, the meshes fixed below it.

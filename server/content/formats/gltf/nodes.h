@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,8 +17,13 @@ class Nodes {
   // Refuses a cycle, or a node with two parents.
   explicit Nodes(Json root);
 
+  // One that is shared is numbered here. If only one of its holders is a joint, that joint has the
+  // plain name, and this one as its alias.
   const std::string& name(std::size_t node) const { return names_[node]; }
   void mark_moving(std::size_t node) { moving_[node] = true; }
+  // A matrix does not say which axis it mirrors, and a clip's key does.
+  void note_scale(std::size_t node, const glm::vec3& key) { keyed_scales_.emplace(node, key); }
+  void set_bones(std::map<std::size_t, std::string> bones);
 
   // Skin joints, the marked nodes and their ancestors, with parents first. If there are none, the
   // file is a still prop and every node is a joint.
@@ -27,6 +33,7 @@ class Nodes {
   void link_children();
   void sort_parents_first();
   std::vector<bool> choose_joints() const;
+  void restore_names(const std::vector<int>& joint_of, std::vector<anim::Joint>& joints) const;
   void add_boxes(const std::vector<int>& joint_of, std::vector<anim::Joint>& joints) const;
 
   Json root_;
@@ -35,6 +42,8 @@ class Nodes {
   std::vector<std::optional<std::size_t>> parents_;
   std::vector<std::size_t> order_;
   std::vector<bool> moving_;
+  std::map<std::size_t, glm::vec3> keyed_scales_;
+  std::map<std::size_t, std::string> bones_;
 };
 
 // The "name" of each item of an array, or empty.

@@ -1,6 +1,7 @@
 #include "server/content/formats/roblox/assembly.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 
@@ -44,6 +45,7 @@ class JointGraph {
       if (is_joint(tree_[id].kind())) add_joint(id);
     }
     for (const auto& [root, link] : backwards_) turn_round(root, link);
+    for (const auto& [parent, link] : contested_) settle(parent, link);
     std::vector<Assembly> assemblies;
     for (const Id root : possible_roots(order)) {
       if (node(root).placed) continue;
@@ -86,7 +88,9 @@ class JointGraph {
 
   void add_joint(Id id) {
     const Instance& joint = tree_[id];
-    if (!joint.get(Field::kEnabled, true)) return;
+    // A WeldConstraint saves no Enabled, but a State, which is 3 for a new one.
+    const bool is_switched_off = std::fmod(joint.get(Field::kState, 1.0), 2) == 0;
+    if (!joint.get(Field::kEnabled, true) || is_switched_off) return;
     const Id end0 = body_of(joint.get(Field::kEnd0, Id::kNone));
     const Id end1 = body_of(joint.get(Field::kEnd1, Id::kNone));
     if (end0 == Id::kNone || end1 == Id::kNone) {
@@ -112,8 +116,12 @@ class JointGraph {
       return;
     }
     if (earlier != Id::kNone) {
-      fail(tree_[joint].place(), "{} is jointed to two parents, {} and {}",
-           quote(tree_[child].name()), quote(tree_[earlier].name()), quote(tree_[parent].name()));
+      constexpr std::size_t kMostContested = 256;  // Settling each may visit every part.
+      if (contested_.size() == kMostContested)
+        fail_limit(tree_[joint].place(), "over {} parts are jointed to two parents",
+                   kMostContested);
+      contested_.emplace_back(parent, Link{joint, child});
+      return;
     }
     node(child).driven_from = parent;
     node(parent).drives.push_back({joint, child});
@@ -131,6 +139,66 @@ class JointGraph {
                   quote(joint.name()), kRootPart, quote(tree_[link.other].name()));
     node(link.other).driven_from = root;
     node(root).drives.push_back(link);
+  }
+
+  // The part at the top of those that drive this one; none in a cycle.
+  Id top_of(Id id) {
+    for (std::size_t step = 0; step < limits::kJoints; ++step) {
+      if (node(id).driven_from == Id::kNone) return id;
+      id = node(id).driven_from;
+    }
+    return Id::kNone;
+  }
+
+  // How much of a body a part is the top of, leaving out one branch. A root part outweighs all.
+  std::size_t weight_of(Id top, Id without) {
+    std::vector<Id> parts{top};
+    for (std::size_t next = 0; next < parts.size() && parts.size() < limits::kJoints; ++next) {
+      for (const Link& drive : node(parts[next]).drives) {
+        if (drive.other != without && parts.size() < limits::kJoints) parts.push_back(drive.other);
+      }
+    }
+    return parts.size() + (is_root_part(top) ? limits::kJoints : 0);
+  }
+
+  // Takes a part off whatever drives it, and gives that joint as seen from the part.
+  Link release(Id child) {
+    const Id parent = std::exchange(node(child).driven_from, Id::kNone);
+    std::vector<Link>& drives = node(parent).drives;
+    const auto found = std::ranges::find(drives, child, &Link::other);
+    const Link link{found->joint, parent, !found->reversed};
+    drives.erase(found);
+    return link;
+  }
+
+  // Roblox does not mind which end of a joint is which. Of two that drive one part, the one from
+  // the lesser side was made the wrong way round, and so was each above it.
+  void settle(Id parent, const Link& link) {
+    const Id child = link.other;
+    const Id old_top = top_of(child);
+    const Id new_top = top_of(parent);
+    if (old_top == new_top || old_top == Id::kNone || new_top == Id::kNone ||
+        (is_root_part(old_top) && is_root_part(new_top))) {
+      return warnings_.add(tree_[link.joint].place(),
+                           "skipped the joint {}, as another drives {} already",
+                           quote(tree_[link.joint].name()), quote(tree_[child].name()));
+    }
+    std::optional<Link> turned = Link{link.joint, parent, true};
+    if (weight_of(new_top, child) > weight_of(old_top, child)) {
+      turned = release(child);
+      node(child).driven_from = parent;
+      node(parent).drives.push_back(link);
+    }
+    for (Id from = child; turned;) {
+      const Link now = *turned;
+      turned = node(now.other).driven_from != Id::kNone ? std::optional(release(now.other))
+                                                        : std::nullopt;
+      warnings_.add(tree_[now.joint].place(),
+                    "the joint {} has its parts swapped, so it is turned round to drive {}",
+                    quote(tree_[now.joint].name()), quote(tree_[now.other].name()));
+      node(now.other).driven_from = from;
+      node(std::exchange(from, now.other)).drives.push_back(now);
+    }
   }
 
   void mark_carried(std::span<const Id> order) {
@@ -216,6 +284,8 @@ class JointGraph {
   Warnings& warnings_;
   std::vector<Node> nodes_;                     // One for each instance.
   std::vector<std::pair<Id, Link>> backwards_;  // Root parts, and the joints that would drive them.
+  std::vector<std::pair<Id, Link>>
+      contested_;  // Parts, and their joints to what is driven already.
 };
 
 }  // namespace

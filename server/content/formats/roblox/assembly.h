@@ -22,7 +22,7 @@ struct Member {
 // Members in depth-first order, of which at least one moves.
 using Assembly = std::vector<Member>;
 
-// Fails on a cycle of moving joints, and on a part that two of them drive. `order` is the tree's.
+// Fails on a cycle of moving joints. `order` is the tree's.
 std::vector<Assembly> find_assemblies(const Tree& tree, std::span<const Id> order,
                                       Warnings& warnings);
 

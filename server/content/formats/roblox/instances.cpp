@@ -99,6 +99,7 @@ constexpr auto kProperties = std::to_array<Property>({
     {"Color3uint8", Field::kColor, Type::kVector, on(kPart)},
     {"Transparency", Field::kTransparency, Type::kNumber, on(kPart)},
     {"Enabled", Field::kEnabled, Type::kBool, kPartJoints | kAttachmentJoints},
+    {"State", Field::kState, Type::kNumber, on(kWeldConstraint)},
     {"Part0", Field::kEnd0, Type::kReference, kPartJoints},
     {"Part1", Field::kEnd1, Type::kReference, kPartJoints},
     {"Part0Internal", Field::kEnd0, Type::kReference, on(kWeldConstraint)},

@@ -66,6 +66,7 @@ enum class Field : std::uint8_t {
   kColor,
   kTransparency,
   kEnabled,
+  kState,
   kEnd0,
   kEnd1,
   kC0,

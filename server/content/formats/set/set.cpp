@@ -47,10 +47,10 @@ Draft read_set(std::string_view text, ImportContext& context, ImportPart import_
                              draft.first_keys.try_emplace(object, key);
                          }),
           {});
-  root.allow_only({"posewire", "source", "parameters", "clips", "blends", "machines"});
+  root.allow_only({"posewire", "source", "humanoid", "parameters", "clips", "blends", "machines"});
   if (root["parameters"]) draft.declared_parameters = declared_parameters(root["parameters"]);
 
-  read_clips(root["source"], root["clips"], draft);
+  read_clips(root, draft);
   read_blends(root["blends"], root["machines"], draft);
   read_machines(root["machines"], draft);
   return draft_of(draft.bundle());

@@ -56,7 +56,11 @@ std::filesystem::path resolve_path(const std::filesystem::path& folder, const Js
 // ".
 void require_within(const Status& status, const Place& place);
 
-void read_clips(const Json& source, const Json& clips, SetDraft& draft);
+// The rig with the bones that are named, and the rest that can be found from those.
+std::shared_ptr<const anim::Rig> with_humanoid(const std::shared_ptr<const anim::Rig>& rig,
+                                               const Json& bones);
+
+void read_clips(const Json& set, SetDraft& draft);
 void read_blends(const Json& blends, const Json& machines, SetDraft& draft);
 void read_machines(const Json& machines, SetDraft& draft);
 

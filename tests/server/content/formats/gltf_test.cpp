@@ -121,9 +121,6 @@ TEST(Gltf, NamesThePathAndCauseOfAFault) {
   EXPECT_THAT(fault("base64,AAAAAAAA", "base64,AAAAQAAA"), HasSubstr("key 1 goes back"));
   EXPECT_THAT(fault("/materials/0", "/materials/7"), HasSubstr("materials[7], which is missing"));
   EXPECT_THAT(fault(R"("2.0")", R"("1.0")"), HasSubstr("only version 2"));
-  EXPECT_THAT(
-      fault(R"({"buffer": 0,)", R"({"extensions": {"EXT_meshopt_compression": {}}, "buffer": 0,)"),
-      HasSubstr("compressed with meshopt"));
 }
 
 TEST(Gltf, KeepsToTheLimits) {

@@ -162,7 +162,10 @@ TEST(Bvh, NamesTheLineAndCauseOfAFault) {
   const auto fault = [](std::string_view from, std::string_view to) {
     return refusal(replaced(seed("bvh/arm.bvh"), from, to));
   };
-  EXPECT_EQ(fault("Frames: 3", "Frames: 2"), "a:22: the frame count is 2 but 3 rows follow");
+  const Asset longer(replaced(seed("bvh/arm.bvh"), "Frames: 3", "Frames: 2"));
+  EXPECT_TRUE(longer.same_as(Asset(seed("bvh/arm.bvh"))));
+  EXPECT_EQ(longer.warnings(),
+            std::vector<std::string>{"a:22: the frame count is 2 but 3 rows follow; all are read"});
   EXPECT_THAT(fault("Frames: 3", "Frames: 4000000000000"), EndsWith("is the file cut off?"));
   EXPECT_EQ(fault("1.0 1.5 ", "1.0 "),
             "a:25: frame 1 has 8 numbers but the hierarchy has 9 channels");

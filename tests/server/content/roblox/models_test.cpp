@@ -376,6 +376,31 @@ TEST(RobloxRig, DisabledJointsAreLeftOutAndBrokenOnesWarn) {
                                              HasSubstr("one of its ends is not in the file")));
 }
 
+TEST(RobloxRig, AJointWithItsPartsSwappedIsTurnedRound) {
+  const std::string root = "HumanoidRootPart";
+  Items joints{joint("Motor6D", root, "Torso"), joint("Motor6D", "Arm", "Torso", {kY}, {kX}),
+               joint("Motor6D", "Arm", "Hand")};
+  for (int first = 0; first < 3; ++first) {
+    Items items{part(root), part("Torso"), part("Arm"), part("Hand")};
+    items.insert(items.end(), joints.begin(), joints.end());
+    const auto imported = load(items);
+    EXPECT_THAT(outline(*imported.bundle.rigs.at(0).rig),
+                ElementsAre(root, root + ">Torso", "Torso>Arm", "Arm>Hand"));
+    EXPECT_CLOSE(place_of(*imported.bundle.rigs[0].rig, "Hand").position, 1, -1, 0);
+    EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("turned round to drive 'Arm'")));
+    std::ranges::rotate(joints, joints.begin() + 1);
+  }
+}
+
+TEST(RobloxRig, TwoMotorsIntoOnePartOrASwitchedOffWeldSpoilNothing) {
+  const auto imported =
+      load({part("A"), part("B"), part("C"), part("Loose"), joint("Motor6D", "A", "B"),
+            joint("Motor6D", "A", "C"), joint("Motor6D", "B", "C"),
+            joint("WeldConstraint", "B", "Loose").with("State", 0.0F)});
+  EXPECT_THAT(outline(*imported.bundle.rigs.at(0).rig), ElementsAre("A", "A>B", "A>C"));
+  EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("another drives 'C' already")));
+}
+
 TEST(RobloxRig, NoJointDrivesTheRootPart) {
   const std::string root = "HumanoidRootPart";
   Items items{part(root), part("Torso"), part("Head"), joint("Motor6D", "Torso", root, {kY}, {kX}),

@@ -96,9 +96,6 @@ TEST(RobloxRefusal, JointsThatDoNotMakeATree) {
   expect_refused({part("A"), part("B"), joint("Motor6D", "A", "B"), joint("Motor6D", "B", "A")},
                  "form a cycle");
   expect_refused({part("A"), joint("Motor6D", "A", "A")}, "form a cycle");
-  expect_refused(
-      {part("A"), part("B"), part("C"), joint("Motor6D", "A", "C"), joint("Motor6D", "B", "C")},
-      "'C' is jointed to two parents, 'A' and 'B'");
   expect_refused({part("A")}, "no rig and no animation");
 }
 
