@@ -71,7 +71,9 @@ def main(ports: Path) -> None:
         folder.mkdir(parents=True)
         importers[Path(shutil.copy(ports / port / library, folder))] = plugin_importer(users)
     for path in list(package.rglob("*")):
-        write_meta(package, path, importers.get(path, ["folderAsset: yes"] if path.is_dir() else []))
+        write_meta(
+            package, path, importers.get(path, ["folderAsset: yes"] if path.is_dir() else [])
+        )
 
 
 if __name__ == "__main__":

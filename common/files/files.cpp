@@ -1,5 +1,6 @@
 #include "common/files/files.h"
 
+#include <sodium/core.h>
 #include <sodium/randombytes.h>
 
 #include <algorithm>
@@ -37,10 +38,17 @@ bool write_all(std::FILE* file, ByteView bytes) {
 
 enum class Durability : std::uint8_t { kCached, kOnDisk };
 
+// std::random_device would raise the version of glibc that the ports need.
+std::uint32_t random_name() {
+  std::uint32_t name = 0;
+  if (sodium_init() >= 0) randombytes_buf(&name, sizeof name);
+  return name;
+}
+
 // The temporary's name is random, since several processes may share the folder.
 Status write_and_rename(const fs::path& file, ByteView bytes, Durability durability) {
   const fs::path temporary =
-      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", randombytes_random());
+      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", random_name());
   File output = create_file(temporary, Readers::kAnyone);
   if (!output) return system_error("write");
   std::error_code ignored;

@@ -24,6 +24,24 @@ pw_status pw_server_get_replies(pw_server* server, pw_reply* out, uint32_t capac
   });
 }
 
+pw_status pw_server_get_warning(pw_server* server, const char** warning) {
+  if (warning == nullptr) return null_argument("warning");
+  return with_server(server, [&] {
+    *warning = server->room->warning().c_str();
+    return PW_OK;
+  });
+}
+
+pw_status pw_server_get_reply_warning(pw_server* server, uint32_t index, const char** warning) {
+  if (warning == nullptr) return null_argument("warning");
+  return with_server(server, [&]() -> pw_status {
+    if (index >= server->replies.size())
+      return fail(PW_NOT_FOUND, "there are only {} replies", server->replies.size());
+    *warning = server->replies[index].outcome.warning.c_str();
+    return PW_OK;
+  });
+}
+
 pw_status pw_server_get_events(pw_server* server, pw_feed_event* out, uint32_t capacity,
                                uint32_t* count) {
   return with_server(server, [&] {

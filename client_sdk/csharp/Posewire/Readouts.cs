@@ -12,11 +12,11 @@ namespace Posewire
             Looped = item->Looped != 0, Additive = item->Additive != 0, Playing = item->Playing != 0
         };
 
-        public static Reply Reply(Native.pw_reply* item, Strings strings) => new Reply
+        public static Reply Reply(Native.pw_reply* item, string warning, Strings strings) => new Reply
         {
             Command = item->Command, Tick = item->Tick, Status = item->Status, Hit = item->Hit != 0,
             Reason = strings.Get(item->Reason), HitCharacter = strings.Get(item->HitCharacter),
-            HitJoint = strings.Get(item->HitJoint), HitDistance = item->HitDistance
+            HitJoint = strings.Get(item->HitJoint), HitDistance = item->HitDistance, Warning = warning
         };
 
         public static void Properties(Native.pw_property* item, int count, Strings strings, List<PropertyValue> into)

@@ -132,6 +132,7 @@ namespace Posewire
         public bool Hit;
         public string Reason, HitCharacter, HitJoint;
         public double HitDistance;
+        public string Warning;  // Why the command may not look as it was meant to; usually empty.
     }
 
     public struct ClipListing

@@ -106,12 +106,17 @@ PW_API pw_status pw_server_get_info(pw_server* server, pw_server_info* info, uin
 // Applies a command whole, or refuses it and changes nothing. It shows from the next tick. A load
 // may name a file, and is done when this returns.
 PW_API pw_status pw_server_apply(pw_server* server, const pw_command* command);
+// Why what the last one did may not look as it was meant to; usually empty.
+PW_API pw_status pw_server_get_warning(pw_server* server, const char** warning);
 
 // Keeps a batch for its tick. The commands' ids count on from `*first_id`, which may be null.
 PW_API pw_status pw_server_submit(pw_server* server, const pw_batch* batch, uint64_t* first_id);
 // For the submitted commands that the last tick applied or refused.
 PW_API pw_status pw_server_get_replies(pw_server* server, pw_reply* out, uint32_t capacity,
                                        uint32_t* count);
+// The warning for one of those replies, by its index.
+PW_API pw_status pw_server_get_reply_warning(pw_server* server, uint32_t index,
+                                             const char** warning);
 
 // Reading the room --------------------------------------------------------------------------------
 

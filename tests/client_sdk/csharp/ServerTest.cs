@@ -173,6 +173,30 @@ static class ServerTest
         }
     }
 
+    static void WarningsReachWhoeverSentTheCommand()
+    {
+        using (var match = new Match())
+        using (var builder = new ClipBuilder())
+        {
+            foreach (string joint in new[] { "Hips", "Fin", "Gill", "Tail", "Scale" })
+                builder.Rotation(joint, 0, Quat.Identity).Rotation(joint, 1, new Quat(0, 0.6f, 0, 0.8f));
+            match.Server.Apply(new Load { Name = "swim", Data = builder.Build() });
+            var swim = new Play { Character = "c", Clip = "swim", Restart = true };
+            match.Server.Apply(swim);
+            string warning = match.Server.Warning;
+            Expect(warning.Contains("swim"), "a warning that names the clip, not: " + warning);
+
+            var replies = new List<Reply>();
+            match.Server.Submit(new Command[] { new Play { Character = "c", Clip = "hero/Walk" }, swim });
+            match.Run(2);
+            match.Server.GetReplies(replies);
+            Expect(replies[0].Warning == "" && replies[1].Warning == warning, "it in the server's reply");
+            match.Join(Role.Controller);
+            match.Client.Send(swim);
+            Expect(match.Gather<Reply>(match.Client.GetReplies).Single().Warning == warning, "it in the client's reply");
+        }
+    }
+
     static void Main()
     {
         RunsARoomAndRewindsIt();
@@ -181,5 +205,6 @@ static class ServerTest
         AVetoSeesCommandsAndMayActOnThem();
         ExceptionsInCallbacksReachTheCallerAndBreakNothing();
         AControllerAsksAndFollows();
+        WarningsReachWhoeverSentTheCommand();
     }
 }
