@@ -94,7 +94,12 @@ namespace Posewire
             var item = (Native.pw_reply*)Fetch(
                 (c, _, b, n, k) => Native.pw_client_get_replies(c, (Native.pw_reply*)b, n, k),
                 sizeof(Native.pw_reply), out count);
-            for (into.Clear(); into.Count < count; ++item) into.Add(Readouts.Reply(item, strings));
+            for (into.Clear(); into.Count < count; ++item)
+            {
+                byte* warning;
+                Check(Native.pw_client_get_reply_warning(Handle, into.Count, &warning));
+                into.Add(Readouts.Reply(item, strings.Get(warning), strings));
+            }
         }
 
         public void GetJoints(Character character, List<JointInfo> into)

@@ -19,6 +19,17 @@ namespace Posewire
             }
         }
 
+        // Why what the last Apply did may not look as it was meant to; usually empty.
+        public string Warning
+        {
+            get
+            {
+                byte* warning;
+                Check(Native.pw_server_get_warning(Handle, &warning));
+                return strings.Get(warning);
+            }
+        }
+
         public void GetEvents(List<RoomEvent> into)
         {
             int count;
@@ -34,7 +45,12 @@ namespace Posewire
             var item = (Native.pw_reply*)Fetch(
                 (s, _, b, n, k) => Native.pw_server_get_replies(s, (Native.pw_reply*)b, n, k),
                 sizeof(Native.pw_reply), out count);
-            for (into.Clear(); into.Count < count; ++item) into.Add(Readouts.Reply(item, strings));
+            for (into.Clear(); into.Count < count; ++item)
+            {
+                byte* warning;
+                Check(Native.pw_server_get_reply_warning(Handle, into.Count, &warning));
+                into.Add(Readouts.Reply(item, strings.Get(warning), strings));
+            }
         }
 
         public void GetCharacters(List<string> into)
@@ -79,7 +95,7 @@ namespace Posewire
         {
             Native.pw_reply reply;
             Check(Native.pw_server_raycast(Handle, ray.Write(scratch.Reset()), &reply));
-            return Readouts.Reply(&reply, strings);
+            return Readouts.Reply(&reply, "", strings);
         }
 
         void* Fetch(Scratch.Source source, int elementSize, out int count)

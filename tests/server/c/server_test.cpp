@@ -185,14 +185,14 @@ TEST(CServerBadInput, EveryFunctionSurvivesNulls) {
     return function(Arguments{}...);
   };
   const auto each = [&](auto... functions) { return std::vector{with_zeros(functions)...}; };
-  EXPECT_THAT(
-      each(pw_server_room_options_init, pw_server_options_init, pw_server_create, pw_server_tick,
-           pw_server_get_info, pw_server_apply, pw_server_submit, pw_server_get_replies,
-           pw_server_get_events, pw_server_get_characters, pw_server_get_root_motion,
-           pw_server_get_snapshot, pw_server_raycast, pw_server_issue_token, pw_server_get_viewers,
-           pw_server_receive, pw_server_poll, pw_server_save_state, pw_server_restore_state,
-           pw_server_start_recording, pw_server_stop_recording),
-      testing::Each(PW_NULL_ARGUMENT));
+  EXPECT_THAT(each(pw_server_room_options_init, pw_server_options_init, pw_server_create,
+                   pw_server_tick, pw_server_get_info, pw_server_apply, pw_server_submit,
+                   pw_server_get_replies, pw_server_get_warning, pw_server_get_reply_warning,
+                   pw_server_get_events, pw_server_get_characters, pw_server_get_root_motion,
+                   pw_server_get_snapshot, pw_server_raycast, pw_server_issue_token,
+                   pw_server_get_viewers, pw_server_receive, pw_server_poll, pw_server_save_state,
+                   pw_server_restore_state, pw_server_start_recording, pw_server_stop_recording),
+              testing::Each(PW_NULL_ARGUMENT));
   EXPECT_EQ(pw_server_destroy(nullptr), PW_OK);
 }
 
