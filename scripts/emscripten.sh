@@ -31,11 +31,9 @@ with_emscripten() {
     EM_BINARYEN_ROOT=$tool_cache/binaryen-$binaryen_version "$@"
 }
 
-# Prints the licences of the runtime that it builds into a module.
+# Prints the licences of the runtime that it builds into a module. LLVM's exception waives libc++'s.
 emscripten_notices() {
   local root=$tool_cache/emscripten-$emscripten_version/lib/emscripten-$emscripten_version
   printf '\n\n==== %s ====\n\n' Emscripten && cat "$root/LICENSE"
   printf '\n\n==== %s ====\n\n' musl && cat "$root/system/lib/libc/musl/COPYRIGHT"
-  printf '\n\n==== %s ====\n\n' "LLVM's libc++, libc++abi and compiler-rt" &&
-    cat "$root/system/lib/libcxx/LICENSE.TXT"
 }

@@ -1,4 +1,5 @@
 // The C functions that read a character.
+#include <bit>
 #include <ranges>
 #include "client_sdk/c/client.h"
 #include "common/base/text.h"
@@ -99,9 +100,14 @@ pw_status pw_character_find_joint(pw_client* client, pw_character character, con
 pw_status pw_character_get_local_pose(pw_client* client, pw_character character, pw_transform* out,
                                       uint32_t capacity, uint32_t* count) {
   return with_character(client, character, [&](const Character& found) {
-    return buffer(out, capacity, count).fill(found.local_pose(), [&](const Transform& joint) {
-      return client->axes.out(joint);
-    });
+    const Buffer<pw_transform> pose = buffer(out, capacity, count);
+    // In WebAssembly, converting each joint to the axes that it has already is a fifth of a frame.
+    if (client->axes.is_gltf()) {
+      return pose.fill(found.local_pose(),
+                       [](const Transform& joint) { return std::bit_cast<pw_transform>(joint); });
+    }
+    return pose.fill(found.local_pose(),
+                     [&](const Transform& joint) { return client->axes.out(joint); });
   });
 }
 

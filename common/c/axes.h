@@ -14,6 +14,7 @@ class Axes {
   }
   explicit Axes(pw_axes axes) : axes_(axes) {}
 
+  bool is_gltf() const { return axes_ == PW_AXES_GLTF; }
   float units_per_metre() const { return axes_ == PW_AXES_UNREAL ? 100.0F : 1.0F; }
 
   pw_vec3 out(const Vec3& vector) const {

@@ -27,7 +27,7 @@ READERS = {
 # A browser has no key, JavaScript has its own clock and finds names itself, and a module is
 # collected whole.
 LEFT_OUT = (
-    r"pw_(key_.*|token_(issue|request_init|to_text)|client_update|.*_find_.*|clip_destroy|version)"
+    r"pw_(key_.*|token_(issue|request_init|to_text)|client_update|.*_find_.*|.*_destroy|version)"
 )
 
 

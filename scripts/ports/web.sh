@@ -9,10 +9,11 @@ source scripts/emscripten.sh
 work=build/ports/work/web
 out=build/ports/web
 
+# Emscripten leaves exceptions out, which saves size and time. The SDK has them only for a want of
+# memory or a bug, after which a client is of no more use anyway.
 build_module() {
-  local features="-msimd128 -fwasm-exceptions"
   with_emscripten emcmake cmake --preset release -B "$work" --log-level=WARNING -Wno-dev \
-    -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_C_FLAGS="$features" -DCMAKE_CXX_FLAGS="$features" \
+    -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_C_FLAGS=-msimd128 -DCMAKE_CXX_FLAGS=-msimd128 \
     -DCMAKE_C_COMPILER_LAUNCHER=ccache -DPOSEWIRE_DEPENDENCY_SOURCES="$POSEWIRE_DEPENDENCY_SOURCES" \
     -DPOSEWIRE_SOCKETS=OFF -DPOSEWIRE_INSTALL=OFF -DPOSEWIRE_BUILD_PORT_CHECKS=ON >/dev/null
   with_emscripten cmake --build "$work" --parallel "$POSEWIRE_JOBS" \

@@ -160,7 +160,10 @@ export class Client {
     if (!Number.isFinite(now)) throw new TypeError('now must be a finite number');
     if (!this.#session.isOpen) return;
     const { module, client } = this.#session;
-    this.#step(() => module.c.pw_client_update_at(client, BigInt(Math.round(now * 1e6))));
+    this.#step(() => {
+      module.check(module.c.pw_client_update_at(client, BigInt(Math.round(now * 1e6))));
+      return undefined;
+    });
     if (this.#wantsClose) this.close();
     this.#faults.release();
   }
@@ -170,9 +173,13 @@ export class Client {
     this.#wantsClose = true;
     if (this.#isBusy || !this.#session.isOpen) return;
     const { module, client } = this.#session;
-    // Closing adds to the last update's news, where an update would replace it.
-    this.#step(() => module.c.pw_client_close(client), this.#readNews());
-    this.#session.destroy();
+    this.#step(() => {
+      // Closing adds to the last update's news, where an update would replace it.
+      const told = this.#readNews();
+      module.check(module.c.pw_client_close(client));
+      return told;
+    });
+    this.#session.end();
     this.#faults.release();
   }
 
@@ -322,11 +329,11 @@ export class Client {
   }
 
   /** Makes a call that moves the connection on, and then acts on all that came of it. */
-  #step(call: () => number, told?: News): void {
+  #step(call: () => News | undefined): void {
+    const { state } = this;
     this.#isBusy = true;
     try {
-      this.#session.module.check(call());
-      const { state } = this;
+      const told = call();
       this.#info = this.#readInfo();
       this.#roster.refresh();
       for (const datagram of this.#outgoing.splice(0)) {
@@ -334,10 +341,24 @@ export class Client {
       }
       if (this.state === 'closed') this.#socket?.close();
       this.#tell(told);
-      if (this.state !== state) this.#listeners.tell('state', this.state);
+    } catch (error) {
+      if (!(error instanceof PosewireError && error.code === 'invalid')) this.#collapse();
+      throw error;
     } finally {
+      if (this.state !== state) this.#listeners.tell('state', this.state);
       this.#isBusy = false;
     }
+  }
+
+  /** The module has trapped, in this call or an earlier one, and can tell nobody anything. */
+  #collapse(): void {
+    const closeReason = 'the WebAssembly module ran out of memory, or met a bug';
+    this.#info = { ...this.#info, state: 'closed', closeCode: 'internal', closeReason };
+    this.#session.end();
+    this.#roster.clear();
+    this.#socket?.close();
+    this.#requests.rejectAll(new PosewireError('internal', closeReason));
+    this.#queries.rejectAll(new PosewireError('internal', closeReason));
   }
 
   /** Only what anyone is waiting for, since reading costs. */

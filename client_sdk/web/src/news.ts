@@ -2,6 +2,7 @@
 import * as abi from './abi.js';
 import { type ErrorCode, PosewireError } from './errors.js';
 import type { Vec3 } from './geometry.js';
+import { TEXT } from './module.js';
 import type { Session } from './session.js';
 
 export type EventKind = keyof typeof abi.pw_event_kind;
@@ -40,6 +41,8 @@ export interface Reply {
   /** At which the server applied or refused it. */
   tick: number;
   refusal?: PosewireError;
+  /** Why the command may not look as it was meant to. */
+  warning?: string;
   /** What a ray hit. */
   hit?: Hit;
 }
@@ -74,10 +77,16 @@ export function readReplies({ module, client }: Session): Reply[] {
   const { c } = module;
   return module
     .list(abi.pw_reply, (out, most, count) => c.pw_client_get_replies(client, out, most, count))
-    .map(({ command: id, tick, status, reason, hit, hitCharacter, hitJoint, hitDistance }) => {
-      const reply: Reply = { id, tick };
-      if (status !== 'ok') reply.refusal = errorOf(status, reason);
-      if (hit) reply.hit = { character: hitCharacter, joint: hitJoint, distance: hitDistance };
-      return reply;
-    });
+    .map(
+      ({ command: id, tick, status, reason, hit, hitCharacter, hitJoint, hitDistance }, index) => {
+        const reply: Reply = { id, tick };
+        if (status !== 'ok') reply.refusal = errorOf(status, reason);
+        const warning = module.struct(TEXT, (out) =>
+          c.pw_client_get_reply_warning(client, index, out),
+        );
+        if (warning) reply.warning = warning;
+        if (hit) reply.hit = { character: hitCharacter, joint: hitJoint, distance: hitDistance };
+        return reply;
+      },
+    );
 }

@@ -3,7 +3,7 @@ interface Settlers<T> {
   reject: (reason: Error) => void;
 }
 
-/** Promises that wait for the answer to a command or a query. The SDK gives one, even on closing. */
+/** Promises that wait for the answer to a command or a query, by its id. */
 export class Promises<T> {
   private readonly byId = new Map<number, Settlers<T>>();
 
@@ -20,5 +20,10 @@ export class Promises<T> {
     this.byId.delete(id);
     if (refusal) waiting?.reject(refusal);
     else waiting?.resolve(value);
+  }
+
+  rejectAll(reason: Error): void {
+    for (const { reject } of this.byId.values()) reject(reason);
+    this.byId.clear();
   }
 }

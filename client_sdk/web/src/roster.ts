@@ -10,6 +10,11 @@ export class Roster {
 
   constructor(private readonly session: Session) {}
 
+  clear(): void {
+    this.characters = this.generations = [];
+    this.byName.clear();
+  }
+
   /** Call it whenever the SDK's own list may have changed. */
   refresh(): void {
     const { module, client } = this.session;

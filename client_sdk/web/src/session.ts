@@ -18,8 +18,8 @@ export class Session {
     return this.address;
   }
 
-  destroy(): void {
-    this.module.check(this.module.c.pw_client_destroy(this.client));
+  /** The module is the client's alone, so nothing in it needs freeing. */
+  end(): void {
     this.address = 0;
   }
 }

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { test } from 'node:test';
+import { setFlagsFromString } from 'node:v8';
 import { Client, type ClientOptions, type Command, load } from 'posewire';
 import WebSocket from 'ws';
 import { Site } from './site.js';
@@ -175,4 +176,25 @@ test('a listener may close its client, which answers what was waiting', () =>
     assert.deepEqual([heard, boss.characters], [['entered', 'left', 'closed'], []]);
     assert.throws(() => boss.send({ despawn: { character } }), /the client is closed/);
     await site.until('the room knows', async () => (await site.metric('viewers')) === 0);
+  }));
+
+test('a module that runs out of memory closes its client, and no other', () =>
+  Site.run(async (site) => {
+    await site.start();
+    const other = await site.join('v');
+    setFlagsFromString('--wasm-max-mem-pages=256'); // 16 MiB, from here on: so keep this test last.
+    const boss = await site.join('boss', 'controller');
+    const waiting = boss.request({
+      commands: [{ despawn: { character } }],
+      tick: boss.newestTick + 9000,
+    });
+    const load = (mebibytes: number) =>
+      boss.send({ load: { name: 'big', data: new Uint8Array(mebibytes << 20) } });
+    assert.throws(() => load(20), { code: 'out_of_memory' });
+    boss.update();
+    assert.throws(() => load(10), WebAssembly.RuntimeError);
+    assert.throws(() => boss.update());
+    assert.deepEqual([boss.state, boss.closeReason?.code], ['closed', 'internal']);
+    await assert.rejects(waiting, /out of memory/);
+    await site.watch(other, 0.2);
   }));
