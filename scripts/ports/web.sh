@@ -10,10 +10,12 @@ work=build/ports/work/web
 out=build/ports/web
 
 # Emscripten leaves exceptions out, which saves size and time. The SDK has them only for a want of
-# memory or a bug, after which a client is of no more use anyway.
+# memory or a bug, after which a client is of no more use anyway. Our objects are optimised together
+# as they are linked; -fno-lto only keeps Emscripten from building its own libraries again for that.
 build_module() {
   with_emscripten emcmake cmake --preset release -B "$work" --log-level=WARNING -Wno-dev \
-    -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_C_FLAGS=-msimd128 -DCMAKE_CXX_FLAGS=-msimd128 \
+    -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_C_FLAGS=-msimd128 -DCMAKE_CXX_FLAGS="-msimd128 -flto" \
+    -DCMAKE_EXE_LINKER_FLAGS=-fno-lto \
     -DCMAKE_C_COMPILER_LAUNCHER=ccache -DPOSEWIRE_DEPENDENCY_SOURCES="$POSEWIRE_DEPENDENCY_SOURCES" \
     -DPOSEWIRE_SOCKETS=OFF -DPOSEWIRE_INSTALL=OFF -DPOSEWIRE_BUILD_PORT_CHECKS=ON >/dev/null
   with_emscripten cmake --build "$work" --parallel "$POSEWIRE_JOBS" \
@@ -27,7 +29,12 @@ pack() {
   cp -r client_sdk/web/src "$work/typescript"
   cp "$work"/generated/typescript/* "$work/typescript/src"
   cp client_sdk/web/{package.json,tsconfig.package.json} "$work/typescript"
-  node_modules/.bin/tsc --project "$work/typescript/tsconfig.package.json" --outDir "$out/package/dist"
+  node_modules/.bin/tsc --project "$work/typescript/tsconfig.package.json" \
+    --declarationDir "$out/package/dist"
+  # Names are kept, so that a stack trace can be read.
+  node_modules/.bin/esbuild "$work"/typescript/src/{index,node,three/index}.ts \
+    --outdir="$out/package/dist" --bundle --splitting --format=esm --target=es2022 \
+    --packages=external --minify-syntax --minify-whitespace --line-limit=200 --log-level=warning
   install -m 644 "$work/bin/posewire.wasm" "$out/package/dist"
   cp client_sdk/web/{package.json,README.md} "$out/package"
   {
