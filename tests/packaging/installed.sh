@@ -19,7 +19,7 @@ if grep -rhE '^#include' "$prefix/include" | grep -vE '<(posewire/[a-z_]+\.h|[a-
 fi
 
 mkdir "$scratch/game"
-cp examples/client/client.cpp examples/c/client.c examples/embedded/validate_shot.cpp "$scratch/game"
+cp examples/client/client.cpp examples/c/{client,room}.c examples/embedded/validate_shot.cpp "$scratch/game"
 cat >"$scratch/game/CMakeLists.txt" <<'TEXT'
 cmake_minimum_required(VERSION 3.25)
 project(game C CXX)
@@ -28,6 +28,8 @@ add_executable(client client.cpp)
 target_link_libraries(client posewire::client)
 add_executable(c_client client.c)
 target_link_libraries(c_client posewire::c)
+add_executable(c_room room.c)
+target_link_libraries(c_room posewire::server_c)
 add_executable(validate_shot validate_shot.cpp)
 target_link_libraries(validate_shot posewire::server posewire::client)
 TEXT
@@ -37,11 +39,15 @@ visit "$scratch/built/client"
 visit "$scratch/built/c_client"
 hero=$prefix/share/posewire/assets/hero.mc3.xml
 "$scratch/built/validate_shot" "$hero"
+(($("$scratch/built/c_room" "$hero" | sort -u | wc -l) == 3))
 
 export PKG_CONFIG_PATH=$libraries/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs posewire)
 cc -o "$scratch/c_client" "$scratch/game/client.c" "${flags[@]}"
 LD_LIBRARY_PATH=$libraries visit "$scratch/c_client"
+read -ra flags < <(pkg-config --cflags --libs posewire-server-c)
+cc -o "$scratch/c_room" "$scratch/game/room.c" "${flags[@]}"
+LD_LIBRARY_PATH=$libraries "$scratch/c_room" "$hero"
 read -ra flags < <(pkg-config --libs posewire-client posewire-server)
 c++ -o "$scratch/validate_shot" "$scratch"/built/CMakeFiles/validate_shot.dir/*.o "${flags[@]}"
 "$scratch/validate_shot" "$hero"

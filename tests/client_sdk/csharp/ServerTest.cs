@@ -30,7 +30,7 @@ static class ServerTest
             server.GetSnapshot("c", pose, 0.25);
             Expect(pose.Time == 0.25 && pose.Root.Position.X == 3 && pose.Tracks.Single().Clip == "hero/Walk", "the past");
             Position head = pose.Joints.Single(joint => joint.Name == "Head").World.Position;
-            var ray = new Raycast { Origin = new Position(head.X, head.Y + 0.05, 5), Direction = new Vec3(0, 0, -1) };
+            var ray = new Raycast { Origin = new Position(head.X, head.Y, 5), Direction = new Vec3(0, 0, -1) };
             Expect(!server.Raycast(ray).Hit, "a miss now");
             ray.Time = 0.25;
             Reply hit = server.Raycast(ray);

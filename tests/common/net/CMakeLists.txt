@@ -5,4 +5,4 @@ posewire_test(net
     parity_test.cpp
     secure_test.cpp
     token_test.cpp
-  LINK posewire_net posewire_sim_link posewire_test_allocations posewire_udp)
+  LINK posewire_files posewire_net posewire_sim_link posewire_test_allocations posewire_udp)
