@@ -84,7 +84,7 @@ pw_event convert(const Event& event) {
 
 pw_reply convert(const Reply& reply, const Axes& axes) {
   const std::optional<Error>& refusal = reply.outcome.refusal;
-  const std::optional<RayHit>& hit = reply.outcome.hit;
+  const std::optional<Hit>& hit = reply.outcome.hit;
   return {.command = reply.command,
           .tick = reply.tick,
           .status = refusal ? static_cast<pw_status>(refusal->code) : pw_status{PW_OK},

@@ -127,7 +127,7 @@ TEST(Binding, ANamespaceIsIgnoredAndAReleasedClientIsSentTheJoints) {
   bare.join("old", {.preferences = {Mode::kHybrid}, .abilities = released_abilities()});
   bare.run(60);
   for (const BareRoom::Peer& peer : bare.peers())
-    EXPECT_NEAR(peer.connection.replica()->find_shown("c")->world_pose()[0].translation.x, 7, 1e-3);
+    EXPECT_NEAR(peer.connection.replica()->find_shown("c")->world_pose()[0].position.x, 7, 1e-3);
   const room::CharacterId id = bare.room().find("c")->id();
   EXPECT_EQ(bare.host().find_viewer("new")->interest().mode_of(id), Mode::kHybrid);
   EXPECT_EQ(bare.host().find_viewer("old")->interest().mode_of(id), Mode::kJoints);
