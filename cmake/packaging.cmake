@@ -8,7 +8,7 @@ set(config_destination ${CMAKE_INSTALL_LIBDIR}/cmake/posewire)
 
 # The pkg-config names of what each static library must be linked with.
 set(client_needs fmt libhwy libsodium protobuf-lite)
-set(server_needs ${client_needs} icu-i18n icu-uc liblz4 libzstd pugixml)
+set(server_needs ${client_needs} bullet-float64 icu-i18n icu-uc liblz4 libzstd pugixml)
 set(server_libraries meshoptimizer)  # Which has no such name.
 
 # Sets `out` to the target and all of the project's own libraries that it links, however indirectly.
@@ -106,7 +106,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)  # This also has the package run ldconfig.
   # Only a program that links the C++ libraries needs these.
-  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libfmt-dev libhwy-dev libicu-dev liblz4-dev
-         libmeshoptimizer-dev libprotobuf-dev libpugixml-dev libsodium-dev libzstd-dev pkgconf)
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libbullet-dev libfmt-dev libhwy-dev libicu-dev
+         liblz4-dev libmeshoptimizer-dev libprotobuf-dev libpugixml-dev libsodium-dev libzstd-dev
+         pkgconf)
   include(CPack)
 endif()

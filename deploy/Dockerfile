@@ -7,7 +7,7 @@ RUN ./dev build && strip build/release/bin/posewire*
 FROM debian:12-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends \
-      libassimp5 libmeshoptimizer2d \
+      libassimp5 libbullet3.24 libmeshoptimizer2d \
       libboost-url1.81.0 libbrotli1 libfmt9 libhwy1 libicu72 liblz4-1 libprometheus-cpp-core1.0 \
       libprotobuf32 libpugixml1v5 libsodium23 libspdlog1.10 libtomlplusplus3 libzstd1 \
  && rm -rf /var/lib/apt/lists/*

@@ -56,6 +56,17 @@ bool read(const v1::RigAsset::Box& message, anim::Box& out) {
          read(message.color(), out.color);
 }
 
+void write(const anim::Flesh& flesh, v1::RigAsset::Flesh& out) {
+  write({flesh.offset.translation, flesh.offset.rotation, flesh.size}, *out.mutable_shape());
+  out.set_radius(flesh.radius);
+  out.set_density(flesh.density);
+}
+
+bool read(const v1::RigAsset::Flesh& message, anim::Flesh& out) {
+  out = {.size = Trs().scale, .radius = message.radius(), .density = message.density()};
+  return read(message.shape(), out.offset) && read(message.shape().scale(), out.size);
+}
+
 void write(const anim::JointDrive& drive, v1::RigAsset::Drive& out) {
   out.set_kinematic(drive.kinematic);
   out.set_linear_strength(drive.linear_strength);
@@ -87,6 +98,7 @@ void write(const anim::Joint& joint, v1::RigAsset::Joint& out) {
     write({joint.post.translation, joint.post.rotation}, *out.mutable_post());
   }
   if (joint.box) write(*joint.box, *out.mutable_box());
+  if (joint.flesh) write(*joint.flesh, *out.mutable_flesh());
   if (joint.drive != anim::JointDrive()) write(joint.drive, *out.mutable_drive());
 }
 
@@ -98,7 +110,8 @@ bool read(const v1::RigAsset::Joint& message, anim::Joint& out) {
   if (message.has_drive()) out.drive = drive_of(message.drive());
   return read(message.rest(), out.rest) && read(message.pre(), out.pre) &&
          read(message.post(), out.post) &&
-         (!message.has_box() || read(message.box(), out.box.emplace(anim::Box())));
+         (!message.has_box() || read(message.box(), out.box.emplace(anim::Box()))) &&
+         (!message.has_flesh() || read(message.flesh(), out.flesh.emplace(anim::Flesh())));
 }
 
 }  // namespace

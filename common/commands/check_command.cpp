@@ -143,6 +143,12 @@ void check_further(Checker& checker, const Load& load) {
   checker.require(!load.name.empty() || !load.path.empty(), "data needs a name");
 }
 
+void check_further(Checker& checker, const SetSolid& solid) {
+  const bool has_file = !solid.path.empty() || !solid.data.empty();
+  checker.require((solid.boxes.empty() || !has_file) && (solid.path.empty() || solid.data.empty()),
+                  "give only one of boxes, a path and data");
+}
+
 void check_further(Checker& checker, const Raycast& ray) {
   checker.require(ray.direction != Vec3(), "direction has no length");
 }

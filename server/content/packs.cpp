@@ -6,6 +6,7 @@
 #include "common/assets/assets.h"
 #include "common/base/error.h"
 #include "common/commands/check_command.h"
+#include "common/commands/uploads.h"
 #include "server/content/formats/import.h"
 #include "server/content/formats/roblox/built_in_rigs.h"
 
@@ -35,14 +36,34 @@ void load_built_in_rigs(room::Room& room) {
   for (const auto& pack : packs) static_cast<void>(room.load(pack));
 }
 
-Status apply(room::Room& room, const Command& command, const room::Sender& sender) {
+Result<Prepared> prepare_file(const Command& command) {
+  if (const auto* load = std::get_if<Load>(&command)) {
+    auto pack = import_pack(*load);
+    if (!pack) return pack.error();
+    return Prepared(*std::move(pack));
+  }
+  const auto& solid = std::get<SetSolid>(command);
+  Result<physics::TriangleMesh> mesh = solid.path.empty()
+                                           ? formats::import_mesh_bytes(solid.data, solid.name)
+                                           : formats::import_mesh_file(solid.path);
+  if (!mesh) return mesh.error();
+  return Prepared(std::make_shared<const physics::Obstacle>(*std::move(mesh)));
+}
+
+Status apply_prepared(room::Room& room, const Command& command, const Result<Prepared>& file) {
+  if (!file) return located(name_of(command), file.error());
   const auto* load = std::get_if<Load>(&command);
-  // The room words the refusal of a load that is malformed or forbidden.
-  if (load == nullptr || !sender.is_controller() || !check_command(command))
+  const Status applied = load != nullptr
+                             ? room.load(std::get<0>(*file), true, load->version)
+                             : room.set_solid(std::get<SetSolid>(command).name, std::get<1>(*file));
+  return applied ? applied : located(name_of(command), applied.error());
+}
+
+Status apply(room::Room& room, const Command& command, const room::Sender& sender) {
+  // The room words the refusal of one that is malformed or forbidden.
+  if (!may_have_file(command) || !sender.is_controller() || !check_command(command))
     return room.apply(command, sender);
-  const auto pack = import_pack(*load);
-  const Status loaded = pack ? room.load(*pack, true, load->version) : pack.error();
-  return loaded ? loaded : located(name_of(command), loaded.error());
+  return apply_prepared(room, command, prepare_file(command));
 }
 
 }  // namespace posewire::content

@@ -22,6 +22,12 @@ namespace {
 
 // A host never opens a path for a batch, so the file becomes the data that it would be saved as.
 Status read_file_of(Command& command) {
+  if (auto* solid = std::get_if<SetSolid>(&command); solid != nullptr && !solid->path.empty()) {
+    if (Status valid = check_command(command); !valid) return valid;
+    const Result<physics::TriangleMesh> mesh = formats::import_mesh_file(solid->path);
+    if (!mesh) return mesh.error();
+    *solid = {.name = solid->name, .data = encode(*mesh)};
+  }
   auto* load = std::get_if<Load>(&command);
   if (load == nullptr || load->path.empty()) return {};
   if (Status valid = check_command(command); !valid) return valid;
@@ -173,7 +179,9 @@ const std::string& Server::warning() const {
 Status Server::submit(Batch batch, std::function<void(const BatchResult&)> done) {
   for (std::size_t index = 0; index < batch.commands.size(); ++index) {
     const Status read = read_file_of(batch.commands[index]);
-    if (!read) return located(fmt::format("commands[{}]: load", index), read.error());
+    if (read) continue;
+    return located(fmt::format("commands[{}]: {}", index, name_of(batch.commands[index])),
+                   read.error());
   }
   impl_->submit(std::move(batch), std::move(done));
   return {};

@@ -7,6 +7,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/commands/check_command.h"
+#include "common/commands/uploads.h"
 #include "server/content/packs.h"
 #include "server/room/bakes.h"
 
@@ -21,8 +22,16 @@ std::size_t size_of(const Batch& batch) {
   std::size_t bytes = (batch.commands.size() + 1) * 2 * sizeof(Command);
   for (const Command& command : batch.commands) {
     if (const auto* load = std::get_if<Load>(&command)) bytes += load->data.size();
+    if (const auto* solid = std::get_if<SetSolid>(&command))
+      bytes += solid->data.size() + solid->boxes.size() * sizeof(SolidBox);
   }
   return bytes;
+}
+
+// What is still needed of a command once its file is being read.
+Command without_file(const Command& command) {
+  if (const auto* load = std::get_if<Load>(&command)) return Load{.version = load->version};
+  return SetSolid{.name = std::get<SetSolid>(command).name};
 }
 
 template <typename T>
@@ -56,17 +65,16 @@ Status Batches::admit(const Submission& submission, std::size_t bytes,
   return {};
 }
 
-std::future<Batches::PackResult> Batches::start_reading(Load load) const {
-  auto task = std::make_shared<std::packaged_task<PackResult()>>(
-      [load = std::move(load)]() mutable -> PackResult {
-        if (!load.path.empty()) {
-          return make_error(ErrorCode::kForbidden,
-                            "a path is not accepted over a network; send data");
-        }
-        const Command command = std::move(load);
-        if (const Status valid = check_command(command); !valid) return valid.error();
-        return content::import_pack(std::get<Load>(command));
-      });
+std::future<Batches::PackResult> Batches::start_reading(Command command) const {
+  auto task = std::make_shared<std::packaged_task<PackResult()>>([command = std::move(
+                                                                      command)]() -> PackResult {
+    const auto* load = std::get_if<Load>(&command);
+    if (!(load != nullptr ? load->path : std::get<SetSolid>(command).path).empty()) {
+      return make_error(ErrorCode::kForbidden, "a path is not accepted over a network; send data");
+    }
+    if (const Status valid = check_command(command); !valid) return valid.error();
+    return content::prepare_file(command);
+  });
   std::future<PackResult> pack = task->get_future();
   if (background_) {
     background_([task] { (*task)(); });
@@ -114,8 +122,8 @@ void Batches::submit(Submission submission, const room::Room& room) {
   if (pending.submission.role != Role::kController) return;  // The room will refuse its loads.
   std::vector<Command>& commands = pending.submission.batch.commands;
   for (std::size_t index = 0; index < commands.size(); ++index) {
-    if (auto* load = std::get_if<Load>(&commands[index]))
-      pending.packs[index] = start_reading(std::exchange(*load, {.version = load->version}));
+    if (Command& command = commands[index]; may_have_file(command))
+      pending.packs[index] = start_reading(std::exchange(command, without_file(command)));
   }
 }
 
@@ -134,9 +142,7 @@ void Batches::apply(Pending& pending, room::Room& room) {
     if (ticket != nullptr && ticket->refusal) {
       status = *ticket->refusal;
     } else if (const auto reading = pending.packs.find(index); reading != pending.packs.end()) {
-      const PackResult pack = reading->second.get();
-      status = pack ? room.load(*pack, true, std::get<Load>(command).version) : pack.error();
-      if (!status) status = located(name_of(command), status.error());
+      status = content::apply_prepared(room, command, reading->second.get());
     } else {
       status = room.apply(command, sender);
     }

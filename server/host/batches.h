@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "server/content/packs.h"
 #include "server/room/room.h"
 
 namespace posewire::host {
@@ -26,7 +27,7 @@ struct Ticket {
   std::optional<room::Sender::MoveStamp> move;
 };
 
-// A batch from outside the process, and who sent it. Its loads may not name paths.
+// A batch from outside the process, and who sent it. Its commands may not name paths.
 struct Submission {
   Batch batch;
   Role role = Role::kController;
@@ -55,10 +56,10 @@ class Batches {
   void answer(room::BatchLog& log, const std::function<Outcome(const Raycast&)>& cast);
 
  private:
-  using PackResult = Result<std::shared_ptr<const room::AssetPack>>;
+  using PackResult = Result<content::Prepared>;
   struct Pending {
     Submission submission;
-    std::map<std::size_t, std::future<PackResult>> packs;  // By the index of their Load.
+    std::map<std::size_t, std::future<PackResult>> packs;  // By the index of their command.
     std::future<void> baking;
     Tick waits_until = 0;  // For that.
     std::size_t bytes = 0;
@@ -67,7 +68,7 @@ class Batches {
   };
 
   Status admit(const Submission& submission, std::size_t bytes, const room::Room& room) const;
-  std::future<PackResult> start_reading(Load load) const;
+  std::future<PackResult> start_reading(Command command) const;
   static void apply(Pending& pending, room::Room& room);
   void start_baking(Pending& pending, const room::Room& room) const;
   static bool is_ready(const Pending& pending, Tick tick);

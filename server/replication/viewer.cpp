@@ -5,6 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/overloaded.h"
+#include "common/commands/uploads.h"
 
 namespace posewire::replication {
 
@@ -95,11 +96,10 @@ bool Viewer::collect_uploads() {
   auto* request = std::get_if<wire::Request>(&*arriving_);
   if (request == nullptr || !sender_.is_controller()) return true;
   for (Command& command : request->batch.commands) {
-    Load* load = std::get_if<Load>(&command);
-    if (load == nullptr || !load->path.empty() || !load->data.empty()) continue;
+    if (!awaits_upload(command)) continue;
     const std::optional<ByteView> upload = channel_.receive(Stream::kAssets);
     if (!upload) return false;
-    load->data.assign(upload->begin(), upload->end());
+    give_upload(command, *upload);
   }
   return true;
 }

@@ -25,6 +25,7 @@ posewire_library(room
     room.cpp
     room_commands.cpp
     room_owners.cpp
+    room_solids.cpp
     room_viewers.cpp
     roster.cpp
     saved_character.cpp

@@ -75,7 +75,7 @@ Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)
              .catalog = library_.publish()} {}
 
 void Room::finish_tick(const ParallelFor& parallel_for) {
-  const physics::Environment environment{to_glm(options_.gravity), options_.ground};
+  const physics::Environment environment{to_glm(options_.gravity), options_.ground, &scenery_};
   state_.tick = tick_;
   // So each character keeps its own place, and no worker lets go of another's timeline.
   std::erase_if(state_.characters, [](const CharacterState& gone) { return gone.despawned; });

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/physics/scenery.h"
 #include "server/room/batch_log.h"
 #include "server/room/character.h"
 #include "server/room/library.h"
@@ -68,6 +69,9 @@ class Room {
   // What a Load does once its file is read. `saved` puts the assets in the room's saved state.
   Status load(const std::shared_ptr<const AssetPack>& pack, bool saved = false,
               std::string version = {});
+  // What a SetSolid does once its file is read, which content::apply() does too. Null removes it.
+  Status set_solid(const std::string& name, std::shared_ptr<const physics::Obstacle> obstacle);
+  const physics::Scenery& scenery() const { return scenery_; }
   // One sample of a live pose, stamped on the sender's clock.
   Status stream_pose(const Sender& sender, std::string_view name, RoomTime stamp,
                      const anim::Pose& pose, const anim::JointSet& joints);
@@ -120,6 +124,7 @@ class Room {
                          const anim::JointSet& joints) const;
   Status move_for_owner(Character& character, const Move& move, const Sender& sender) const;
 
+  Status set_solid(const SetSolid& solid);  // In room_solids.cpp.
   void note_warning();
   Status dispatch(const Command& command, Character* named, const Sender& sender);
   Status spawn(const Spawn& spawn);
@@ -145,6 +150,7 @@ class Room {
   Tick first_tick_;
   float time_scale_ = 1;
   Library library_;
+  physics::Scenery scenery_;
   std::vector<std::unique_ptr<Character>> characters_;
   boost::unordered_flat_map<std::string_view, Character*, std::hash<std::string_view>> by_name_;
   std::map<std::pair<std::string_view, CharacterId>, Character*> by_owner_;

@@ -107,6 +107,7 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
                         [&](const Recall& specific) { return batch_log_.recall(specific.answers); },
                         [&](const Focus& specific) { return focus(specific, sender); },
                         [&](const TimeScale& specific) { return scale_time(specific, named); },
+                        [&](const SetSolid& specific) { return set_solid(specific); },
                         [](const Load&) -> Status { return invalid("it has not been imported"); },
                         [](const Raycast&) { return Status(); },
                         on_character,

@@ -136,6 +136,7 @@ std::vector<Command> saved_state(const Room& room) {
     commands.emplace_back(
         Load{.name = bundle.name, .data = wire::encode(bundle), .version = loaded.version});
   }
+  save_solids(room.scenery(), commands);
   if (room.time_scale() != 1) commands.emplace_back(TimeScale{.scale = room.time_scale()});
   OldAssets old(room.catalog(), commands);
   for (const auto& character : room.characters()) {

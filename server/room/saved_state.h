@@ -13,4 +13,7 @@ namespace posewire::room {
 // Force-based joints keep their settings and places, but not their velocities.
 std::vector<Command> saved_state(const Room& room);
 
+// Its part for the solids, in room_solids.cpp.
+void save_solids(const physics::Scenery& scenery, std::vector<Command>& out);
+
 }  // namespace posewire::room

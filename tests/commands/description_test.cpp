@@ -84,8 +84,9 @@ TEST(EveryCommand, IsRefusedForAnyBadNumberNameChoiceOrLength) {
           }
         });
   }
-  // A load limits these as it reads them. Any other such field needs a limit of its own too.
-  EXPECT_THAT(unchecked, testing::ElementsAre("load.data", "load.path", "recall.answers"));
+  // These are limited as they are read. Any other such field needs a limit of its own too.
+  EXPECT_THAT(unchecked, testing::ElementsAre("load.data", "load.path", "recall.answers",
+                                              "solid.data", "solid.path"));
 }
 
 TEST(TheSchema, HasTheLimitsThatTheRestOfTheCodeCountsOn) {

@@ -41,6 +41,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const Command& command : batch->commands) {
     const auto* load = std::get_if<Load>(&command);
     if (load != nullptr && !load->path.empty()) continue;
+    const auto* solid = std::get_if<SetSolid>(&command);
+    if (solid != nullptr && !solid->path.empty()) continue;
     const bool applied = static_cast<bool>(content::apply(room, command));
     room.finish_tick();
     if (const auto* ray = std::get_if<Raycast>(&command); ray != nullptr && applied) {

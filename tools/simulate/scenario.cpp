@@ -104,6 +104,8 @@ class Reader {
     Result<Command> command = wire::from_message(message);
     Load* load = command ? std::get_if<Load>(&*command) : nullptr;
     if (load != nullptr && !load->path.empty()) load->path = (folder_ / load->path).string();
+    SetSolid* solid = command ? std::get_if<SetSolid>(&*command) : nullptr;
+    if (solid != nullptr && !solid->path.empty()) solid->path = (folder_ / solid->path).string();
     return command;
   }
 

@@ -6,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "common/commands/check_command.h"
+#include "common/commands/uploads.h"
 
 namespace posewire::sdk {
 namespace {
@@ -56,9 +57,8 @@ CommandId CommandQueue::add(Command command, std::string_view track) {
   spill_inputs();
   ++last_id_;
   note_intent(command, track);
-  // A load holds up its whole request, and a pose may be large.
-  const bool alone =
-      std::holds_alternative<Load>(command) || std::holds_alternative<SetPose>(command);
+  // A file holds up its whole request, and a pose may be large.
+  const bool alone = may_have_file(command) || std::holds_alternative<SetPose>(command);
   if (alone || unsent_.empty() || !unsent_.back().open)
     unsent_.push_back({.request = {last_id_}, .shared = true});
   Unsent& unsent = unsent_.back();
@@ -124,10 +124,8 @@ bool CommandQueue::send_first(net::Channel& channel, Role role, std::vector<Repl
   if (unsent.inputs) return send_inputs(channel);
   unsent.open = false;
   for (Command& command : unsent.request.batch.commands) {
-    auto* load = std::get_if<Load>(&command);
-    if (load != nullptr && !load->data.empty()) {
-      unsent.uploads.push_back(std::make_shared<const Bytes>(std::exchange(load->data, {})));
-    }
+    if (Bytes upload = take_upload(command); !upload.empty())
+      unsent.uploads.push_back(std::make_shared<const Bytes>(std::move(upload)));
   }
   if (role != Role::kController) unsent.uploads.clear();  // The server will refuse without them.
   if (!unsent.record_sent) {

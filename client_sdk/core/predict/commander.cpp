@@ -22,10 +22,20 @@ Status fill_in(Load& load, Storage* storage) {
   return storage->read_file_of(load);
 }
 
+Status fill_in(SetSolid& solid, Storage* storage) {
+  Load file{.name = solid.name, .path = std::move(solid.path), .data = std::move(solid.data)};
+  Status read = fill_in(file, storage);
+  solid.path.clear();
+  solid.data = std::move(file.data);
+  return read;
+}
+
 Status prepare(Command& command, Storage* storage) {
   Status status = check_command(command);
   if (auto* load = std::get_if<Load>(&command); status && load != nullptr)
     status = fill_in(*load, storage);
+  if (auto* solid = std::get_if<SetSolid>(&command); status && solid != nullptr)
+    status = fill_in(*solid, storage);
   return status ? status : located(name_of(command), status.error());
 }
 

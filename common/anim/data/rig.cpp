@@ -49,6 +49,11 @@ bool is_valid(const Box& box) {
          box.density > 0;
 }
 
+bool is_valid(const Flesh& flesh) {
+  return is_valid(Box{.size = flesh.size, .offset = flesh.offset, .density = flesh.density}) &&
+         in_range(flesh.radius) && flesh.radius >= 0;
+}
+
 bool is_valid(const JointDrive& drive) {
   return std::ranges::all_of(
       std::initializer_list<float>{drive.linear_strength, drive.linear_damping,
@@ -72,6 +77,7 @@ Status check_joint(const Joint& joint, std::size_t index) {
   if (std::max(joint.bone.size(), joint.alias.size()) > limits::kNameBytes)
     return fault("its bone or alias is too long");
   if (joint.box && !is_valid(*joint.box)) return fault("its box is negative or out of range");
+  if (joint.flesh && !is_valid(*joint.flesh)) return fault("its flesh is negative or out of range");
   if (!is_valid(joint.drive)) return fault("a drive setting is negative or not finite");
   return {};
 }
@@ -187,6 +193,10 @@ Result<JointSet> Rig::require_joints(std::span<const std::string> names) const {
     named.set(*index);
   }
   return named;
+}
+
+bool Rig::has_flesh() const {
+  return std::ranges::any_of(joints_, [](const Joint& joint) { return joint.flesh.has_value(); });
 }
 
 JointSet Rig::all_joints() const {

@@ -34,6 +34,17 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+// The part of a skinned character that a joint moves most: a box, or with a radius the capsule
+// around a segment along Y of length `size.y`. Where a rig has any, physics and rays use nothing
+// else, so the joints without are its props, capes and control bones.
+struct Flesh {
+  glm::vec3 size{0};
+  Rigid offset;  // Of its centre, in the joint's space.
+  float radius = 0;
+  float density = Box().density;
+  bool operator==(const Flesh&) const = default;
+};
+
 // How a joint follows its animated transform; the properties of Roblox's AnimationConstraint.
 struct JointDrive {
   bool kinematic = true;
@@ -57,6 +68,7 @@ struct Joint {
   JointDrive drive;
   std::string bone;   // Which bone of a humanoid it is, by VRM's name, if a file or a set has said.
   std::string alias;  // A name that it had in an earlier release, and still answers to.
+  std::optional<Flesh> flesh;
   bool operator==(const Joint&) const = default;
 };
 
@@ -98,6 +110,7 @@ class Rig {
   Result<JointSet> require_joints(std::span<const std::string> names) const;
 
   JointSet all_joints() const;
+  bool has_flesh() const;
   // The given joints and everything below them.
   JointSet with_subtrees(JointSet roots) const;
 

@@ -22,9 +22,11 @@ posewire_library(formats
     gltf/accessors.cpp
     gltf/animations.cpp
     gltf/gltf.cpp
+    gltf/level.cpp
     gltf/materials.cpp
     gltf/meshopt.cpp
     gltf/nodes.cpp
+    gltf/primitives.cpp
     gltf/sampler.cpp
     gltf/vrm.cpp
     import.cpp
@@ -62,6 +64,6 @@ posewire_library(formats
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_assets posewire_files posewire_retarget nlohmann_json::nlohmann_json pugixml::pugixml
-       PkgConfig::compression)
+  LINK posewire_assets posewire_files posewire_retarget posewire_scenery
+       nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::compression)
 target_link_libraries(posewire_formats PRIVATE PkgConfig::icu meshoptimizer::meshoptimizer utf8cpp)

@@ -19,6 +19,11 @@ void scale_lengths(anim::Joint& joint, float scale) {
     joint.box->size *= scale;
     joint.box->offset.translation *= scale;
   }
+  if (joint.flesh) {
+    joint.flesh->size *= scale;
+    joint.flesh->offset.translation *= scale;
+    joint.flesh->radius *= scale;
+  }
 }
 
 void scale_lengths(anim::JointCurves& curves, float scale) {

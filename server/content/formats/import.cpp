@@ -97,7 +97,37 @@ Result<Imported> import_path(const fs::path& file, ImportContext context) {
   return import_as(file.string(), *bytes, std::move(context));
 }
 
+Result<physics::TriangleMesh> import_mesh_as(std::string_view file, ByteView bytes,
+                                             ImportContext context) {
+  try {
+    if (bytes.size() > limits::kFileBytes)
+      fail_limit({}, "it is over the limit of {} bytes", limits::kFileBytes);
+    physics::TriangleMesh mesh = physics::is_encoded_mesh(bytes)
+                                     ? require(physics::decode_mesh(bytes), {})
+                                     : gltf::read_triangles(bytes, context);
+    require(check(mesh), {});
+    return mesh;
+  } catch (const ImportFailure& failure) {
+    return about_file(file, failure.place, failure.error);
+  }
+}
+
 }  // namespace
+
+Result<physics::TriangleMesh> import_mesh_file(const fs::path& file) {
+  const ImportContext context{.folder = file.has_parent_path() ? file.parent_path() : "."};
+  const Result<Bytes> bytes = context.read(file, limits::kFileBytes);
+  if (!bytes) return about_file(file.string(), {}, bytes.error());
+  return import_mesh_as(file.string(), *bytes, context);
+}
+
+Result<physics::TriangleMesh> import_mesh_bytes(ByteView bytes, std::string_view name) {
+  if (!wire::is_parcel(bytes) || bytes.size() > limits::kFileBytes)
+    return import_mesh_as(name, bytes, {});
+  const Result<wire::Parcel> parcel = wire::decode_parcel(bytes);
+  if (!parcel) return about_file(name, {}, parcel.error());
+  return import_mesh_as(name, parcel->main, {.folder = ".", .parcel = &*parcel});
+}
 
 Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
   return import_path(file, {options});

@@ -10,6 +10,7 @@
 
 #include "common/anim/data/bundle.h"
 #include "common/base/bytes.h"
+#include "server/physics/triangle_mesh.h"
 
 namespace posewire::formats {
 
@@ -33,6 +34,10 @@ Result<Imported> import_file(const std::filesystem::path& file, const ImportOpti
 // refused, unless those came in a parcel with it. `options.name` is required, and stands for the
 // file in messages.
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options);
+
+// The same two for a solid, which takes the triangles of a glTF, or a mesh from saved state.
+Result<physics::TriangleMesh> import_mesh_file(const std::filesystem::path& file);
+Result<physics::TriangleMesh> import_mesh_bytes(ByteView bytes, std::string_view name);
 
 // The files that a set names, as far as that can be told; none for any other file.
 std::vector<std::filesystem::path> files_named_by(const std::filesystem::path& file);

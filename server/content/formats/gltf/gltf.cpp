@@ -9,6 +9,7 @@
 #include "server/content/formats/binary_reader.h"
 #include "server/content/formats/gltf/animations.h"
 #include "server/content/formats/gltf/constants.h"
+#include "server/content/formats/gltf/level.h"
 #include "server/content/formats/text.h"
 
 namespace posewire::formats::gltf {
@@ -77,13 +78,12 @@ Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
   return draft;
 }
 
-}  // namespace
+struct Chunks {
+  ByteView json;
+  std::optional<ByteView> binary;
+};
 
-bool is_glb(ByteView bytes) {
-  return text_of(bytes).starts_with("glTF");
-}
-
-Draft read_glb(ByteView bytes, ImportContext& context) {
+Chunks split_glb(ByteView bytes) {
   BinaryReader header(bytes, "the GLB header");
   header.take(sizeof kGlbMagic);
   if (const auto version = header.read<std::uint32_t>(); version != 2) {
@@ -107,7 +107,31 @@ Draft read_glb(ByteView bytes, ImportContext& context) {
     if (type == kBinaryChunk && !binary) binary = data;
   }
   if (!json) fail(Place::byte(12), "the GLB has no JSON chunk");
-  return read_document(decode_text(*json, context.warnings), binary, context);
+  return {*json, binary};
+}
+
+}  // namespace
+
+bool is_glb(ByteView bytes) {
+  return text_of(bytes).starts_with("glTF");
+}
+
+Draft read_glb(ByteView bytes, ImportContext& context) {
+  const auto [json, binary] = split_glb(bytes);
+  return read_document(decode_text(json, context.warnings), binary, context);
+}
+
+physics::TriangleMesh read_triangles(ByteView bytes, ImportContext& context) {
+  const auto [json, binary] = is_glb(bytes) ? split_glb(bytes) : Chunks{bytes};
+  const std::string text = decode_text(json, context.warnings);
+  if (!trim(text).starts_with('{')) fail({}, "it is not a glTF or a GLB");
+  const JsonDocument document(text);
+  const Json root = document.root();
+  check_version(root);
+  KeyBudget budget;
+  budget.earn(bytes.size());
+  Accessors accessors(root, binary, context, budget);
+  return read_level(root, Nodes(root), accessors);
 }
 
 Draft read_gltf(std::string_view text, ImportContext& context) {

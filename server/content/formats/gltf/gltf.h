@@ -1,10 +1,11 @@
-// glTF 2.0: the node tree and its animations. Images are never read, nor are meshes' vertices.
+// glTF 2.0: the node tree, its animations and the shapes of its meshes. Images are never read.
 #pragma once
 
 #include <string_view>
 
 #include "common/base/bytes.h"
 #include "server/content/formats/draft.h"
+#include "server/physics/triangle_mesh.h"
 
 namespace posewire::formats::gltf {
 
@@ -13,5 +14,8 @@ Draft read_glb(ByteView bytes, ImportContext& context);
 
 // Takes the result of decode_text.
 Draft read_gltf(std::string_view text, ImportContext& context);
+
+// The triangles of a GLB or of a glTF, for a solid.
+physics::TriangleMesh read_triangles(ByteView bytes, ImportContext& context);
 
 }  // namespace posewire::formats::gltf

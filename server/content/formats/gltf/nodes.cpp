@@ -21,25 +21,6 @@ glm::mat4 matrix_of(const Json& node) {
   return matrix;
 }
 
-// Some exporters write an identity matrix beside the real translation, rotation and scale.
-Trs transform_of(const Json& node, const std::optional<glm::vec3>& keyed_scale = std::nullopt) {
-  const glm::mat4 matrix = matrix_of(node);
-  // A plain reflection is on its own axis, and has no turn.
-  const glm::vec3 diagonal(matrix[0][0], matrix[1][1], matrix[2][2]);
-  const bool is_plain = angle_between(decomposed(matrix, diagonal).rotation, kNoRotation) < 1e-3F;
-  Trs result = decomposed(matrix, keyed_scale.value_or(is_plain ? diagonal : glm::vec3(1)));
-  node["translation"].read_into({glm::value_ptr(result.translation), 3});
-  node["scale"].read_into({glm::value_ptr(result.scale), 3});
-  if (const Json rotation = node["rotation"]) {
-    std::array<float, 4> xyzw{};
-    rotation.read_into(xyzw);
-    const glm::dquat turn(xyzw[3], xyzw[0], xyzw[1], xyzw[2]);
-    if (glm::length(turn) == 0) fail(rotation.place(), "all zeros is not a rotation");
-    result.rotation = glm::quat(glm::normalize(turn));
-  }
-  return result;
-}
-
 // An axis-aligned box around some meshes, in the colour of the first.
 struct Bounds {
   glm::vec3 low{std::numeric_limits<float>::max()};
@@ -95,6 +76,25 @@ class MeshBounds {
 };
 
 }  // namespace
+
+// Some exporters write an identity matrix beside the real translation, rotation and scale.
+Trs transform_of(const Json& node, const std::optional<glm::vec3>& keyed_scale) {
+  const glm::mat4 matrix = matrix_of(node);
+  // A plain reflection is on its own axis, and has no turn.
+  const glm::vec3 diagonal(matrix[0][0], matrix[1][1], matrix[2][2]);
+  const bool is_plain = angle_between(decomposed(matrix, diagonal).rotation, kNoRotation) < 1e-3F;
+  Trs result = decomposed(matrix, keyed_scale.value_or(is_plain ? diagonal : glm::vec3(1)));
+  node["translation"].read_into({glm::value_ptr(result.translation), 3});
+  node["scale"].read_into({glm::value_ptr(result.scale), 3});
+  if (const Json rotation = node["rotation"]) {
+    std::array<float, 4> xyzw{};
+    rotation.read_into(xyzw);
+    const glm::dquat turn(xyzw[3], xyzw[0], xyzw[1], xyzw[2]);
+    if (glm::length(turn) == 0) fail(rotation.place(), "all zeros is not a rotation");
+    result.rotation = glm::quat(glm::normalize(turn));
+  }
+  return result;
+}
 
 std::vector<std::string> names_in(const Json& array) {
   std::vector<std::string> names;

@@ -20,6 +20,8 @@ class Nodes {
   // One that is shared is numbered here. If only one of its holders is a joint, that joint has the
   // plain name, and this one as its alias.
   const std::string& name(std::size_t node) const { return names_[node]; }
+  const std::vector<std::size_t>& parents_first() const { return order_; }
+  std::optional<std::size_t> parent(std::size_t node) const { return parents_[node]; }
   void mark_moving(std::size_t node) { moving_[node] = true; }
   // A matrix does not say which axis it mirrors, and a clip's key does.
   void note_scale(std::size_t node, const glm::vec3& key) { keyed_scales_.emplace(node, key); }
@@ -45,6 +47,9 @@ class Nodes {
   std::map<std::size_t, glm::vec3> keyed_scales_;
   std::map<std::size_t, std::string> bones_;
 };
+
+// Relative to its parent. `keyed_scale` says which axes a matrix mirrors.
+Trs transform_of(const Json& node, const std::optional<glm::vec3>& keyed_scale = std::nullopt);
 
 // The "name" of each item of an array, or empty.
 std::vector<std::string> names_in(const Json& array);
