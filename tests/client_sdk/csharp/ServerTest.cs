@@ -108,7 +108,8 @@ static class ServerTest
             Expect(reply.Status == Status.Conflict && reply.Reason.Contains("me is stunned"), "the veto's reason");
             match.Client.Send(new SetPose { Character = "c", Joints = new[] { new JointPose { Joint = "Head", Position = new Vec3(0.25f, 0, 0) } } });
             match.Client.Send(new SetParameters { Character = "c", Parameters = new Dictionary<string, double> { { "aim", 2 } } });
-            Expect(match.Gather<Reply>(match.Client.GetReplies).Count(each => each.Status == Status.Ok) == 2, "the rest allowed");
+            string[] reasons = match.Gather<Reply>(match.Client.GetReplies).Select(each => each.Reason).ToArray();
+            Expect(reasons.SequenceEqual(new[] { "", "" }), "the rest allowed, not: " + string.Join("; ", reasons));
 
             Play play = seen.OfType<Play>().Single();
             Expect(play.Clip == "hero/Wave" && play.Mask.Single() == "Chest" && play.Time == 0.25 && play.Looped == null, "the play");
