@@ -93,6 +93,7 @@ static class ServerTest
     {
         using (var match = new Match())
         {
+            match.Server.Apply(new SetParameters { Character = "c", Parameters = new Dictionary<string, double> { { "aim", 1 } } });
             match.Join();
             var seen = new List<Command>();
             match.Veto = (viewer, command) =>
