@@ -30,7 +30,7 @@ static class ServerTest
             server.GetSnapshot("c", pose, 0.25);
             Expect(pose.Time == 0.25 && pose.Root.Position.X == 3 && pose.Tracks.Single().Clip == "hero/Walk", "the past");
             Position head = pose.Joints.Single(joint => joint.Name == "Head").World.Position;
-            var ray = new Raycast { Origin = new Position(head.X, head.Y + 0.05, 5), Direction = new Vec3(0, 0, -1) };
+            var ray = new Raycast { Origin = new Position(head.X, head.Y, 5), Direction = new Vec3(0, 0, -1) };
             Expect(!server.Raycast(ray).Hit, "a miss now");
             ray.Time = 0.25;
             Reply hit = server.Raycast(ray);
@@ -93,6 +93,7 @@ static class ServerTest
     {
         using (var match = new Match())
         {
+            match.Server.Apply(new SetParameters { Character = "c", Parameters = new Dictionary<string, double> { { "aim", 1 } } });
             match.Join();
             var seen = new List<Command>();
             match.Veto = (viewer, command) =>
@@ -108,7 +109,8 @@ static class ServerTest
             Expect(reply.Status == Status.Conflict && reply.Reason.Contains("me is stunned"), "the veto's reason");
             match.Client.Send(new SetPose { Character = "c", Joints = new[] { new JointPose { Joint = "Head", Position = new Vec3(0.25f, 0, 0) } } });
             match.Client.Send(new SetParameters { Character = "c", Parameters = new Dictionary<string, double> { { "aim", 2 } } });
-            Expect(match.Gather<Reply>(match.Client.GetReplies).Count(each => each.Status == Status.Ok) == 2, "the rest allowed");
+            string[] reasons = match.Gather<Reply>(match.Client.GetReplies).Select(each => each.Reason).ToArray();
+            Expect(reasons.SequenceEqual(new[] { "", "" }), "the rest allowed, not: " + string.Join("; ", reasons));
 
             Play play = seen.OfType<Play>().Single();
             Expect(play.Clip == "hero/Wave" && play.Mask.Single() == "Chest" && play.Time == 0.25 && play.Looped == null, "the play");
