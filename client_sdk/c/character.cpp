@@ -1,5 +1,4 @@
 // The C functions that read a character.
-#include <bit>
 #include <ranges>
 #include "client_sdk/c/client.h"
 #include "common/base/text.h"
@@ -102,10 +101,7 @@ pw_status pw_character_get_local_pose(pw_client* client, pw_character character,
   return with_character(client, character, [&](const Character& found) {
     const Buffer<pw_transform> pose = buffer(out, capacity, count);
     // In WebAssembly, converting each joint to the axes that it has already is a fifth of a frame.
-    if (client->axes.is_gltf()) {
-      return pose.fill(found.local_pose(),
-                       [](const Transform& joint) { return std::bit_cast<pw_transform>(joint); });
-    }
+    if (client->axes.is_gltf()) return pose.copy(found.local_pose());
     return pose.fill(found.local_pose(),
                      [&](const Transform& joint) { return client->axes.out(joint); });
   });

@@ -67,7 +67,7 @@ pw_status pw_token_to_text(const uint8_t* token, char* out, uint32_t capacity, u
   if (token == nullptr) return null_argument("token");
   return guarded([&] {
     const std::string text = token_to_text({token, PW_TOKEN_BYTES});
-    return buffer(out, capacity, count).copy({text.c_str(), text.size() + 1});
+    return buffer(out, capacity, count).copy(std::span(text.c_str(), text.size() + 1));
   });
 }
 

@@ -28,6 +28,9 @@ set_source_files_properties(../platform/disk_storage.cpp TARGET_DIRECTORY posewi
 # every frame is worth its size in speed.
 target_compile_definitions(posewire_fmt PRIVATE FMT_STATIC_THOUSANDS_SEPARATOR=',')
 target_compile_definitions(posewire_fmt PUBLIC FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0 FMT_USE_FLOAT128=0)
-foreach(cold IN ITEMS assets base c_boundary client commands fmt net proto protobuf protocol)
+foreach(cold IN ITEMS assets base c_boundary commands fmt net proto protobuf protocol)
   target_compile_options(posewire_${cold} PRIVATE -Oz)
 endforeach()
+target_compile_options(posewire_playout PRIVATE -O2)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/common/anim/eval/blend.cpp
+  TARGET_DIRECTORY posewire_anim PROPERTIES COMPILE_OPTIONS -O2)

@@ -1,5 +1,5 @@
-// A browser has no files. This takes the place of disk_storage.cpp, and so keeps a tenth of the
-// module, which would only fail, out of it.
+// A browser has no files. This takes the place of disk_storage.cpp, so that players do not
+// download code that could only fail.
 #include "client_sdk/platform/disk_storage.h"
 #include "common/base/error.h"
 #include "common/base/text.h"

@@ -100,13 +100,17 @@ struct Buffer {
   std::uint32_t capacity;
   std::uint32_t* count;
 
-  // Writes make(index) for each index below `size`.
-  template <typename Make>
-  pw_status generate(std::size_t size, Make&& make) const {
+  pw_status make_room(std::size_t size) const {
     if (count == nullptr) return null_argument("count");
     if (out == nullptr && capacity > 0) return null_argument("out");
     *count = static_cast<std::uint32_t>(size);
-    if (size > capacity) return short_buffer(capacity, size);
+    return size > capacity ? short_buffer(capacity, size) : PW_OK;
+  }
+
+  // Writes make(index) for each index below `size`.
+  template <typename Make>
+  pw_status generate(std::size_t size, Make&& make) const {
+    if (const pw_status status = make_room(size)) return status;
     for (std::size_t index = 0; index < size; ++index) out[index] = make(index);
     return PW_OK;
   }
@@ -116,8 +120,13 @@ struct Buffer {
     return generate(source.size(), [&](std::size_t index) { return convert(source[index]); });
   }
 
-  pw_status copy(std::span<const Element> source) const {
-    return generate(source.size(), [&](std::size_t index) { return source[index]; });
+  // From a container of the elements, or of C++ twins with the same layout.
+  template <typename Source>
+  pw_status copy(const Source& source) const {
+    static_assert(sizeof(*source.data()) == sizeof(Element));
+    if (const pw_status status = make_room(source.size())) return status;
+    if (!source.empty()) std::memcpy(out, source.data(), source.size() * sizeof(Element));
+    return PW_OK;
   }
 };
 

@@ -3,17 +3,33 @@
 #include <utility>
 
 namespace posewire::sdk {
+namespace {
+
+// As Pose::joint() for each, in a form that stays quick in a build that is optimised for size.
+void gather_joints(const anim::Pose& pose, std::span<Transform> out) {
+  using enum anim::Pose::Row;
+  const std::size_t row = pose.stride();
+  const float* at = pose.values().data();
+  for (Transform& joint : out) {
+    joint.translation = {at[kTx * row], at[kTy * row], at[kTz * row]};
+    joint.rotation = {at[kQx * row], at[kQy * row], at[kQz * row], at[kQw * row]};
+    joint.scale = {at[kSx * row], at[kSy * row], at[kSz * row]};
+    ++at;
+  }
+}
+
+}  // namespace
 
 std::span<const Transform> Readout::local_pose(const anim::Rig& rig, const DrawnPose& drawn) {
   if (std::exchange(has_local_pose_, true)) return local_pose_;
   const std::span<const anim::Joint> joints = rig.joints();
   local_pose_.resize(joints.size());
-  const bool offset = rig.layout().has_pre_or_post;
-  for (std::size_t index = 0; index < joints.size(); ++index) {
-    const Trs animated = drawn.pose.joint(index);
-    local_pose_[index] =
-        to_plain(offset ? anim::local_transform(joints[index], animated) : animated);
+  if (!rig.layout().has_pre_or_post) {
+    gather_joints(drawn.pose, local_pose_);
+    return local_pose_;
   }
+  for (std::size_t index = 0; index < joints.size(); ++index)
+    local_pose_[index] = to_plain(anim::local_transform(joints[index], drawn.pose.joint(index)));
   return local_pose_;
 }
 

@@ -2,7 +2,7 @@ import * as abi from './abi.js';
 import type { Priority } from './commands.js';
 import { encodeText } from './encode.js';
 import { JOINT_STRIDE, type Transform, type Vec3, type WorldTransform } from './geometry.js';
-import { type Fill, FLOAT } from './module.js';
+import { FLOAT, type Struct } from './module.js';
 import type { Session } from './session.js';
 
 /** Relative to its parent, a joint is at `c0 * T * inverse(c1)`, where T is what clips animate. */
@@ -40,7 +40,7 @@ export interface Track {
 }
 
 type Handle = ReturnType<typeof abi.pw_character.read>;
-type Call<Rest extends unknown[]> = (client: number, character: number, ...rest: Rest) => number;
+type Getter = (client: number, character: number, ...rest: [number, number, number]) => number;
 
 function toJoint(joint: ReturnType<typeof abi.pw_joint.read>): Joint {
   const { name, parent, rest, c0, c1, boxSize: size, boxOffset: offset } = joint;
@@ -71,24 +71,18 @@ export class Character {
   constructor(session: Session, handle: Handle) {
     this.#session = session;
     this.#handle = handle;
-    const { module } = session;
+    const { c } = session.module;
     ({ name: this.name, rig: this.rig } = this.#info());
-    this.joints = module
-      .list(abi.pw_joint, this.#bind(module.c.pw_character_get_joints))
-      .map(toJoint);
-    this.properties = module
-      .list(abi.pw_property, this.#bind(module.c.pw_character_get_properties))
-      .map(({ target, name }) => ({ target, name }));
+    this.joints = this.#list(abi.pw_joint, c.pw_character_get_joints).map(toJoint);
+    const properties = this.#list(abi.pw_property, c.pw_character_get_properties);
+    this.properties = properties.map(({ target, name }) => ({ target, name }));
   }
 
   /** Where it is in the world. */
   get root(): WorldTransform {
-    const { module } = this.#session;
+    const { c, memory } = this.#session.module;
     const { size, at } = abi.pw_character_info;
-    return module.struct(
-      { size, read: (memory, info) => abi.pw_world_transform.read(memory, info + at.root) },
-      this.#bind(module.c.pw_character_get_info),
-    );
+    return abi.pw_world_transform.read(memory, this.#get(c.pw_character_get_info, size) + at.root);
   }
 
   /** The room time that it shows: the client's, or earlier if it is sent less often. */
@@ -113,8 +107,8 @@ export class Character {
 
   /** Its own times the room's. */
   get timeScale(): number {
-    const { module } = this.#session;
-    return module.struct(FLOAT, this.#bind(module.c.pw_character_get_time_scale));
+    const { c, memory } = this.#session.module;
+    return memory.float(this.#get(c.pw_character_get_time_scale));
   }
 
   /** The joint's index, or -1. */
@@ -127,87 +121,87 @@ export class Character {
    * next call reuses the array.
    */
   localPose(): Float32Array {
-    const { module } = this.#session;
+    const { c, memory } = this.#session.module;
     const pose = (this.#local ??= new Float32Array(JOINT_STRIDE * this.joints.length));
-    const copy = (at: number) =>
-      pose.set(module.memory.floats.subarray(at / 4, at / 4 + pose.length));
-    const fill = this.#bind(module.c.pw_character_get_local_pose);
-    module.array(abi.pw_transform.size, fill, copy, this.joints.length);
+    const first = this.#get(c.pw_character_get_local_pose, this.joints.length) / 4;
+    pose.set(memory.floats.subarray(first, first + pose.length));
     return pose;
   }
 
   /** Each joint in the world, likewise. */
   worldPose(): Float64Array {
-    const { module } = this.#session;
-    const { memory } = module;
+    const { c, memory } = this.#session.module;
     const { size, at } = abi.pw_world_transform;
     const pose = (this.#world ??= new Float64Array(JOINT_STRIDE * this.joints.length));
-    const copy = (joint: number) => {
-      for (let out = 0; out < pose.length; joint += size) {
-        for (let axis = 0; axis < 3; ++axis) pose[out++] = memory.double(joint + 8 * axis);
-        // The scale follows the rotation.
-        for (let part = 0; part < 7; ++part)
-          pose[out++] = memory.float(joint + at.rotation + 4 * part);
-      }
-    };
-    module.array(size, this.#bind(module.c.pw_character_get_world_pose), copy, this.joints.length);
+    let joint = this.#get(c.pw_character_get_world_pose, this.joints.length);
+    for (let out = 0; out < pose.length; joint += size) {
+      for (let axis = 0; axis < 3; ++axis) pose[out++] = memory.double(joint + 8 * axis);
+      // The scale follows the rotation.
+      for (let part = 0; part < 7; ++part)
+        pose[out++] = memory.float(joint + at.rotation + 4 * part);
+    }
     return pose;
   }
 
   /** One for each of `properties`. The next call reuses the array. */
   propertyValues(): Float32Array {
-    const { module } = this.#session;
+    const { c, memory } = this.#session.module;
     const { size, at } = abi.pw_property;
     const values = (this.#values ??= new Float32Array(this.properties.length));
-    const copy = (first: number) => {
-      for (let index = 0; index < values.length; ++index) {
-        values[index] = module.memory.float(first + size * index + at.value);
-      }
-    };
-    module.array(size, this.#bind(module.c.pw_character_get_properties), copy, values.length);
+    const first = this.#get(c.pw_character_get_properties, values.length) + at.value;
+    for (let index = 0; index < values.length; ++index)
+      values[index] = memory.float(first + size * index);
     return values;
   }
 
   /** In play order. */
   tracks(): Track[] {
-    const { module } = this.#session;
-    return module.list(abi.pw_track, this.#bind(module.c.pw_character_get_tracks));
+    return this.#list(abi.pw_track, this.#session.module.c.pw_character_get_tracks);
   }
 
   /** 0 until it is set. In `joints` mode the server sends only those of the viewer's own. */
   parameter(name: string): number {
-    const { module } = this.#session;
-    const get = this.#bind(module.c.pw_character_get_parameter);
-    return module.struct(FLOAT, (out) => get(encodeText(module.memory, name, 'name'), out));
+    const { module, client } = this.#session;
+    const { c, memory } = module;
+    return module.struct(FLOAT, (out) =>
+      c.pw_character_get_parameter(client, this.#pass(), encodeText(memory, name, 'name'), out),
+    );
   }
 
   /** The state that the machine on a track is in, if a machine has that track. */
   state(track: string): string | undefined {
-    const { module } = this.#session;
-    const { memory } = module;
-    const get = this.#bind(module.c.pw_character_get_state);
+    const { module, client } = this.#session;
+    const { c, memory } = module;
     return memory.scoped(() => {
-      const out = memory.reserve(4);
-      return module.found(get(encodeText(memory, track, 'track'), out))
-        ? memory.text(out)
-        : undefined;
+      const name = encodeText(memory, track, 'track');
+      const status = c.pw_character_get_state(client, this.#pass(), name, module.result);
+      return module.found(status) ? memory.text(module.result) : undefined;
     });
   }
 
   #info() {
-    const { module } = this.#session;
-    return module.struct(abi.pw_character_info, this.#bind(module.c.pw_character_get_info));
+    const { c, memory } = this.#session.module;
+    const { size, read } = abi.pw_character_info;
+    return read(memory, this.#get(c.pw_character_get_info, size));
   }
 
-  /** Gives a C function its client and its character. Call the result within a scope. */
-  #bind(call: Call<[number, number, number]>): (...rest: Partial<Parameters<Fill>>) => number {
-    return (first = 0, second = 0, third = 0) => {
-      const { client, module } = this.#session;
-      const { size, at } = abi.pw_character;
-      const handle = module.memory.reserve(size);
-      module.memory.setUint32(handle + at.slot, this.#handle.slot);
-      module.memory.setUint32(handle + at.generation, this.#handle.generation);
-      return call(client, handle, first, second, third);
-    };
+  #list<T>(struct: Struct<T>, get: Getter): T[] {
+    const { module, client } = this.#session;
+    return module.list(struct, (out, most, count) => get(client, this.#pass(), out, most, count));
+  }
+
+  /** Gives the address of what `get` wrote. `extent` is a struct's size, or an array's length. */
+  #get(get: Getter, extent = 0): number {
+    const { module, client } = this.#session;
+    module.check(get(client, this.#pass(), module.result, extent, module.count));
+    return module.result;
+  }
+
+  /** The handle as an argument, which in WebAssembly is its address. */
+  #pass(): number {
+    const { memory, handle } = this.#session.module;
+    memory.setUint32(handle + abi.pw_character.at.slot, this.#handle.slot);
+    memory.setUint32(handle + abi.pw_character.at.generation, this.#handle.generation);
+    return handle;
   }
 }

@@ -1,6 +1,6 @@
 import { PosewireError } from './errors.js';
 
-/** Enough for a pose of the largest rig. What does not fit comes from the module's heap. */
+/** Enough for an ordinary call. What does not fit comes from the module's heap. */
 const SCRATCH_BYTES = 128 * 1024;
 const ALIGNMENT = 8;
 const MOST_BYTES = 2 ** 30;

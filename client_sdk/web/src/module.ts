@@ -1,4 +1,4 @@
-import { type Functions, pw_status } from './abi.js';
+import { type Functions, pw_character, pw_status } from './abi.js';
 import { type ErrorCode, PosewireError } from './errors.js';
 import { compiledModule } from './load.js';
 import { type Heap, Memory, nameIn } from './memory.js';
@@ -6,8 +6,8 @@ import { platform } from './platform.js';
 
 /** WASI's "not supported". The module links some calls on files and clocks, and needs none. */
 const ENOSYS = 52;
-/** A first guess at the length of a list. It need only be right most of the time. */
-const USUAL_COUNT = 256;
+/** Enough for the 1,024 joints or the 4,096 properties of the largest rig. */
+const RESULT_BYTES = 64 * 1024;
 
 interface Exports extends Functions, Heap {
   _initialize: () => void;
@@ -41,6 +41,10 @@ export class Module {
   host: Host | undefined;
   c!: Exports;
   memory!: Memory;
+  // Standing places for the arguments of getters, which run in every frame and call nothing back.
+  result!: number;
+  count!: number;
+  handle!: number;
 
   static async create(): Promise<Module> {
     const compiled = await compiledModule();
@@ -52,6 +56,9 @@ export class Module {
     module.c = (await WebAssembly.instantiate(compiled, imports)).exports as unknown as Exports;
     module.c._initialize();
     module.memory = new Memory(module.c);
+    module.result = module.memory.reserve(RESULT_BYTES);
+    module.count = module.memory.reserve(4);
+    module.handle = module.memory.reserve(pw_character.size);
     return module;
   }
 
@@ -94,17 +101,11 @@ export class Module {
   }
 
   /** Lends `use` the array that `fill` fills. */
-  array<T>(
-    size: number,
-    fill: Fill,
-    use: (at: number, count: number) => T,
-    guess = USUAL_COUNT,
-  ): T {
-    const { memory } = this;
+  private array<T>(size: number, fill: Fill, use: (at: number, count: number) => T): T {
+    const { memory, count } = this;
     return memory.scoped(() => {
-      const count = memory.reserve(4);
-      let out = memory.reserve(guess * size);
-      let status = fill(out, guess, count);
+      let out = this.result;
+      let status = fill(out, Math.floor(RESULT_BYTES / size), count);
       if (status === pw_status.short_buffer) {
         out = memory.reserve(memory.uint32(count) * size);
         status = fill(out, memory.uint32(count), count);

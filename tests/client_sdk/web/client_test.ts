@@ -174,6 +174,27 @@ test('a controller builds a clip, follows the feed, and casts a ray', () =>
     await assert.rejects(buildClip({ markers: [{ name: 'm', time: NaN }] }), { code: 'invalid' });
   }));
 
+test('a reply carries the server’s warning', () =>
+  Site.run(async (site) => {
+    await site.start();
+    const boss = await site.join('boss', 'controller');
+    const rotation = [
+      { time: 0, value: [0, 0, 0, 1] },
+      { time: 1, value: [0, 0.6, 0, 0.8] },
+    ] as const;
+    const joints = Object.fromEntries(
+      ['Hips', 'Fin', 'Gill', 'Tail', 'Scale'].map((joint) => [joint, { rotation }]),
+    );
+    const commands = [
+      { load: { name: 'swim', data: await buildClip({ joints }) } },
+      { spawn: { character: 'c', rig: 'player' } },
+      { play: { character: 'c', clip: 'swim' } },
+    ];
+    const [, spawned, played] = await site.settle(boss.request({ commands }));
+    assert.equal(spawned.warning, undefined);
+    assert.match(played.warning ?? '', /swim/);
+  }));
+
 test('a file larger than the module’s memory is uploaded whole', () =>
   Site.run(async (site) => {
     await site.start();
