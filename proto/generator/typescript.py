@@ -30,6 +30,8 @@ LEFT_OUT = (
     r"pw_(key_.*|token_(issue|request_init|to_text)|client_update|.*_find_.*|.*_destroy|version)"
 )
 
+INTERNAL = "/** @internal */"  # Keeps what follows out of the package's type declarations.
+
 
 def _lower_camel(name: str) -> str:
     return name[0] + text.camel(name)[1:]
@@ -151,7 +153,7 @@ def _struct(name: str, layout: Layout, header: Header) -> Lines:
     ]
     body = [f"size: {layout.size},", f"at: {{ {offsets} }},"]
     body += ["read: (memory: Memory, at: number) => ({", *text.indent(reads), "}),"]
-    return block(f"export const {name} =", body, "};")
+    return [INTERNAL, *block(f"export const {name} =", body, "};")]
 
 
 def functions(header: Header) -> list[Function]:
@@ -176,6 +178,7 @@ def abi(schema: Schema, header: Header) -> str:
         "",
         *flat(_enum(name, constants) for name, constants in header.enums.items()),
         *flat(_struct(name, layouts[name], header) for name in layouts if name not in described),
+        INTERNAL,
         *block("export interface Functions", map(_signature, functions(header))),
     )
 

@@ -31,6 +31,9 @@ pack() {
   cp client_sdk/web/{package.json,tsconfig.package.json} "$work/typescript"
   node_modules/.bin/tsc --project "$work/typescript/tsconfig.package.json" \
     --declarationDir "$out/package/dist"
+  # Declarations that the entry points do not lead to would only be downloaded.
+  comm -23 <(find "$(realpath "$out")" -name '*.d.ts' | sort) <(node_modules/.bin/tsc --listFilesOnly \
+    --module nodenext "$(realpath "$out")"/package/dist/{,three/}index.d.ts | sort) | xargs rm
   # Names are kept, so that a stack trace can be read.
   node_modules/.bin/esbuild "$work"/typescript/src/{index,node,three/index}.ts \
     --outdir="$out/package/dist" --bundle --splitting --format=esm --target=es2022 \
