@@ -72,6 +72,6 @@ export function readAnswers({ module, client }: Session): Answer[] {
     .map(({ query, status, reason, hasSnapshot }, index) => ({
       id: query,
       refusal: errorOf(status, reason),
-      value: hasSnapshot ? snapshot(index) : clips(index),
+      value: status !== 'ok' ? [] : hasSnapshot ? snapshot(index) : clips(index),
     }));
 }

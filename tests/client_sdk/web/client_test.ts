@@ -166,6 +166,7 @@ test('a controller builds a clip, follows the feed, and casts a ray', () =>
       [1000],
     );
     await assert.rejects(site.settle(boss.askClips('absent')), { code: 'not_found' });
+    assert.equal(boss.state, 'connected');
 
     const cast = (y: number): Promise<Reply> =>
       site.settle(boss.request({ raycast: { origin: [0, y, 10], direction: [0, 0, -1] } }));
