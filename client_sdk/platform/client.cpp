@@ -208,7 +208,8 @@ Result<QueryId> Client::ask_clips(std::string_view rig) {
 
 Result<QueryId> Client::ask_snapshot(std::string_view character, const Rewind& rewind) {
   return impl_->connection().ask({0, wire::Query::Kind::kSnapshot, std::string(character),
-                                  rewind.time, std::string(rewind.viewer)});
+                                  rewind.time, std::string(rewind.viewer), rewind.drawn_at,
+                                  rewind.clips_only});
 }
 
 std::span<const Answer> Client::answers() const {

@@ -8,6 +8,7 @@ posewire_library(anim
     bake/bound_clip.cpp
     bake/conform.cpp
     bake/root_motion.cpp
+    bake/root_turn.cpp
     blend_space/blend_space.cpp
     blend_space/sample_map.cpp
     data/clip.cpp
@@ -20,6 +21,7 @@ posewire_library(anim
     eval/blend_plan.cpp
     eval/blend_reference.cpp
     eval/composer.cpp
+    eval/constraints.cpp
     eval/measure.cpp
     eval/model_pose.cpp
     eval/model_pose_simd.cpp

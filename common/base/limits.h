@@ -12,8 +12,12 @@ inline constexpr std::size_t kProperties = 4096;
 inline constexpr std::size_t kMarkers = 4096;
 inline constexpr std::size_t kTracks = 64;
 inline constexpr std::size_t kParameters = 128;  // Of a character.
-inline constexpr std::size_t kSamples = 128;     // Of a blend.
-inline constexpr std::size_t kStates = 256;      // Of a machine.
+// A frame has room for so many numbers, and so each constraint takes this many parameters' places.
+inline constexpr std::size_t kParametersPerConstraint = 13;
+inline constexpr int kAttachmentDepth = 8;
+inline constexpr double kSweepSeconds = 1;
+inline constexpr std::size_t kSamples = 128;  // Of a blend.
+inline constexpr std::size_t kStates = 256;   // Of a machine.
 inline constexpr std::size_t kTransitions = 4096;
 inline constexpr std::size_t kCharacters = 65536;
 inline constexpr std::size_t kViewers = 4096;

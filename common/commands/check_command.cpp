@@ -151,6 +151,16 @@ void check_further(Checker& checker, const SetSolid& solid) {
 
 void check_further(Checker& checker, const Raycast& ray) {
   checker.require(ray.direction != Vec3(), "direction has no length");
+  checker.require(!ray.drawn_at || !ray.viewer.empty(), "drawn_at needs a viewer");
+  checker.require(!ray.drawn_at || !ray.time, "it has both time and drawn_at");
+}
+
+void check_further(Checker& checker, const Look& look) {
+  checker.require(look.forward != Vec3(), "forward has no length");
+}
+
+void check_further(Checker& checker, const Sweep& sweep) {
+  checker.require(!sweep.from || !sweep.to || *sweep.from <= *sweep.to, "from is later than to");
 }
 
 }  // namespace

@@ -7,5 +7,6 @@ posewire_library(protocol
     pose_entries.cpp
     queries.cpp
     records.cpp
+    rigging_controls.cpp
     track_codec.cpp
   LINK posewire_assets posewire_codec posewire_commands posewire_state)

@@ -124,6 +124,10 @@ Bytes encode(const CharacterChanges& changes) {
     out.add_marker_weights(event.weight);
   }
   out.mutable_parameters()->Add(changes.parameters.begin(), changes.parameters.end());
+  if (changes.lag) {
+    out.add_lag(changes.lag->from.count());
+    out.add_lag(changes.lag->to.count());
+  }
   return serialize_asset(out);
 }
 
@@ -140,6 +144,12 @@ Result<CharacterChanges> decode_character_changes(ByteView bytes) {
   for (const std::string& name : in.parameters()) {
     if (const Status named = check_name("parameter", name); !named) return named.error();
     changes.parameters.push_back(name);
+  }
+  if (in.lag_size() == 2) {
+    const auto within_limits = [](std::int64_t lag) {
+      return std::clamp(Duration(lag), Duration(0), playout::kLongestLag);
+    };
+    changes.lag = {.from = within_limits(in.lag(0)), .to = within_limits(in.lag(1))};
   }
   return changes;
 }

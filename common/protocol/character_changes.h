@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/playout/lag.h"
 #include "common/protocol/track_codec.h"
 #include "common/state/track_edit.h"
 #include "common/state/track_events.h"
@@ -36,7 +37,10 @@ struct CharacterChanges {
   std::vector<ToldEvent> events;        // All of the tick's, or none.
   std::vector<std::string> parameters;  // New names, which take the next places in the controls.
 
-  bool empty() const { return entries.empty() && events.empty() && parameters.empty(); }
+  std::optional<playout::LagChange>
+      lag;  // For one viewer. It starts at the tick, which is not sent.
+
+  bool empty() const { return entries.empty() && events.empty() && parameters.empty() && !lag; }
 
   // Adds a version as briefly as it can. `known` is the latest that the viewer has of that play.
   void add(const state::Track* known, const state::Track& track, RoomTime tick,

@@ -8,6 +8,7 @@
 #include "common/codec/bits.h"
 #include "common/codec/pose_codec.h"
 #include "common/codec/trend.h"
+#include "common/protocol/rigging_controls.h"
 
 namespace posewire::wire {
 namespace {
@@ -23,7 +24,8 @@ constexpr int kMostSteps = 1 << kStepBits;
 constexpr int kLeastPhaseExponent = -24;
 constexpr unsigned kOrderBits = 5;
 constexpr unsigned kAsPredicted = (1 << kOrderBits) - 1;
-constexpr std::size_t kMostControls = limits::kParameters + 2 * kMostStreamedTracks + 1;
+constexpr std::size_t kMostControls =
+    limits::kParameters + 2 * kMostStreamedTracks + 1 + kMountControls;
 
 bool is_phase(const Control& control) {
   return kind_of(control.id) == ControlKind::kPhase;

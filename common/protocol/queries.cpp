@@ -89,6 +89,8 @@ Bytes encode_query(const Query& query) {
   out.set_subject(query.subject);
   if (query.time) out.set_time(*query.time);
   out.set_viewer(query.viewer);
+  if (query.drawn_at) out.set_drawn_at(*query.drawn_at);
+  out.set_clips_only(query.clips_only);
   return serialize_asset(out);
 }
 
@@ -96,8 +98,10 @@ Result<Query> decode_query(ByteView bytes) {
   v1::Query in;
   if (!parse_quietly(bytes, in) || !v1::Query::Kind_IsValid(in.kind()))
     return invalid("a query is malformed");
-  return Query{in.id(), static_cast<Query::Kind>(in.kind()), in.subject(),
-               in.has_time() ? std::optional(in.time()) : std::nullopt, in.viewer()};
+  return Query{in.id(),        static_cast<Query::Kind>(in.kind()),
+               in.subject(),   in.has_time() ? std::optional(in.time()) : std::nullopt,
+               in.viewer(),    in.has_drawn_at() ? std::optional(in.drawn_at()) : std::nullopt,
+               in.clips_only()};
 }
 
 Bytes encode_answer(const Answer& answer) {
@@ -140,6 +144,7 @@ Bytes encode_feed(std::span<const Event> of_one_tick) {
     out.set_stopping(event.stopping);
     if (event.kind != EventKind::kRootMotion) continue;
     for (const float part : {event.travel.x, event.travel.y, event.travel.z}) out.add_travel(part);
+    out.set_turn(event.turn);
   }
   return serialize_asset(feed);
 }
@@ -151,7 +156,8 @@ Status decode_feed(ByteView bytes, state::EventBuffer& out) {
     if (in.kind() == 0 || in.kind() > static_cast<std::uint32_t>(EventKind::kRootMotion)) continue;
     out.add({static_cast<EventKind>(in.kind()), feed.time(), in.character(), in.track(), in.name(),
              in.value(), in.weight(), in.stopping(),
-             in.travel_size() == 3 ? Vec3{in.travel(0), in.travel(1), in.travel(2)} : Vec3()});
+             in.travel_size() == 3 ? Vec3{in.travel(0), in.travel(1), in.travel(2)} : Vec3(),
+             in.turn()});
   }
   return {};
 }

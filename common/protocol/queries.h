@@ -24,6 +24,8 @@ struct Query {
   std::string subject;
   std::optional<double> time;
   std::string viewer;
+  std::optional<double> drawn_at;
+  bool clips_only = false;
 };
 
 struct DecodedAnswer {

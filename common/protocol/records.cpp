@@ -42,6 +42,13 @@ void write(const Reply& reply, v1::Reply& out) {
       entry.set_hit_joint(outcome.hit->joint);
       entry.set_hit_distance(outcome.hit->distance);
     }
+    for (const auto& [character, joint, time, at] : outcome.strikes) {
+      v1::Reply::Strike& strike = *entry.add_strikes();
+      strike.set_character(character);
+      strike.set_joint(joint);
+      strike.set_time(time);
+      for (const double part : {at.x, at.y, at.z}) strike.add_position(part);
+    }
   }
 }
 
@@ -126,6 +133,7 @@ struct ServerWriter {
     out.set_owned(enter.owned);
     out.set_owner_moves(enter.owner_moves);
     out.set_owner_only_predicts(!enter.owner_commands);
+    out.set_number(enter.number);
   }
 
   void operator()(const Ruling& ruling) const {
@@ -248,7 +256,7 @@ Result<ServerRecord> read(const v1::Enter& in) {
   }
   return ServerRecord(Enter{in.slot(), in.tick(), in.character(), in.rig(),
                             static_cast<Ties>(in.ties()), in.owned(), in.owner_moves(),
-                            !in.owner_only_predicts()});
+                            !in.owner_only_predicts(), in.number()});
 }
 
 ServerRecord read(const v1::Ruling& in) {
@@ -272,6 +280,13 @@ Reply read(const v1::Reply& in) {
     if (entry.error_code() != 0) outcome.refusal = read_error(entry.error_code(), entry.error());
     if (!entry.hit_character().empty() && std::isfinite(entry.hit_distance())) {
       outcome.hit = Hit{entry.hit_character(), entry.hit_joint(), entry.hit_distance()};
+    }
+    for (const v1::Reply::Strike& strike : entry.strikes()) {
+      if (strike.position_size() != 3) continue;
+      outcome.strikes.push_back({strike.character(),
+                                 strike.joint(),
+                                 strike.time(),
+                                 {strike.position(0), strike.position(1), strike.position(2)}});
     }
     reply.outcomes.emplace_back(entry.command(), std::move(outcome));
   }

@@ -121,6 +121,7 @@ struct Enter {
   bool owned = false;
   bool owner_moves = false;
   bool owner_commands = true;
+  std::uint64_t number = 0;  // What a Mount calls it. 0 unless both sides have controls.
 };
 
 // Where the server overrules an owner's prediction of its character.

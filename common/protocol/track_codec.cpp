@@ -10,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/commands/commands.h"
 #include "common/protocol/joint_bits.h"
+#include "posewire/commands.h"
 
 namespace posewire::wire {
 namespace {
@@ -26,6 +27,8 @@ constexpr std::uint32_t kFullWeight = 32;
 constexpr std::uint32_t kModelSpace = 64;
 constexpr std::uint32_t kWeightStreamed = 128;
 constexpr std::uint32_t kTimeStreamed = 256;
+constexpr std::uint32_t kRootTurn = 512;
+constexpr std::uint32_t kWholeTravel = 1024;
 
 state::AssetId id_of(const Playable& clip) {
   return clip ? clip.info->id : 0;
@@ -35,7 +38,8 @@ std::uint32_t flags_of(const Track& track) {
   return (track.playhead.looped ? kLooped : 0) | (track.hold ? kHold : 0) |
          (track.root_motion ? kRootMotion : 0) | (track.sought ? kSought : 0) |
          (track.model_space ? kModelSpace : 0) | (track.streamed.weight ? kWeightStreamed : 0) |
-         (track.streamed.time ? kTimeStreamed : 0);
+         (track.streamed.time ? kTimeStreamed : 0) | (track.root_turn ? kRootTurn : 0) |
+         (track.whole_travel ? kWholeTravel : 0);
 }
 
 void shorten(v1::Track& track, RoomTime tick) {
@@ -146,9 +150,11 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip,
   const RoomTime since{Duration(in.since())};
   const auto before = [&](std::int64_t ago) { return since - Duration(ago); };
   const auto flag = [&](std::uint32_t bit) { return (in.flags() & bit) != 0; };
+  const anim::InPlace in_place =
+      state::in_place_of(Play{.root_motion = flag(kRootMotion), .root_turn = flag(kRootTurn)});
   Status found;
   const auto clip = [&](state::AssetId id) {
-    Playable playable = find_clip(id, flag(kRootMotion));
+    Playable playable = find_clip(id, in_place);
     if (!playable)
       found = make_error(ErrorCode::kNotFound, "a track plays the unknown clip {}", id);
     return playable;
@@ -168,6 +174,8 @@ Result<Track> decode_track(ByteView bytes, const ClipFinder& find_clip,
               .priority = static_cast<Priority>(in.priority()),
               .hold = flag(kHold),
               .root_motion = flag(kRootMotion),
+              .root_turn = flag(kRootTurn),
+              .whole_travel = flag(kWholeTravel),
               .model_space = flag(kModelSpace),
               .streamed = {flag(kWeightStreamed), flag(kTimeStreamed)},
               .marker_weight = in.marker_weight(),

@@ -17,7 +17,7 @@ inline constexpr Duration kUsualFade = std::chrono::milliseconds(100);
 Bytes encode(const state::Track& track, std::optional<RoomTime> tick = std::nullopt);
 
 // Gives the clip with an id, or an empty Playable if there is none.
-using ClipFinder = std::function<state::Playable(state::AssetId id, bool in_place)>;
+using ClipFinder = std::function<state::Playable(state::AssetId id, anim::InPlace in_place)>;
 
 Result<state::Track> decode_track(ByteView bytes, const ClipFinder& find_clip,
                                   std::optional<RoomTime> tick = std::nullopt);

@@ -11,33 +11,41 @@
 namespace posewire::state {
 namespace {
 
-float reach_of(const anim::Rig& rig, const anim::Clip& clip) {
+void measure_extent(const anim::Rig& rig, const anim::Clip& clip, Binding& binding) {
   constexpr int kSamples = 16;
-  std::vector<anim::ModelJoint> joints(rig.joints().size());
-  float reach = 0;
+  std::vector<anim::ModelJoint> rest(rig.joints().size());
+  anim::local_to_model(rig, rig.rest_pose(), rest);
+  std::vector<anim::ModelJoint> joints(rest.size());
   for (int step = 0; step <= kSamples; ++step) {
     anim::local_to_model(rig, anim::sample(clip, rig, clip.duration * step / kSamples), joints);
-    for (const anim::ModelJoint& joint : joints)
-      reach = std::max(reach, glm::length(joint.position));
+    for (std::size_t joint = 0; joint < joints.size(); ++joint) {
+      binding.reach = std::max(binding.reach, glm::length(joints[joint].position));
+      for (int axis = 0; axis < 3; ++axis) {
+        const float growth =
+            glm::length(joints[joint].basis[axis]) / glm::length(rest[joint].basis[axis]);
+        binding.growth = std::max(binding.growth, growth);
+      }
+    }
   }
-  return reach;
 }
 
 Result<Binding> bind_clip(const anim::Rig& rig, std::shared_ptr<const anim::Clip> clip,
-                          bool in_place) {
+                          anim::InPlace in_place) {
   Binding binding;
   const anim::Clip* const as_given = clip.get();
   clip = anim::conform(rig, clip);
-  binding.differs_in_first_release =
-      clip.get() != as_given ||
-      (in_place && anim::root_joint_of(rig, *clip) != anim::topmost_traveller(rig, *clip));
-  if (in_place) {
-    Result<anim::RootMotionSplit> split = anim::split_root_motion(rig, *clip);
+  const bool turns = in_place == anim::InPlace::kTurn;
+  binding.differs_in_first_release = clip.get() != as_given || turns;
+  if (in_place != anim::InPlace::kNo) {
+    binding.differs_in_first_release |=
+        anim::root_joint_of(rig, *clip) != anim::topmost_traveller(rig, *clip);
+    Result<anim::RootMotionSplit> split =
+        turns ? anim::split_root_turn(rig, *clip) : anim::split_root_motion(rig, *clip);
     if (!split) return split.error();
     clip = std::make_shared<const anim::Clip>(std::move(split->in_place));
     binding.travel = std::move(split->travel);
   }
-  binding.reach = reach_of(rig, *clip);
+  measure_extent(rig, *clip, binding);
   auto bound = anim::BoundClip::bind(rig, std::move(clip));
   if (!bound) return bound.error();
   binding.bound = *std::move(bound);
@@ -53,14 +61,15 @@ void BindCache::Entry::settle(Result<Binding> result) {
   if (result) *binding = *std::move(result);
 }
 
-BindCache::Entry& BindCache::entry_for(const Target& target, bool in_place) {
+BindCache::Entry& BindCache::entry_for(const Target& target, anim::InPlace in_place) {
   std::erase_if(entries_, [](const Entry& entry) { return entry.target.expired(); });
   const auto known = std::ranges::find_if(
       entries_, [&](const Entry& entry) { return entry.is_for(target, in_place); });
   return known != entries_.end() ? *known : entries_.emplace_back(Entry{target, in_place});
 }
 
-Result<std::shared_ptr<const Binding>> BindCache::bind(const Target& target, bool in_place) {
+Result<std::shared_ptr<const Binding>> BindCache::bind(const Target& target,
+                                                       anim::InPlace in_place) {
   std::unique_lock lock(mutex_);
   Entry* entry = &entry_for(target, in_place);
   if (!entry->baked) {
@@ -75,18 +84,18 @@ Result<std::shared_ptr<const Binding>> BindCache::bind(const Target& target, boo
   return std::shared_ptr<const Binding>(entry->binding);
 }
 
-std::shared_ptr<const Binding> BindCache::reserve(const Target& target, bool in_place) {
+std::shared_ptr<const Binding> BindCache::reserve(const Target& target, anim::InPlace in_place) {
   return entry_for(target, in_place).binding;
 }
 
-bool BindCache::is_baked(const Target& target, bool in_place) const {
+bool BindCache::is_baked(const Target& target, anim::InPlace in_place) const {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(
       entries_, [&](const Entry& entry) { return entry.baked && entry.is_for(target, in_place); });
 }
 
 void BindCache::bake_like(const BindCache& other) {
-  std::vector<std::pair<Target, bool>> uses;
+  std::vector<std::pair<Target, anim::InPlace>> uses;
   {
     const std::scoped_lock lock(other.mutex_);
     for (const Entry& entry : other.entries_)
@@ -126,7 +135,7 @@ bool BindCache::is_baking() const {
       entries_, [](const Entry& entry) { return entry.baking.valid() && !entry.target.expired(); });
 }
 
-bool BindCache::contains(const Target& target, bool in_place) const {
+bool BindCache::contains(const Target& target, anim::InPlace in_place) const {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(entries_,
                              [&](const Entry& entry) { return entry.is_for(target, in_place); });

@@ -19,7 +19,7 @@ struct BindTarget {
   std::shared_ptr<const anim::Rig> rig;  // On a viewer, null until it arrives.
 };
 
-// One clip's bindings. `in_place` moves the clip's travel from the curves to Binding::travel.
+// One clip's bindings. `in_place` says what moves from the curves to Binding::travel.
 class BindCache {
  public:
   using Target = std::shared_ptr<const BindTarget>;
@@ -31,15 +31,15 @@ class BindCache {
 
   // Bakes it the first time that it is asked for, and remembers a failure too. It needs the curves
   // and the rig. Thread-safe, since rooms share their assets.
-  Result<std::shared_ptr<const Binding>> bind(const Target& target, bool in_place);
+  Result<std::shared_ptr<const Binding>> bind(const Target& target, anim::InPlace in_place);
 
-  bool is_baked(const Target& target, bool in_place) const;
+  bool is_baked(const Target& target, anim::InPlace in_place) const;
   // Bakes it for all that another clip is in use on.
   void bake_like(const BindCache& other);
 
   // A viewer hears of a track before its clip and rig have arrived. It reserves a binding, which is
   // empty and moves nothing until bake_reserved() fills it in. These are for one thread.
-  std::shared_ptr<const Binding> reserve(const Target& target, bool in_place);
+  std::shared_ptr<const Binding> reserve(const Target& target, anim::InPlace in_place);
   void set_curves(std::shared_ptr<const anim::Clip> curves) { curves_ = std::move(curves); }
   // Returns how many it filled. One that fails, or that `may_bake` refuses, stays empty for good.
   // With `launch`, it starts the work elsewhere, and a later call fills the binding in.
@@ -47,24 +47,24 @@ class BindCache {
   std::size_t bake_reserved(const std::function<bool()>& may_bake, const Launch& launch = nullptr);
   bool is_baking() const;
 
-  bool contains(const Target& target, bool in_place) const;
+  bool contains(const Target& target, anim::InPlace in_place) const;
   std::size_t baked_bytes() const;
 
  private:
   struct Entry {
     std::weak_ptr<const BindTarget> target;
-    bool in_place = false;
+    anim::InPlace in_place = anim::InPlace::kNo;
     std::shared_ptr<Binding> binding = std::make_shared<Binding>();
     std::optional<Status> baked;  // Nothing until it has been tried.
     std::future<Result<Binding>> baking;
 
-    bool is_for(const Target& rig, bool moved) const {
+    bool is_for(const Target& rig, anim::InPlace moved) const {
       return in_place == moved && target.lock() == rig;
     }
     void settle(Result<Binding> result);
   };
 
-  Entry& entry_for(const Target& target, bool in_place);
+  Entry& entry_for(const Target& target, anim::InPlace in_place);
 
   std::shared_ptr<const anim::Clip> curves_;
   mutable std::mutex mutex_;

@@ -54,6 +54,7 @@ Playable Playable::of_graph(std::shared_ptr<const ClipInfo> graph,
     const auto& [part, bound] = parts[index];
     binding->parts.push_back(bound);
     binding->reach = std::max(binding->reach, bound->reach);
+    binding->growth = std::max(binding->growth, bound->growth);
     if (!graph->space || part->duration == 0) continue;
     // A clip with fewer strides than the others comes round several times in a cycle.
     const double span =

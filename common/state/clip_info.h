@@ -59,8 +59,9 @@ Result<ClipInfo> describe_graph(AssetId id, std::string name, anim::Graph graph,
 struct Binding {
   std::shared_ptr<const anim::BoundClip> bound;  // On a viewer, null until the curves arrive.
   anim::RootTravel travel;                       // What was taken out, if played in place.
-  float reach = 0;  // About the furthest that it takes a joint from the character's root.
-  float sweep = 0;  // About the metres that a joint would go in a cycle at its top speed.
+  float reach = 0;   // About the furthest that it takes a joint from the character's root.
+  float growth = 1;  // About the most that it scales a joint up.
+  float sweep = 0;   // About the metres that a joint would go in a cycle at its top speed.
   bool differs_in_first_release = false;  // So a client of that one must be sent joints.
   std::vector<std::shared_ptr<const Binding>> parts;
 };

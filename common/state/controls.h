@@ -1,6 +1,7 @@
 // A character's *controls* are the numbers that a game may change in every tick: its parameters,
-// its time scale, and the weights and phases of tracks that are adjusted often. They reach a viewer
-// like the root does, in frames that may be lost or be sent rarely, and are interpolated there.
+// its time scale, its constraints and attachment, and the weights and phases of tracks that are
+// adjusted often. They reach a viewer like the root does, in frames that may be lost or be sent
+// rarely, and are interpolated there.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +13,18 @@
 
 namespace posewire::state {
 
-enum class ControlKind : std::uint8_t { kParameter, kWeight, kPhase, kTimeScale };
+enum class ControlKind : std::uint8_t {
+  kParameter,
+  kWeight,
+  kPhase,
+  kTimeScale,
+  kConstraint,
+  kMount
+};
 
 // Its kind, above the low byte of a parameter's index or of a play's id.
 using ControlId = std::uint16_t;
-inline constexpr ControlId kControlIds = 4 << 8;
+inline constexpr ControlId kControlIds = 6 << 8;
 
 constexpr ControlId control_id(ControlKind kind, std::uint64_t number = 0) {
   return static_cast<ControlId>(static_cast<std::uint64_t>(kind) << 8 | (number & 0xFF));

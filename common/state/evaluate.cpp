@@ -42,6 +42,7 @@ void evaluate(const PoseState& state, RoomTime time, PoseScratch& scratch, anim:
     return playout::interpolate(state.rig, curve->knots, time, out);
 
   blend_layers(state, time, scratch, out);
+  if (!state.constraints.empty()) anim::solve(state.rig, state.constraints, out);
   if (curve == nullptr) {
     for (const auto& [joint, transform] : std::get<std::span<const Override>>(state.overrides))
       out.set_joint(joint, transform);
@@ -61,7 +62,8 @@ OverrideCurve CurveBuilder::whole_pose(const PoseState& state, const OverrideKey
                                        PoseScratch& scratch) {
   const auto knot = [&](const std::optional<OverrideKey>& key, anim::Pose& pose) -> playout::Knot {
     if (!key) return {};
-    evaluate({state.rig, state.timeline, state.ties, key->overrides}, key->time, scratch, pose);
+    evaluate({state.rig, state.timeline, state.ties, key->overrides, key->constraints}, key->time,
+             scratch, pose);
     return {key->time, &pose};
   };
   return {{knot(keys.before, knots_[0]), knot(keys.from, knots_[1]), knot(keys.to, knots_[2]),

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/anim/eval/composer.h"
+#include "common/anim/eval/constraints.h"
 #include "common/playout/interpolate.h"
 #include "common/state/timeline.h"
 
@@ -35,6 +36,7 @@ struct PoseState {
   const Timeline& timeline;
   Ties ties = Ties::kLatest;
   std::variant<std::span<const Override>, OverrideCurve> overrides;
+  std::span<const anim::Constraint> constraints;
 };
 
 // Working memory, for any rig. Each worker or client needs one.
@@ -42,15 +44,18 @@ struct PoseScratch {
   std::vector<anim::Layer> layers;
   anim::Composer composer;
   anim::Pose curve;
+  std::vector<anim::Constraint> constraints;  // For the caller, who works them out between ticks.
 };
 
-// Blends the tracks' layers, and lays the overrides over them. `out` is given the rig's shape.
+// Blends the tracks' layers, solves the constraints, and lays the overrides over that. `out` is
+// given the rig's shape.
 void evaluate(const PoseState& state, RoomTime time, PoseScratch& scratch, anim::Pose& out);
 
 // One tick's overrides.
 struct OverrideKey {
   RoomTime time;
   std::span<const Override> overrides;
+  std::span<const anim::Constraint> constraints;
 };
 
 // The ticks around a time, as in playout::Knots. One that is missing or across a cut is left out.

@@ -20,7 +20,8 @@ class EventBuffer {
     auto& [character, track, name, value] = texts_[events_.size()];
     events_.push_back({event.kind, event.time, character.assign(event.character),
                        track.assign(event.track), name.assign(event.name),
-                       value.assign(event.value), event.weight, event.stopping, event.travel});
+                       value.assign(event.value), event.weight, event.stopping, event.travel,
+                       event.turn});
   }
 
   // Their text is followed by a zero byte.

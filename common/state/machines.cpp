@@ -28,6 +28,8 @@ Track enter(const Track& machine, std::uint32_t index, RoomTime now, Duration fa
               .priority = machine.priority,
               .hold = true,
               .root_motion = machine.root_motion,
+              .root_turn = machine.root_turn,
+              .whole_travel = machine.whole_travel,
               .model_space = machine.model_space,
               .marker_weight = machine.marker_weight,
               .end_fade = machine.end_fade,

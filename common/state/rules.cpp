@@ -58,7 +58,7 @@ Result<const Track*> find_leader(const Timeline& timeline, RoomTime now, const T
 Result<Playable> additive_base_of(const Play& play, const Playable& clip, const FindClip& find) {
   if (!play.additive) return Playable();
   if (play.additive_base.empty()) return clip.as_additive_base();
-  const Result<Playable> base = find(play.additive_base, play.root_motion);
+  const Result<Playable> base = find(play.additive_base, in_place_of(play));
   if (!base) return located("additive_base", base.error());
   if (base->info->machine() != nullptr && base->info != clip.info)
     return invalid("additive_base: {} is a machine, which has no first frame",
@@ -84,7 +84,7 @@ Result<Changes> plan_first_state(const Track& track, const Play& play) {
 
 Result<Track> new_track(const Timeline& timeline, RoomTime now, const Play& play,
                         const PlayContext& context) {
-  const Result<Playable> playable = context.find_clip(play.clip, play.root_motion);
+  const Result<Playable> playable = context.find_clip(play.clip, in_place_of(play));
   if (!playable) return playable.error();
   const Result<Playable> base = additive_base_of(play, *playable, context.find_clip);
   if (!base) return base.error();
@@ -104,7 +104,9 @@ Result<Track> new_track(const Timeline& timeline, RoomTime now, const Play& play
               .additive_base = *base,
               .priority = play.priority.value_or(clip.priority),
               .hold = play.hold,
-              .root_motion = play.root_motion,
+              .root_motion = play.root_motion || play.root_turn,
+              .root_turn = play.root_turn,
+              .whole_travel = play.whole_travel,
               .model_space = play.model_space,
               .marker_weight = play.marker_weight,
               .end_fade = from_seconds(play.end_fade),

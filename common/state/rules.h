@@ -17,7 +17,7 @@ namespace posewire::state {
 using Changes = std::vector<Track>;
 
 // Gives the clip of a name, bound to the character's rig, or says why it may not be played.
-using FindClip = std::function<Result<Playable>(std::string_view name, bool in_place)>;
+using FindClip = std::function<Result<Playable>(std::string_view name, anim::InPlace in_place)>;
 
 // At the track limit, a fading track that is too light to be missed makes way for a new one.
 bool is_faint(const Track& track, RoomTime now);

@@ -87,8 +87,9 @@ class Timeline {
   // parameter, or a loop whose ends differ.
   bool jumps(RoomTime from, RoomTime to) const;
 
-  // How far root-motion tracks carry the character in (from, to], in its own space.
-  glm::vec3 root_motion(RoomTime from, RoomTime to) const;
+  // How far root-motion tracks carry the character in (from, to], each by its share of the root
+  // joint.
+  anim::RootStep root_motion(RoomTime from, RoomTime to, Ties ties) const;
 
  private:
   const Track* next_version(const Track& track) const;

@@ -48,26 +48,74 @@ std::pair<double, double> times_within(const Timeline& timeline, const Track& tr
   return {first.time, last + duration * std::round((guess - last) / duration)};
 }
 
-glm::vec3 travel_between(const anim::RootTravel& travel, double duration, double from, double to) {
-  if (duration == 0) return glm::vec3(0);
-  const double first_lap = std::floor(from / duration);
-  const double last_lap = std::floor(to / duration);
-  return travel.at(to - last_lap * duration) - travel.at(from - first_lap * duration) +
-         travel.at(duration) * static_cast<float>(last_lap - first_lap);
+bool is_allowed(const Track& track, std::size_t joint) {
+  return !track.mask || (*track.mask)[joint];
 }
 
-glm::vec3 travel_within(const Timeline& timeline, const Track& track, RoomTime begin,
-                        RoomTime end) {
-  const auto [from, to] = times_within(timeline, track, begin, end);
-  const auto& [info, binding] = track.clip;
-  if (!info->space) return travel_between(binding->travel, info->duration, from, to);
+bool keys_translation(const Binding& binding, std::size_t joint) {
+  if (!binding.travel.is_zero() && binding.travel.joint() == joint) return true;
+  const anim::JointCurves* curves = binding.bound ? binding.bound->joint_curves(joint) : nullptr;
+  if (curves != nullptr)
+    return !std::ranges::all_of(curves->translation, &anim::ScalarCurve::empty);
+  return std::ranges::any_of(binding.parts,
+                             [&](const auto& part) { return keys_translation(*part, joint); });
+}
 
-  glm::vec3 mixed(0);
-  for (const auto& [sample, share] : timeline.mix_of(*info, begin + (end - begin) / 2)) {
-    mixed += static_cast<float>(share) * travel_between(binding->parts[sample]->travel,
-                                                        info->parts[sample]->duration,
-                                                        info->space->unwrapped_time(sample, from),
-                                                        info->space->unwrapped_time(sample, to));
+// Each track's share of a joint's translation at one time, by the rules that blend the pose.
+struct RootShares {
+  const Timeline& timeline;
+  Ties ties;
+  RoomTime time;
+
+  float asked_by(const Track& track) const {
+    const float weight = timeline.weight_of(track, time);
+    const bool fades_in = track.whole_travel && track.is_playing_at(time) &&
+                          track.weight.start == track.played_at && !track.streamed.weight;
+    const float own = track.weight_at(time);
+    if (!fades_in) return weight;
+    return track.weight.to * (own > 0 ? weight / own : 1);  // Its machine's weight still counts.
+  }
+
+  float of(const Track& track, std::size_t joint) const {
+    const float asked = is_allowed(track, joint) ? asked_by(track) : 0;
+    if (asked <= 0 || track.additive_base) return asked;
+    float above = 0;
+    float tied = asked;
+    bool is_later = false;
+    for (const PlayHistory& play : timeline.plays()) {
+      const Track* other = version_at(play, time);
+      is_later = is_later || play.front().id == track.id;
+      if (other == nullptr || other->id == track.id || other->priority < track.priority ||
+          other->additive_base || other->clip.info->machine() != nullptr ||
+          !is_allowed(*other, joint) || !keys_translation(*other->clip.binding, joint))
+        continue;
+      if (other->priority > track.priority || (ties == Ties::kLatest && is_later)) {
+        above += asked_by(*other);
+      } else if (ties == Ties::kMix) {
+        tied += asked_by(*other);
+      }
+    }
+    return std::clamp(1 - above, 0.0F, tied) * asked / tied;
+  }
+};
+
+anim::RootStep step_within(const Timeline& timeline, Ties ties, const Track& track, RoomTime begin,
+                           RoomTime end) {
+  const auto [from, to] = times_within(timeline, track, begin, end);
+  const RootShares shares{timeline, ties, begin + (end - begin) / 2};
+  const auto step_of = [&](const anim::RootTravel& travel, double first, double last,
+                           double duration) {
+    if (travel.is_zero()) return anim::RootStep();
+    return travel.between(first, last, duration) * shares.of(track, travel.joint());
+  };
+  const auto& [info, binding] = track.clip;
+  if (!info->space) return step_of(binding->travel, from, to, info->duration);
+
+  anim::RootStep mixed;
+  for (const auto& [sample, share] : timeline.mix_of(*info, shares.time)) {
+    mixed += step_of(binding->parts[sample]->travel, info->space->unwrapped_time(sample, from),
+                     info->space->unwrapped_time(sample, to), info->parts[sample]->duration) *
+             share;
   }
   return mixed;
 }
@@ -85,21 +133,17 @@ bool Timeline::jumps(RoomTime from, RoomTime to) const {
   return jumped;
 }
 
-glm::vec3 Timeline::root_motion(RoomTime from, RoomTime to) const {
-  glm::vec3 moved(0);
-  double weighted_seconds = 0;
+anim::RootStep Timeline::root_motion(RoomTime from, RoomTime to, Ties ties) const {
+  anim::RootStep moved;
   for (const PlayHistory& play : plays_) {
     if (!play.back().root_motion || play.back().clip.info->machine() != nullptr) continue;
+    anim::RootStep own;
     for_each_stretch(play, from, to, [&](const Track& track, RoomTime begin, RoomTime end) {
-      const float weight = weight_of(track, begin + (end - begin) / 2);
-      moved += travel_within(*this, track, begin, end) * weight;
-      weighted_seconds += weight * to_seconds(end - begin);
+      own = own.then(step_within(*this, ties, track, begin, end));
     });
+    moved += own;
   }
-  // Tracks whose weights add up to more than 1 share the motion instead of doubling it.
-  const double seconds = to_seconds(to - from);
-  return weighted_seconds > seconds ? moved * static_cast<float>(seconds / weighted_seconds)
-                                    : moved;
+  return moved;
 }
 
 }  // namespace posewire::state

@@ -69,6 +69,8 @@ struct Track {
   Priority priority = Priority::kAction;
   bool hold = false;
   bool root_motion = false;
+  bool root_turn = false;
+  bool whole_travel = false;
   bool model_space = false;
   Streamed streamed;
   float marker_weight = 0;
@@ -121,6 +123,12 @@ struct Track {
 
   bool operator==(const Track&) const = default;
 };
+
+// Of a Play or a Track.
+anim::InPlace in_place_of(const auto& play) {
+  if (play.root_turn) return anim::InPlace::kTurn;
+  return play.root_motion ? anim::InPlace::kTravel : anim::InPlace::kNo;
+}
 
 // Calls `visit` with each Playable that the track draws on.
 template <typename SomeTrack, typename Visit>

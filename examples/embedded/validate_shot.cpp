@@ -58,9 +58,9 @@ Value checked(Result<Value> result) {
 }
 
 // The player fires from 10 m away at the head on the screen.
-Shot aim_at_head(const Character& runner) {
+Shot aim_at_head(const Character& runner, double drawn_at) {
   const Position head = runner.world_pose()[runner.find_joint("Head").value()].position;
-  return {{head.x - 10, head.y, head.z}, {1, 0, 0}, runner.time()};
+  return {{head.x - 10, head.y, head.z}, {1, 0, 0}, drawn_at};
 }
 
 std::string describe(const Outcome& outcome) {
@@ -70,7 +70,10 @@ std::string describe(const Outcome& outcome) {
 
 bool judge(const Server& server, const Shot& shot) {
   const Outcome now = server.raycast({shot.origin, shot.direction});
-  const Outcome then = server.raycast({shot.origin, shot.direction, shot.time, "player"});
+  const Outcome then = server.raycast({.origin = shot.origin,
+                                       .direction = shot.direction,
+                                       .viewer = "player",
+                                       .drawn_at = shot.time});
   std::cout << "The player was " << std::lround((server.time() - shot.time) * 1000)
             << " ms behind.\nAgainst the present, the shot " << describe(now)
             << ".\nAgainst what the player drew, it " << describe(then) << ".\n";
@@ -109,7 +112,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): results
     while (const auto datagram = down.receive(now)) player.receive(*datagram);
     player.update(now);
     const std::optional<Character> runner = player.find("runner");
-    if (runner && tick >= 90) shots.send(aim_at_head(*runner), now);
+    if (runner && tick >= 90) shots.send(aim_at_head(*runner, client.time()), now);
   }
   std::cerr << "the player never saw the runner\n";
   return 1;

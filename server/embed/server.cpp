@@ -204,13 +204,28 @@ std::span<const Event> Server::viewer_events() const {
   return impl_->host().feed().viewer_events();
 }
 
-Result<Vec3> Server::root_motion(std::string_view character) const {
-  const room::Room& room = impl_->room();
+namespace {
+
+Result<anim::RootStep> last_root_step(const room::Room& room, std::string_view character) {
   const Result<const room::Character*> found = room.require(character);
   if (!found) return found.error();
   const Tick last = room.tick() - 1;
-  return to_plain(
-      (*found)->timeline().root_motion(room.rate().time_of(last - 1), room.rate().time_of(last)));
+  return (*found)->timeline().root_motion(room.rate().time_of(last - 1), room.rate().time_of(last),
+                                          (*found)->spawn().ties);
+}
+
+}  // namespace
+
+Result<Vec3> Server::root_motion(std::string_view character) const {
+  const Result<anim::RootStep> step = last_root_step(impl_->room(), character);
+  if (!step) return step.error();
+  return to_plain(glm::vec3(step->travel));
+}
+
+Result<float> Server::root_turn(std::string_view character) const {
+  const Result<anim::RootStep> step = last_root_step(impl_->room(), character);
+  if (!step) return step.error();
+  return static_cast<float>(step->turn);
 }
 
 Result<Snapshot> Server::snapshot(std::string_view character, const Rewind& rewind) const {
@@ -225,6 +240,10 @@ Status Server::snapshot(std::string_view character, const Rewind& rewind, Snapsh
 
 Outcome Server::raycast(const Raycast& ray) const {
   return impl_->host().raycast(ray);
+}
+
+Outcome Server::sweep(const Sweep& sweep) const {
+  return impl_->host().sweep(sweep);
 }
 
 std::vector<std::string_view> Server::characters() const {

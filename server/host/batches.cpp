@@ -175,13 +175,14 @@ void Batches::apply_due(room::Room& room) {
   gone_.clear();
 }
 
-void Batches::answer(room::BatchLog& log, const std::function<Outcome(const Raycast&)>& cast) {
+void Batches::answer(room::BatchLog& log,
+                     const std::function<std::optional<Outcome>(const Command&)>& ask) {
   for (Pending& pending : applied_) {
     const Batch& batch = pending.submission.batch;
     BatchResult& result = pending.result;
     for (std::size_t index = 0; index < result.outcomes.size(); ++index) {
-      const auto* ray = std::get_if<Raycast>(&batch.commands[index]);
-      if (ray != nullptr && !result.outcomes[index].refusal) result.outcomes[index] = cast(*ray);
+      if (result.outcomes[index].refusal) continue;
+      if (auto answer = ask(batch.commands[index])) result.outcomes[index] = *std::move(answer);
     }
     if (room::CompactResult* kept = log.find(batch.key)) {
       if (!pending.repeated) *kept = room::CompactResult(result);

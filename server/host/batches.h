@@ -53,7 +53,8 @@ class Batches {
 
   // Call the first on the open tick and the second once it is finished, when rays can be cast.
   void apply_due(room::Room& room);
-  void answer(room::BatchLog& log, const std::function<Outcome(const Raycast&)>& cast);
+  void answer(room::BatchLog& log,
+              const std::function<std::optional<Outcome>(const Command&)>& ask);
 
  private:
   using PackResult = Result<content::Prepared>;

@@ -16,12 +16,13 @@ void Feed::take_tick(const room::TickState& state, bool with_characters) {
     if (character.info->first_tick == state.tick) events_.add({EventKind::kEntered, time, name});
     state::find_events(*character.timeline, window, scratch_);
     for (const state::TrackEvent& event : scratch_) events_.add(event.to_event(name, state.time()));
-    const glm::vec3 travel = character.timeline->root_motion(state.previous_time(), state.time());
-    if (travel != glm::vec3(0)) {
+    const auto [travel, turn] = character.root_motion(state.previous_time(), state.time());
+    if (travel != glm::dvec3(0) || turn != 0) {
       events_.add({.kind = EventKind::kRootMotion,
                    .time = time,
                    .character = name,
-                   .travel = to_plain(travel)});
+                   .travel = to_plain(glm::vec3(travel)),
+                   .turn = static_cast<float>(turn)});
     }
     if (character.despawned) events_.add({EventKind::kLeft, time, name});
   }

@@ -141,7 +141,7 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
   left_.clear();
   free_departed();
   room_.finish_tick(parallel_for_);
-  batches_.answer(room_.batch_log(), [this](const Raycast& ray) { return raycast(ray); });
+  batches_.answer(room_.batch_log(), [this](const Command& command) { return answer(command); });
   send_feed();
   for (auto& [connection, guest] : guests_) answer_queries(guest, now);
   send_to_viewers(now);
@@ -149,17 +149,36 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
   room_.open_next_tick();
 }
 
+Result<room::View> RoomHost::view_of(std::string_view name, bool by_display) const {
+  if (name.empty()) return room::View();
+  const replication::Viewer* viewer = find_viewer(name);
+  if (viewer == nullptr)
+    return make_error(ErrorCode::kNotFound, "viewer {} is not connected", quote(name));
+  return room::View([viewer, by_display](room::CharacterId character, RoomTime time) {
+    return viewer->interest().drawing_of(character, time, by_display);
+  });
+}
+
 Outcome RoomHost::raycast(const Raycast& ray) {
   if (const Status valid = check_command(ray); !valid) return {located("raycast", valid.error())};
-  if (ray.viewer.empty()) return {.hit = room_.raycast(ray)};
-  const replication::Viewer* viewer = find_viewer(ray.viewer);
-  if (viewer == nullptr) {
-    return {
-        make_error(ErrorCode::kNotFound, "raycast: viewer {} is not connected", quote(ray.viewer))};
-  }
-  return {.hit = room_.raycast(ray, [viewer](room::CharacterId character) {
-    return viewer->interest().mode_of(character);
-  })};
+  const Result<room::View> view = view_of(ray.viewer, ray.drawn_at.has_value());
+  if (!view) return {located("raycast", view.error())};
+  return {.hit = room_.raycast(ray, *view)};
+}
+
+Outcome RoomHost::sweep(const Sweep& sweep) {
+  if (const Status valid = check_command(sweep); !valid) return {located("sweep", valid.error())};
+  const Result<room::View> view = view_of(sweep.viewer, true);
+  if (!view) return {located("sweep", view.error())};
+  Result<std::vector<Strike>> strikes = room_.sweep(sweep, *view);
+  if (!strikes) return {located("sweep", strikes.error())};
+  return {.strikes = *std::move(strikes)};
+}
+
+std::optional<Outcome> RoomHost::answer(const Command& command) {
+  if (const auto* ray = std::get_if<Raycast>(&command)) return raycast(*ray);
+  if (const auto* swing = std::get_if<Sweep>(&command)) return sweep(*swing);
+  return std::nullopt;
 }
 
 void RoomHost::for_each_viewer(const std::function<void(const replication::Viewer&)>& visit) const {

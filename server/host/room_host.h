@@ -79,6 +79,10 @@ class RoomHost {
 
   // Against the ticks that are finished.
   Outcome raycast(const Raycast& ray);
+  Outcome sweep(const Sweep& sweep);
+  std::optional<Outcome> answer(const Command& command);  // Nothing unless it is one of those two.
+  // With no name, the truth. `by_display` takes times as Client::time(), not Character::time().
+  Result<room::View> view_of(std::string_view viewer, bool by_display) const;
   Status snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) {
     return snapshots_.take(*this, character, rewind, out);
   }

@@ -68,7 +68,8 @@ Answer RoomHost::answer(const Guest& guest, const wire::Query& query) {
     status = clips ? Status() : clips.error();
     if (clips) result.clips = *std::move(clips);
   } else if (guest.viewer->sender().is_controller()) {
-    status = snapshot(query.subject, {query.time, query.viewer}, result.snapshot);
+    status = snapshot(query.subject, {query.time, query.viewer, query.drawn_at, query.clips_only},
+                      result.snapshot);
   }
   return status ? result : Answer{query.id, status.error()};
 }

@@ -9,20 +9,6 @@
 #include "server/host/room_host.h"
 
 namespace posewire::host {
-namespace {
-
-Result<Mode> mode_drawn_in(const RoomHost& host, std::string_view viewer_name,
-                           const room::Character& character) {
-  const replication::Viewer* viewer = host.find_viewer(viewer_name);
-  if (viewer == nullptr) {
-    return make_error(ErrorCode::kNotFound, "viewer {} is not connected", quote(viewer_name));
-  }
-  if (const std::optional<Mode> mode = viewer->interest().mode_of(character.id())) return *mode;
-  return make_error(ErrorCode::kNotFound, "viewer {} does not see character {}", quote(viewer_name),
-                    quote(character.name()));
-}
-
-}  // namespace
 
 void SnapshotTaker::describe(const anim::Rig& rig, const room::PlacedPose& from, Snapshot& out) {
   out.root = {to_plain(from.root.position), to_plain(from.root.rotation)};
@@ -45,6 +31,10 @@ void SnapshotTaker::describe(const anim::Rig& rig, const room::PlacedPose& from,
 Status SnapshotTaker::take(const RoomHost& host, std::string_view name, const Rewind& rewind,
                            Snapshot& out) {
   if (!std::isfinite(rewind.time.value_or(0))) return invalid("time is not a finite number");
+  if (!std::isfinite(rewind.drawn_at.value_or(0)))
+    return invalid("drawn_at is not a finite number");
+  if (rewind.drawn_at && (rewind.time || rewind.viewer.empty()))
+    return invalid("drawn_at needs a viewer, and takes the place of time");
   const Result<const room::Character*> found = host.room().require(name);
   if (!found) return found.error();
   const room::Character& character = **found;
@@ -53,19 +43,22 @@ Status SnapshotTaker::take(const RoomHost& host, std::string_view name, const Re
     return make_error(ErrorCode::kUnavailable, "character {} has no pose until the next tick",
                       quote(name));
   }
-  std::optional<Mode> mode;
-  if (!rewind.viewer.empty()) {
-    const Result<Mode> drawn_in = mode_drawn_in(host, rewind.viewer, character);
-    if (!drawn_in) return drawn_in.error();
-    mode = *drawn_in;
-  }
+  const Result<room::View> view = host.view_of(rewind.viewer, rewind.drawn_at.has_value());
+  if (!view) return view.error();
 
   const room::TickState& state = host.room().state();
-  const RoomTime time =
-      std::max(host.room().past_time(rewind.time), state.rate.time_of(past->info->first_tick));
-  out.time = to_seconds(time);
-  describe(character.rig(), rewinder_.rewind(state, *past, time, mode), out);
-  past->timeline->states_at(time, out.tracks);
+  const RoomTime asked = host.room().past_time(rewind.drawn_at ? rewind.drawn_at : rewind.time);
+  std::optional<room::Drawing> drawing =
+      *view ? (*view)(character.id(), asked) : room::Drawing{asked};
+  if (!drawing) {
+    return make_error(ErrorCode::kNotFound, "viewer {} does not see character {}",
+                      quote(rewind.viewer), quote(name));
+  }
+  drawing->time = std::max(drawing->time, state.rate.time_of(state.oldest_tick(*past)));
+  drawing->clips_only = rewind.clips_only;
+  out.time = to_seconds(drawing->time);
+  describe(character.rig(), rewinder_.rewind(state, *past, *drawing, *view, asked), out);
+  past->timeline->states_at(drawing->time, out.tracks);
   return {};
 }
 

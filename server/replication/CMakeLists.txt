@@ -9,6 +9,8 @@ posewire_library(replication
     interest/announcements.cpp
     interest/headcount.cpp
     interest/interest_set.cpp
+    interest/interest_set_families.cpp
+    interest/pace.cpp
     interest/quality.cpp
     interest/released_tracks.cpp
     interest/spatial_grid.cpp

@@ -15,6 +15,7 @@ void ReplicatedRoom::begin_tick(const room::TickState& state,
     characters_[index]->refresh(state, static_cast<std::uint32_t>(index));
   });
 
+  link_families();
   arrivals_.clear();
   for (std::size_t index = 0; index < characters_.size(); ++index) {
     if (!state.characters[index].relevancy_changed) continue;
@@ -25,6 +26,31 @@ void ReplicatedRoom::begin_tick(const room::TickState& state,
     if (!character.info().spawn.owner.empty()) by_owner_.emplace(key_of(character), &character);
   }
   if (!state.foci.empty()) grid_.update(characters_);
+}
+
+void ReplicatedRoom::link_families() {
+  attached_.clear();
+  if (characters_.empty()) return;
+  const std::span<const room::Sample> samples = state_->history.at(state_->tick);
+  const auto index_of = [&](room::CharacterId id) {
+    return static_cast<std::size_t>(state_->find(id) - state_->characters.data());
+  };
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    const std::optional<wire::Mount> mount = samples[index].mount();
+    if (!mount) continue;
+    characters_[index]->set_parent(characters_[index_of(mount->parent)].get());
+    attached_.emplace_back(0, index);
+  }
+  for (auto& [depth, index] : attached_) {
+    for (const auto* above = characters_[index]->parent(); above != nullptr;
+         above = above->parent())
+      ++depth;
+  }
+  std::ranges::sort(attached_);
+  for (const auto& [depth, index] : attached_) {
+    ReplicatedCharacter& top = *characters_[characters_[index]->top().index()];
+    top.add_to_family(*characters_[index]);
+  }
 }
 
 void ReplicatedRoom::find_owned(std::string_view owner,

@@ -32,6 +32,7 @@ class ReplicatedRoom {
   // Those that spawned, teleported, or were hidden or shown in this tick.
   std::span<const ReplicatedCharacter* const> arrivals() const { return arrivals_; }
   void find_owned(std::string_view owner, std::vector<const ReplicatedCharacter*>& out) const;
+  bool has_families() const { return !attached_.empty(); }
   // It reaches as far as the last tier, and is kept up only while some viewer has a focus.
   const SpatialGrid& grid() const { return grid_; }
 
@@ -55,7 +56,10 @@ class ReplicatedRoom {
     return {character.info().spawn.owner, character.id()};
   }
 
+  void link_families();
+
   const room::TickState* state_ = nullptr;
+  std::vector<std::pair<int, std::size_t>> attached_;  // Each one's depth and index.
   std::map<OwnerKey, const ReplicatedCharacter*> by_owner_;
   std::vector<std::unique_ptr<ReplicatedCharacter>> characters_;  // As in the state.
   std::vector<FrameStream*> requested_;  // For each character, the head of a list.

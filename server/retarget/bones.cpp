@@ -90,13 +90,6 @@ bool Humanoid::has_legs() const {
   });
 }
 
-bool is_below(const anim::Rig& rig, std::size_t joint, std::size_t ancestor) {
-  int above = rig.joints()[joint].parent;
-  while (above > static_cast<int>(ancestor))
-    above = rig.joints()[static_cast<std::size_t>(above)].parent;
-  return above == static_cast<int>(ancestor);
-}
-
 std::vector<std::size_t> chain_between(const anim::Rig& rig, std::size_t top, std::size_t bottom) {
   std::vector<std::size_t> chain;
   if (!is_below(rig, bottom, top)) return chain;

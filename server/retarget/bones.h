@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/anim/data/rig.h"
+#include "common/anim/eval/model_pose.h"
 
 namespace posewire::retarget {
 
@@ -80,7 +81,7 @@ class Humanoid {
   std::array<JointIndex, kBoneCount> joints_;
 };
 
-bool is_below(const anim::Rig& rig, std::size_t joint, std::size_t ancestor);
+using anim::is_below;
 // The joints under `top`, down to and including `bottom`.
 std::vector<std::size_t> chain_between(const anim::Rig& rig, std::size_t top, std::size_t bottom);
 

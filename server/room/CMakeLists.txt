@@ -11,7 +11,9 @@ posewire_library(room
   SOURCES
     bakes.cpp
     batch_log.cpp
+    blade.cpp
     character.cpp
+    constraints.cpp
     hit_shapes.cpp
     library.cpp
     library_derived.cpp
@@ -20,15 +22,17 @@ posewire_library(room
     owner_ledger.cpp
     owner_motion.cpp
     policy.cpp
-    ray_caster.cpp
     reload.cpp
     room.cpp
+    room_attachments.cpp
     room_commands.cpp
     room_owners.cpp
+    room_queries.cpp
     room_solids.cpp
     room_viewers.cpp
     roster.cpp
     saved_character.cpp
     saved_state.cpp
+    targets.cpp
     tracks.cpp
   LINK posewire_physics posewire_tick_state)

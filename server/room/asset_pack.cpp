@@ -78,7 +78,7 @@ Result<std::shared_ptr<const AssetPack>> prepare(anim::Bundle bundle,
     }
     if (pack.rigs.empty()) continue;
     // A clip that does not fit this rig may be meant for another; one too large is of no use.
-    const auto binding = asset->bindings->bind(pack.rigs.front(), false);
+    const auto binding = asset->bindings->bind(pack.rigs.front(), anim::InPlace::kNo);
     if (!binding && binding.error().code == ErrorCode::kLimit) {
       return located("clip " + quote(full_name), binding.error());
     }
@@ -120,7 +120,8 @@ std::shared_ptr<const AssetPack> succeed(const std::shared_ptr<const AssetPack>&
       clip->bindings->bake_like(*namesake->second->bindings);
       clip->adaptations->prepare_like(*namesake->second->adaptations);
     }
-    if (!next.rigs.empty()) std::ignore = clip->bindings->bind(next.rigs.front(), false);
+    if (!next.rigs.empty())
+      std::ignore = clip->bindings->bind(next.rigs.front(), anim::InPlace::kNo);
   }
   return std::make_shared<const AssetPack>(std::move(next));
 }

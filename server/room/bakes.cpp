@@ -29,7 +29,7 @@ void add_for_play(const Room& room, const Play& play, const Sender& sender, cons
     const auto clip = room.catalog().find_clip(*name);
     const bool is_barred = clip && character != nullptr && !sender.is_controller() &&
                            !character->info().allows_clip(clip->info.name);
-    if (!is_barred) add_unbaked(clip, rig, {play.root_motion, play.retarget}, out);
+    if (!is_barred) add_unbaked(clip, rig, {state::in_place_of(play), play.retarget}, out);
   }
 }
 
@@ -65,7 +65,7 @@ std::vector<Bake> bakes_needed(const Room& room, std::span<const Command> comman
       if (character == nullptr) continue;
       character->timeline().for_each_at(room.time(), [&](const state::Track& track) {
         add_unbaked(catalog.find_clip(track.clip.info->name), rig,
-                    {track.root_motion, track.clip.info->retargeted}, bakes);
+                    {state::in_place_of(track), track.clip.info->retargeted}, bakes);
       });
     }
   }

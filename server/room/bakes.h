@@ -11,7 +11,7 @@ namespace posewire::room {
 struct Bake {
   std::shared_ptr<const ClipAsset> clip;
   std::shared_ptr<const RigAsset> rig;
-  bool in_place = false;
+  anim::InPlace in_place = anim::InPlace::kNo;
   bool is_foreign = false;  // So it must be adapted to the rig first.
   bool retarget = false;
 

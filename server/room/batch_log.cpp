@@ -16,7 +16,7 @@ CompactResult::CompactResult(const BatchResult& result)
     : tick(result.tick), commands(result.outcomes.size()) {
   for (std::uint32_t index = 0; index < commands; ++index) {
     const Outcome& outcome = result.outcomes[index];
-    if (outcome.refusal || outcome.hit || !outcome.warning.empty())
+    if (outcome.refusal || outcome.hit || !outcome.warning.empty() || !outcome.strikes.empty())
       notable.emplace_back(index, outcome);
   }
 }

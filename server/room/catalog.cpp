@@ -46,7 +46,7 @@ bool count_uses(std::span<const std::string_view> names, int change, Uses& uses)
 }  // namespace
 
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
-                                      const RigVersion& rig, bool in_place) {
+                                      const RigVersion& rig, anim::InPlace in_place) {
   if (clip->info.graph) {
     std::vector<state::Playable> parts;
     for (const auto& version : clip->parts) {

@@ -34,7 +34,7 @@ struct ClipVersion {
 };
 
 Result<state::Playable> make_playable(const std::shared_ptr<const ClipVersion>& clip,
-                                      const RigVersion& rig, bool in_place);
+                                      const RigVersion& rig, anim::InPlace in_place);
 
 // Whether it moves any of the rig's joints by their names, or is of properties alone.
 bool fits(const ClipVersion& clip, const RigVersion& rig);

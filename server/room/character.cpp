@@ -64,6 +64,7 @@ void Character::set_time_scale(float own, float of_room) {
   own_time_scale_ = own;
   time_scale_ = std::min(own * of_room, limits::kTimeScale);
   tracks_.set_time_scale(time_scale_, now());
+  constraints_.set_time_scale(now(), time_scale_);
 }
 
 void Character::move(const Move& move) {
@@ -73,6 +74,40 @@ void Character::move(const Move& move) {
   if (!info_->spawn.owner_moves) return;
   if (owner_) owner_->motion.halt();
   correct_owner();
+}
+
+void Character::leave_parent() {
+  if (parent_ != nullptr) std::erase(std::exchange(parent_, nullptr)->children_, this);
+}
+
+// It is in another space now, so an owner's moves that are on their way mean nothing.
+void Character::take_new_root(const Placement& root) {
+  relevancy_changed_ = true;
+  move({.position = to_plain(root.position), .rotation = to_plain(root.rotation)});
+}
+
+void Character::attach(Character& parent, int joint, const Placement& offset) {
+  if (parent_ == &parent && parent_joint_ == joint)
+    return move({.position = to_plain(offset.position), .rotation = to_plain(offset.rotation)});
+  world_root_ = world_root();
+  leave_parent();
+  parent_ = &parent;
+  parent_joint_ = joint;
+  parent.children_.push_back(this);
+  teleported_ = true;
+  take_new_root(offset);
+}
+
+void Character::detach() {
+  if (parent_ == nullptr) return;
+  leave_parent();
+  ++detaches_;
+  take_new_root(world_root_);
+}
+
+Constraints::Context Character::constraint_context() const {
+  const std::size_t spare = limits::kParameters - timeline().parameters().all().size();
+  return {rig(), now(), time_scale_, spare / limits::kParametersPerConstraint};
 }
 
 Status Character::set_pose(const SetPose& pose, const Sender& sender) {
@@ -95,14 +130,14 @@ void Character::stream_pose(RoomTime stamp, const anim::Pose& pose, const anim::
 }
 
 Status Character::drive(const Drive& drive, const TickState& last) {
-  Status driven = overrides_.physics(*info_, root_, last).drive(drive);
+  Status driven = overrides_.physics(*info_, world_root(), last).drive(drive);
   // It acts after this tick, so the joints snap back in the next.
   if (driven && drive.kinematic == true && drive.fade == 0) next_pose_cut_ = true;
   return driven;
 }
 
 Status Character::impulse(const Impulse& impulse, const TickState& last) {
-  return overrides_.physics(*info_, root_, last).impulse(impulse);
+  return overrides_.physics(*info_, world_root(), last).impulse(impulse);
 }
 
 void Character::set_hidden(const std::string& viewer, bool hidden) {
@@ -147,6 +182,16 @@ void Character::publish_overruling(CharacterState& state) {
   if (state.overruling_changed) state.overruling = overruling_;
 }
 
+void Character::step_rigging(const Constraints::Step& step, const physics::Environment& environment,
+                             Sample& sample) {
+  if (sample.rigging.use_count() != 1) sample.rigging = std::make_shared<Rigging>();
+  Rigging& rigging = *sample.rigging;
+  rigging.mount.reset();
+  if (parent_ != nullptr) rigging.mount = {parent_->id_, parent_joint_};
+  rigging.offset = root_;
+  constraints_.step(step, environment, rigging.constraints);
+}
+
 void Character::finish_tick(const physics::Environment& environment, FinishScratch& scratch,
                             CharacterState& state, Sample& sample) {
   const RoomTime previous = rate_.time_of(tick_ - 1);
@@ -162,18 +207,41 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
 
   const bool teleported = std::exchange(teleported_, false);
   pose_cut_ = std::exchange(next_pose_cut_, false);
-  if (teleported) ++teleports_;
+  if (teleported) {
+    ++teleports_;
+    teleported_at_ = tick_;
+  }
   if (jumped) ++jumps_;
+  if (parent_ != nullptr) {
+    world_root_ = {
+        carried_on_.position + glm::dvec3(carried_on_.rotation * glm::vec3(root_.position)),
+        glm::normalize(carried_on_.rotation * root_.rotation)};
+    world_root_.position =
+        glm::clamp(world_root_.position, -limits::kWorldExtent, limits::kWorldExtent);
+  }
+
   sample.character = id_;
-  sample.root = root_;
+  sample.root = world_root();
   sample.teleports = teleports_;
   sample.jumps = jumps_;
+  sample.detaches = detaches_;
   sample.overrides.clear();
+  if (parent_ != nullptr || constraints_.size() > 0) {
+    if (constraints_.has_feet())
+      state::evaluate(state.pose_state(), now(), scratch.evaluation, scratch.animated);
+    step_rigging(
+        {rig(), now(), to_seconds(now() - previous), sample.root, teleported, &scratch.animated},
+        environment, sample);
+  } else {
+    sample.rigging.reset();
+  }
   if (overrides_.empty()) return;
 
+  state::PoseState constrained = state.pose_state();
+  constrained.constraints = sample.constraints();
   // Physics must not take a spawn for a motion.
   const bool first = tick_ == info_->first_tick;
-  overrides_.step({state.pose_state(), now(), own_time(), past_time_scale_, root_,
+  overrides_.step({constrained, now(), own_time(), past_time_scale_, sample.root,
                    teleported || first, jumped || first},
                   environment, scratch, sample.overrides);
 }

@@ -147,11 +147,44 @@ Sphere HitShapes::bounds(std::span<const anim::ModelJoint> joints) const {
   return bounds;
 }
 
+void HitShapes::place(const Placement& root, std::span<const anim::ModelJoint> joints,
+                      std::vector<PlacedShape>& out) const {
+  out.clear();
+  for (const Shape& shape : shapes_) {
+    const anim::ModelJoint& joint = joints[shape.joint];
+    const glm::mat3 basis =
+        glm::mat3_cast(root.rotation) * joint.basis * glm::mat3_cast(shape.offset.rotation);
+    const glm::vec3 scale{glm::length(basis[0]), glm::length(basis[1]), glm::length(basis[2])};
+    const glm::vec3 centre = joint.position + joint.basis * shape.offset.translation;
+    PlacedShape& placed = out.emplace_back(
+        PlacedShape{shape.joint, root.position + glm::dvec3(root.rotation * centre)});
+    if (!std::isnormal(glm::determinant(glm::dmat3(basis)))) {
+      placed.radius = -1;
+      continue;
+    }
+    placed.axes = {basis[0] / scale.x, basis[1] / scale.y, basis[2] / scale.z};
+    placed.half_size =
+        shape.half_size * scale * (shape.radius > 0 ? glm::vec3(0, 1, 0) : glm::vec3(1));
+    placed.radius = shape.radius * std::max(scale.x, scale.z);
+  }
+}
+
+float CharacterShapes::rest_radius() {
+  if (!rest_radius_) {
+    std::vector<anim::ModelJoint> rest(rig_->joints().size());
+    anim::local_to_model(*rig_, rig_->rest_pose(), rest);
+    const Sphere bounds = resolved().bounds(rest);
+    rest_radius_ = glm::length(bounds.centre) + bounds.radius;
+  }
+  return *rest_radius_;
+}
+
 Status CharacterShapes::set(std::vector<HitShape> custom) {
   Result<HitShapes> shapes = HitShapes::create(*rig_, custom);
   if (!shapes) return shapes.error();
   resolved_ = *std::move(shapes);
   custom_ = std::move(custom);
+  rest_radius_.reset();
   if (++revision_ == 0) ++revision_;
   return {};
 }

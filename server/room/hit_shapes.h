@@ -28,6 +28,15 @@ struct Sphere {
   float radius = 0;
 };
 
+// A shape in the world: a box, or a segment along its Y axis, with a skin of some radius.
+struct PlacedShape {
+  std::size_t joint = 0;
+  glm::dvec3 centre{0};
+  glm::mat3 axes{1};
+  glm::vec3 half_size{0};
+  float radius = 0;
+};
+
 // The boxes and capsules that stand for a character's joints when a ray is cast.
 class HitShapes {
  public:
@@ -36,6 +45,9 @@ class HitShapes {
 
   std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints) const;
   Sphere bounds(std::span<const anim::ModelJoint> joints) const;
+  // Always as many, in one order. One that is scaled to nothing has a negative radius.
+  void place(const Placement& root, std::span<const anim::ModelJoint> joints,
+             std::vector<PlacedShape>& out) const;
 
  private:
   // A box, or with a radius a capsule along its Y axis.
@@ -61,11 +73,13 @@ class CharacterShapes {
   const std::vector<HitShape>& custom() const { return custom_; }
   std::uint32_t revision() const { return revision_; }  // Never 0; changes with each set().
   const HitShapes& resolved();
+  float rest_radius();  // How far they reach from the root.
 
  private:
   const anim::Rig* rig_;
   std::vector<HitShape> custom_;
   std::optional<HitShapes> resolved_;
+  std::optional<float> rest_radius_;
   std::uint32_t revision_ = 1;
 };
 

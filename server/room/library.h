@@ -23,7 +23,7 @@ class Library {
   void commit(LoadedPack loaded);
 
   struct Use {
-    bool in_place = false;
+    anim::InPlace in_place = anim::InPlace::kNo;
     bool retarget = false;
   };
   // A clip as it plays on a rig. If it will look wrong there, `warning` is set to why.

@@ -12,8 +12,8 @@ namespace {
 // The version in a new pack of a clip that is playing, or the same one if the pack has no other.
 // A machine and a clip cannot take each other's place.
 Result<state::Playable> successor(const state::Playable& clip, const LoadedPack& loaded,
-                                  const std::shared_ptr<const RigVersion>& rig, bool in_place,
-                                  Library& library) {
+                                  const std::shared_ptr<const RigVersion>& rig,
+                                  anim::InPlace in_place, Library& library) {
   if (!clip) return clip;
   const auto found = std::ranges::find_if(
       loaded.clips, [&](const auto& version) { return version->info.name == clip.info->name; });
@@ -35,9 +35,10 @@ Result<state::Changes> plan_replacements(const Character& character, Library& li
     // A state follows its machine.
     if (!track.is_playing_at(now) || track.machine != 0) continue;
     const auto& rig = character.info().rig_version;
-    Result<state::Playable> clip = successor(track.clip, loaded, rig, track.root_motion, library);
+    Result<state::Playable> clip =
+        successor(track.clip, loaded, rig, state::in_place_of(track), library);
     Result<state::Playable> base =
-        successor(track.additive_base, loaded, rig, track.root_motion, library);
+        successor(track.additive_base, loaded, rig, state::in_place_of(track), library);
     // One that was asked for by its version stays on that.
     if ((!clip || clip->info != track.clip.info) &&
         library.catalog().name_of(*track.clip.info).value_or(track.clip.info->name) !=

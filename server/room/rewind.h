@@ -1,7 +1,6 @@
 #pragma once
 
-#include <posewire/types.h>
-
+#include <functional>
 #include <optional>
 
 #include "server/room/tick_state.h"
@@ -11,23 +10,64 @@ namespace posewire::room {
 struct PlacedPose {
   Placement root;
   anim::Pose pose;
+  std::uint8_t cuts = 0;  // Two that differ in this have no motion between them.
 };
+
+// How one character is to be worked out.
+struct Drawing {
+  // The ticks of the frames that a viewer drew it between, as in playout::Knots.
+  struct Frames {
+    std::optional<Tick> before;
+    Tick from = 0;
+    Tick to = 0;
+    std::optional<Tick> after;
+  };
+
+  RoomTime time;
+  // Without it, the truth: the tracks at that very time, and the rest in straight lines between
+  // ticks.
+  std::optional<Mode> mode;
+  std::optional<Frames> frames;  // Every tick by default.
+  bool clips_only = false;
+};
+
+// Says how a character looked to someone at a time, or nothing if it was not seen.
+using View = std::function<std::optional<Drawing>(CharacterId, RoomTime)>;
 
 // Works out characters as they were a moment ago. It holds only scratch memory.
 class Rewinder {
  public:
-  // The time is clamped to the character's history, and nothing is interpolated through a cut.
-  //
-  // Without `as_drawn_in`, the truth: the tracks at that very time, with the root and overrides
-  // taken in straight lines between ticks. With it, what a viewer in that mode that is sent every
-  // tick draws. The result lasts until the next call.
+  // The time is clamped to the character's history, and nothing is interpolated through a cut. The
+  // result lasts until the next call.
   const PlacedPose& rewind(const TickState& state, const CharacterState& character, RoomTime time,
-                           std::optional<Mode> as_drawn_in = std::nullopt);
+                           std::optional<Mode> as_drawn_in = std::nullopt) {
+    return rewind(state, character, Drawing{time, as_drawn_in});
+  }
+  // Whatever it is attached to is drawn as `view` says for `view_time`, or else as it is itself.
+  const PlacedPose& rewind(const TickState& state, const CharacterState& character,
+                           const Drawing& drawing, const View& view = nullptr,
+                           RoomTime view_time = {});
 
  private:
   state::PoseScratch scratch_;
   state::CurveBuilder curves_;
   PlacedPose result_;
+  int depth_ = 0;
+};
+
+// The two ticks that a drawing lies between, within the character's history.
+struct Stretch {
+  Stretch(const TickState& state, const CharacterState& character, const Drawing& drawing);
+
+  // In a straight line through the world, whatever it is attached to.
+  Placement root() const { return slides() ? mix(from->root, to->root, share) : from->root; }
+  bool slides() const { return share > 0 && from->teleports == to->teleports; }
+
+  RoomTime time;
+  Drawing::Frames frames;
+  const Sample* from;
+  const Sample* to;
+  double share;
 };
 
 }  // namespace posewire::room

@@ -1,4 +1,4 @@
-// A room's life from tick to tick, and questions about it. Commands are in room_commands.cpp.
+// A room's life from tick to tick, and who is in it. Commands are in room_commands.cpp.
 #include "server/room/room.h"
 
 #include <algorithm>
@@ -11,10 +11,13 @@
 namespace posewire::room {
 namespace {
 
-// Rewinding to the oldest time takes the tick before it, and the cubic through that one more.
+// Rewinding to the oldest time takes the tick before it, and the cubic through that one more. The
+// slowest tier is drawn a frame later still, from a frame that may be as old again.
 std::size_t ticks_to_keep(const RoomOptions& options, Duration extra) {
+  const double slowest = std::ranges::min(options.tiers, {}, &InterestTier::rate).rate;
+  const double gap = std::ceil(options.tick_rate / slowest) - 1;
   const double seconds = options.history + to_seconds(extra);
-  return static_cast<std::size_t>(std::ceil(seconds * options.tick_rate)) + 3;
+  return static_cast<std::size_t>(std::ceil(seconds * options.tick_rate) + 2 * gap) + 3;
 }
 
 struct Setting {
@@ -82,10 +85,7 @@ void Room::finish_tick(const ParallelFor& parallel_for) {
   state_.characters.resize(characters_.size());
   const std::span<Sample> samples = state_.history.extend(characters_.size());
   scratch_.resize(parallel_for.workers);
-  parallel_for(characters_.size(), [&](std::size_t index, std::size_t worker) {
-    characters_[index]->finish_tick(environment, scratch_[worker], state_.characters[index],
-                                    samples[index]);
-  });
+  finish_characters(environment, samples, parallel_for);
   publish_foci();
   state_.catalog = library_.publish();
   // Last, since the tick before may have been all that held a version.
@@ -129,28 +129,9 @@ RoomTime Room::past_time(std::optional<double> seconds) const {
   return *seconds > to_seconds(oldest) ? RoomTime(from_seconds(*seconds)) : oldest;
 }
 
-// Where characters were comes from the published ticks. Whether they can still be hit, and in what
-// shapes, comes from the open one, so that a game's second shot misses what its first has
-// despawned.
-std::optional<Hit> Room::raycast(const Raycast& ray, const DrawnIn& drawn_in) {
-  const RoomTime time = past_time(ray.time);
-  const Ray line{to_glm(ray.origin), glm::normalize(glm::dvec3(to_glm(ray.direction)))};
-  std::optional<Hit> nearest;
-  auto past = state_.characters.cbegin();
-  for (const auto& character : characters_) {
-    while (past != state_.characters.cend() && past->info->id < character->id()) ++past;
-    if (past == state_.characters.cend()) break;  // The rest have spawned since.
-    const bool existed = rate().time_of(past->info->first_tick) <= time + TickRate::kSlack;
-    const bool ignored = std::ranges::find(ray.ignore, character->name()) != ray.ignore.end();
-    if (!existed || ignored || character->despawned()) continue;
-    const std::optional<Mode> mode = drawn_in ? drawn_in(character->id()) : std::nullopt;
-    if (drawn_in && !mode) continue;
-    const auto hit = rays_.cast(state_, {*past, character->shapes(), mode}, time, line);
-    if (hit && (!nearest || hit->distance < nearest->distance)) {
-      nearest = Hit{character->name(), character->rig().joints()[hit->joint].name, hit->distance};
-    }
-  }
-  return nearest;
+std::size_t Room::index_of(CharacterId id) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(characters_, id, {}, &Character::id) -
+                                  characters_.begin());
 }
 
 }  // namespace posewire::room

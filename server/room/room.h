@@ -20,8 +20,8 @@
 #include "server/room/library.h"
 #include "server/room/parallel_for.h"
 #include "server/room/policy.h"
-#include "server/room/ray_caster.h"
 #include "server/room/roster.h"
+#include "server/room/targets.h"
 
 namespace posewire::room {
 
@@ -54,8 +54,8 @@ class Room {
   Tick tick() const { return tick_; }  // The open tick, or the one just finished.
   RoomTime time() const { return rate().time_of(tick_); }
 
-  // Applies a command whole, or refuses it and changes nothing. A Raycast is only checked: ask it
-  // of raycast() once the tick is finished. A Load must be imported first, and given to load():
+  // Applies a command whole, or refuses it and changes nothing. A Raycast or a Sweep is only
+  // checked: ask it once the tick is finished. A Load must be imported first, and given to load():
   // content::apply() does that.
   Status apply(const Command& command, const Sender& sender = {});
   // Why what the last apply() or load() did may not look as it was meant to; usually empty.
@@ -103,10 +103,10 @@ class Room {
   // Seconds on the room's clock, clamped to the finished ticks in the history; by default the last.
   RoomTime past_time(std::optional<double> seconds) const;
 
-  // Says how a viewer draws a character, or nothing if it does not see it.
-  using DrawnIn = std::function<std::optional<Mode>(CharacterId)>;
-  // Tests the truth, or with `drawn_in` what a viewer drew. The ray must have passed apply().
-  std::optional<Hit> raycast(const Raycast& ray, const DrawnIn& drawn_in = nullptr);
+  // These test the truth, or with a `view` what a viewer drew. The command must have passed
+  // check_command(). They are in room_queries.cpp.
+  std::optional<Hit> raycast(const Raycast& ray, const View& view = nullptr);
+  Result<std::vector<Strike>> sweep(const Sweep& sweep, const View& view = nullptr);
 
  private:
   // In room_viewers.cpp.
@@ -118,6 +118,17 @@ class Room {
   Status act(Character& character, const Assign& assign, const Sender& sender);
 
   Character* named(std::string_view name) const;
+  std::size_t index_of(CharacterId id) const;  // Or where it would be.
+
+  // In room_attachments.cpp.
+  Status act(Character& character, const Attach& attach, const Sender& sender);
+  void finish_characters(const physics::Environment& environment, std::span<Sample> samples,
+                         const ParallelFor& parallel_for);
+  void carry_children(std::size_t index, const Sample& sample, FinishScratch& scratch) const;
+
+  // In room_queries.cpp.
+  Targets::Finder target_finder() const;
+
   // In room_owners.cpp.
   Status admit(const Command& command, const Sender& sender);
   Status admit_live_pose(const Sender& sender, const Character& character, const anim::Pose& pose,
@@ -162,7 +173,10 @@ class Room {
 
   TickState state_;
   std::vector<FinishScratch> scratch_;  // By worker.
-  RayCaster rays_;
+  std::vector<std::size_t> carriers_;   // Scratch too.
+  std::vector<std::size_t> carried_;
+  Targets targets_;
+  Rewinder rewinder_;
   std::string warning_;
   std::vector<std::string> new_warnings_;
   std::set<std::size_t> warned_of_;  // Their hashes.

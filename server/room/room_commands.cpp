@@ -89,7 +89,17 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
         },
         [&](const Drive& drive) { return character.drive(drive, state_); },
         [&](const Impulse& impulse) { return character.impulse(impulse, state_); },
-        [&](const SetShapes& shapes) { return character.shapes().set(shapes.shapes); },
+        [&](const SetShapes& shapes) {
+          targets_.forget_index();
+          return character.shapes().set(shapes.shapes);
+        },
+        [&](const Detach&) {
+          character.detach();
+          return Status();
+        },
+        [&](const Reach& reach) { return character.constrain(reach); },
+        [&](const Look& look) { return character.constrain(look); },
+        [&](const Plant& plant) { return character.constrain(plant); },
         [&](const auto& other) { return act(character, other, sender); },
     }(specific);
   };
@@ -110,6 +120,7 @@ Status Room::dispatch(const Command& command, Character* named, const Sender& se
                         [&](const SetSolid& specific) { return set_solid(specific); },
                         [](const Load&) -> Status { return invalid("it has not been imported"); },
                         [](const Raycast&) { return Status(); },
+                        [](const Sweep&) { return Status(); },
                         on_character,
                     },
                     command);
@@ -158,6 +169,8 @@ void Room::unindex(const Character& character) {
 
 void Room::despawn(Character& character) {
   unindex(character);
+  character.detach();
+  while (!character.children().empty()) character.children().back()->detach();
   character.despawn();
 }
 
@@ -187,7 +200,8 @@ Status Room::record(Character& character, Result<state::Changes> changes,
 }
 
 Status Room::act(Character& character, const Play& play, const Sender& sender) {
-  const auto find_clip = [&](std::string_view name, bool in_place) -> Result<state::Playable> {
+  const auto find_clip = [&](std::string_view name,
+                             anim::InPlace in_place) -> Result<state::Playable> {
     const auto clip = catalog().clip(name);
     if (!clip) return clip.error();
     Status allowed = authorize_clip(sender, character, (*clip)->info.name);
@@ -235,7 +249,8 @@ Status Room::act(Character& character, const Adjust& adjust, const Sender& sende
 
 Status Room::act(Character& character, const SetParameters& set, const Sender& sender) const {
   const state::Parameters& present = character.timeline().parameters();
-  std::size_t count = present.all().size();
+  std::size_t count =
+      present.all().size() + character.constraints().size() * limits::kParametersPerConstraint;
   const std::size_t most =
       sender.is_controller() ? limits::kParameters : limits::owners_share(limits::kParameters);
   for (const auto& [name, value] : set.parameters) {
@@ -291,14 +306,24 @@ Status Room::act(Character& character, const SetPose& pose, const Sender& sender
 
 // It is another character to all but the game, since poses, history and bodies all follow the rig.
 Status Room::act(Character& character, const SwapRig& swap, const Sender& sender) {
-  if (const auto rig = catalog().rig(swap.rig); !rig) return rig.error();
+  const auto rig = catalog().rig(swap.rig);
+  if (!rig) return rig.error();
+  std::vector<Command> rest;
+  if (character.parent() != nullptr) rest.emplace_back(saved_attachment(character));
+  for (const Character* child : character.children()) {
+    Attach attach = saved_attachment(*child);
+    if (!attach.joint.empty() && !(*rig)->asset->rig->find_joint(attach.joint)) {
+      return invalid("{} is attached to joint {}, which the rig lacks", quote(attach.character),
+                     quote(attach.joint));
+    }
+    rest.emplace_back(std::move(attach));
+  }
   if (characters_.size() >= 2 * options_.max_characters) {
     return make_error(ErrorCode::kLimit, "one tick is at its limit of {} characters",
                       characters_.size());
   }
   Spawn again = saved_spawn(character);
   again.rig = swap.rig;
-  std::vector<Command> rest;
   save_animation(
       character, time(),
       [this](const state::ClipInfo& clip) { return catalog().name_of(clip).value_or(clip.name); },
@@ -310,7 +335,8 @@ Status Room::act(Character& character, const SwapRig& swap, const Sender& sender
   for (const std::string& viewer : character.hidden_from()) successor.set_hidden(viewer, true);
   const Sender heir{.origin = sender.origin, .carries_on = true};
   // A track that the new rig cannot play ends here.
-  for (const Command& command : rest) std::ignore = dispatch(command, &successor, heir);
+  for (const Command& command : rest)
+    std::ignore = dispatch(command, named(character_of(command)), heir);
   return {};
 }
 

@@ -46,9 +46,9 @@ void Room::publish_foci() {
   for (auto& [viewer, focus] : foci_) {
     const Character* followed = find(focus.character);
     // What comes into sight would give its place away, so it is lost as if it had despawned.
-    if (followed != nullptr && !focus.locked && followed->hidden_from().contains(viewer))
+    if (followed != nullptr && !focus.locked && followed->is_hidden_from(viewer))
       followed = nullptr;
-    if (followed != nullptr) focus.position = followed->root().position;
+    if (followed != nullptr) focus.position = followed->world_root().position;
     out->viewer = viewer;
     out->position = focus.position;
     out->jumped = focus.set_at == tick_ ||

@@ -75,7 +75,9 @@ void save_track(const Character& character, const state::Track& track, RoomTime 
       .model_space = track.model_space,
       .state = is_still_defined(track, state) ? state->state : "",
       .key = track.key,
-      .retarget = track.clip.info->retargeted});
+      .retarget = track.clip.info->retargeted,
+      .root_turn = track.root_turn,
+      .whole_travel = track.whole_travel});
   if (!playing) {
     const Duration left = track.changed_at(now).weight.left_at(now);
     out.emplace_back(Stop{character.name(), track.name, to_seconds(left)});
@@ -89,8 +91,8 @@ void save_track(const Character& character, const state::Track& track, RoomTime 
 
 Spawn saved_spawn(const Character& character) {
   Spawn spawn = character.spawn();
-  spawn.position = to_plain(character.root().position);
-  spawn.rotation = to_plain(character.root().rotation);
+  spawn.position = to_plain(character.world_root().position);
+  spawn.rotation = to_plain(character.world_root().rotation);
   spawn.restored = true;
   return spawn;
 }
@@ -103,6 +105,16 @@ void save_animation(const Character& character, RoomTime now, const ClipNamer& n
   character.timeline().for_each_at(now, [&](const state::Track& track) {
     save_track(character, track, now, name_of_clip, out);
   });
+  character.constraints().save(character.name(), character.rig(), now, out);
+}
+
+Attach saved_attachment(const Character& character) {
+  const Character& parent = *character.parent();
+  const int joint = character.parent_joint();
+  return {
+      character.name(), parent.name(),
+      joint != anim::kNoParent ? parent.rig().joints()[static_cast<std::size_t>(joint)].name : "",
+      to_plain(glm::vec3(character.root().position)), to_plain(character.root().rotation)};
 }
 
 }  // namespace posewire::room

@@ -11,7 +11,9 @@ namespace posewire::room {
 
 Spawn saved_spawn(const Character& character);
 
-// Its time scale, parameters and tracks, at their phases and in mid-fade.
+Attach saved_attachment(const Character& character);  // It must have a parent.
+
+// Its time scale, parameters, tracks and constraints, at their phases and in mid-fade.
 using ClipNamer = std::function<std::string(const state::ClipInfo&)>;
 void save_animation(const Character& character, RoomTime now, const ClipNamer& name_of_clip,
                     std::vector<Command>& out);

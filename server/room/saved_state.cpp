@@ -142,6 +142,9 @@ std::vector<Command> saved_state(const Room& room) {
   for (const auto& character : room.characters()) {
     if (!character->despawned()) save_character(room, *character, old, commands);
   }
+  for (const auto& character : room.characters()) {
+    if (character->parent() != nullptr) commands.emplace_back(saved_attachment(*character));
+  }
   old.unload_all();
   if (Bytes answers = room.batch_log().save(); !answers.empty())
     commands.emplace_back(Recall{std::move(answers)});

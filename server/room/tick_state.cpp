@@ -41,7 +41,7 @@ const Sample& TickState::sample_at(const CharacterState& character, Tick wanted)
 
 void TickState::pose_at(const CharacterState& character, Tick wanted, state::PoseScratch& scratch,
                         anim::Pose& out) const {
-  state::evaluate(character.pose_state(sample_at(character, wanted).overrides),
+  state::evaluate(character.pose_state(sample_at(character, wanted)),
                   rate.time_of(nearest_tick(character, wanted)), scratch, out);
 }
 

@@ -48,14 +48,23 @@ struct CharacterState {
 
   // What happened in this tick.
   bool tracks_changed = false;
-  bool controls_changed = false;   // A parameter or its time scale may have.
-  bool relevancy_changed = false;  // It spawned, teleported, or was assigned, hidden or shown.
+  bool controls_changed = false;  // A parameter or its time scale may have.
+  bool relevancy_changed =
+      false;  // It spawned, teleported, or was assigned, hidden, shown, attached or detached.
   bool overruling_changed = false;
   bool despawned = false;
 
-  // What state::evaluate() needs, with one tick's overrides or none.
-  state::PoseState pose_state(std::span<const state::Override> overrides = {}) const {
-    return {info->rig(), *timeline, info->spawn.ties, overrides};
+  // What state::evaluate() needs: for its clips alone, and for all that one tick had.
+  state::PoseState pose_state() const { return {info->rig(), *timeline, info->spawn.ties}; }
+  state::PoseState pose_state(const Sample& sample) const {
+    return {info->rig(), *timeline, info->spawn.ties, sample.overrides, sample.constraints()};
+  }
+  anim::JointSet joints_beyond_clips(const Sample& sample) const {
+    return state::joints_of(sample.overrides) |
+           anim::joints_moved_by(info->rig(), sample.constraints());
+  }
+  anim::RootStep root_motion(RoomTime from, RoomTime to) const {
+    return timeline->root_motion(from, to, info->spawn.ties);
   }
 };
 

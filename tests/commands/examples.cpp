@@ -19,6 +19,10 @@ anim::Bundle wide_bundle() {
                                   bundle.rigs[0].rig->joints().end());
   for (anim::Joint& joint : joints) joint.rest.translation *= 2;
   bundle.rigs[0].rig = std::make_shared<const anim::Rig>(*anim::Rig::create(joints));
+  const anim::QuatCurve turn{{0, 1}, {kNoRotation, glm::quat(0.8F, 0, 0.6F, 0)}};
+  bundle.clips.push_back(
+      {"twirl", std::make_shared<const anim::Clip>(
+                    anim::Clip{.duration = 1, .joints = {{.joint = "body", .rotation = turn}}})});
   return with_clip(bundle, "ramp", slide(0, 1, 1, {"body"}));
 }
 
@@ -30,6 +34,9 @@ std::vector<Command> example_scene() {
           Play{.character = "c", .clip = "t/long", .fade = 0, .speed = 0.5},
           Play{.character = "c", .clip = "t/swing", .fade = 0},
           Play{.character = "other", .clip = "t/long", .fade = 0},
+          Spawn{.character = "hat", .rig = "t"},
+          Attach{"hat", "other", "hand"},
+          SetSolid{.name = "step", .boxes = {{{0, 0, 20}, {9, 1, 9}}}},
           Hide{"eve", "other"},
           Load{.name = "wide", .data = wire::encode(wide_bundle())},
           Load{.name = "g", .data = wire::encode(graph_bundle())},
@@ -91,6 +98,19 @@ std::vector<Example> examples() {
       {Play{.character = "other", .clip = "g/Body", .time = 0.2, .state = "Air"}},
       {Play{.character = "other", .clip = "g/Steps", .time = 0.2}},
       {Play{.character = "other", .clip = "wide/ramp", .looped = true, .retarget = true}},
+      {Play{.character = "other", .clip = "wide/twirl", .looped = true, .root_turn = true}},
+      {Play{.character = "c",
+            .clip = "t/long",
+            .track = "roll",
+            .fade = 0.9,
+            .root_motion = true,
+            .whole_travel = true}},
+      {Attach{"c", "other", "hand", {1, 2, 3}, kTilt}},
+      {Detach{"hat"}},
+      {Reach{"other", "hand", Position{1, 2, 20}, Position{0, 0, 30}, kTilt, 0.7F, 0.9}},
+      {Look{"other", "hand", Position{1, 2, 20}, Vec3{0, 1, 1}, 2, 0.4F, 0.7F, 0.9}},
+      {Plant{"other", {"hand"}, 0.7F, 0.9}},
+      {Sweep{.character = "c", .end = {0, 0, 1}}},
       {SetParameters{"c", {{"speed", 2}}}},
       {SetParameters{"c", {{"speed", 2}}, 0.9}},
       {Trigger{"c", "jump"}},
@@ -125,7 +145,8 @@ std::vector<Example> examples() {
 
 std::set<std::string> without_lasting_effect() {
   return {
-      "raycast",        // It only asks.
+      "raycast",  // These two only ask.
+      "sweep",
       "kick",           // It acts on connections.
       "move.teleport",  // It marks one tick.
       "pose.fade",      // A pose is saved as it will be once it has faded.
@@ -221,6 +242,7 @@ class Observer {
       const auto [move, spin, scale] = placed.pose.joint(index);
       line += rounded({move.x, move.y, move.z, spin.x, spin.y, spin.z, scale.x, scale.y, scale.z});
     }
+    line += rounded({character.root_motion(room_.state().previous_time(), time).travel.x});
     character.timeline->for_each_at(
         time, [&](const auto& track) { line += " " + track.name + track.key; });
     note(line);

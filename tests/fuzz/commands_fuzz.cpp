@@ -21,8 +21,8 @@ void check(const room::Room& room, const room::CharacterState& character) {
   const anim::Pose pose = test::final_pose(room.state(), character);
   require(std::ranges::all_of(pose.values(), [](float value) { return std::isfinite(value); }));
   for (const state::PlayHistory& play : character.timeline->plays()) {
-    require(static_cast<bool>(
-        wire::decode_track(wire::encode(play.back()), [&](state::AssetId id, bool in_place) {
+    require(static_cast<bool>(wire::decode_track(
+        wire::encode(play.back()), [&](state::AssetId id, anim::InPlace in_place) {
           return *room::make_playable(room.catalog().find_clip(id), *character.info->rig_version,
                                       in_place);
         })));

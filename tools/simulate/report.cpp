@@ -33,6 +33,10 @@ void Report::pose(std::string_view who, RoomTime time, const PoseLine& pose) con
             {"character", pose.character}};
   json::add_pose(snapshot, line);
   line["lag"] = rounded(pose.lag);
+  if (pose.travel) {
+    const auto& [travel, turn] = *pose.travel;
+    line["travel"] = {rounded(travel.x), rounded(travel.y), rounded(travel.z), rounded(turn)};
+  }
   output_(json::dump(std::move(line)));
 }
 
@@ -49,7 +53,15 @@ void Report::event(std::string_view who, const Event& event) const {
 void Report::outcome(std::size_t step, const Outcome& outcome, bool is_ray) const {
   if (!outcome.warning.empty())
     output_(json::dump({{"type", "warning"}, {"step", step}, {"reason", outcome.warning}}));
-  if (!outcome.refusal && !is_ray) return;
+  for (const auto& [character, joint, time, at] : outcome.strikes) {
+    output_(json::dump({{"type", "hit"},
+                        {"step", step},
+                        {"character", character},
+                        {"joint", joint},
+                        {"time", after_start(time)},
+                        {"position", {rounded(at.x), rounded(at.y), rounded(at.z)}}}));
+  }
+  if (!outcome.strikes.empty() || (!outcome.refusal && !is_ray)) return;
   Json line{{"type", outcome.refusal ? "refused" : outcome.hit ? "hit" : "miss"}, {"step", step}};
   if (outcome.refusal) line["reason"] = outcome.refusal->message;
   if (const auto& hit = outcome.hit) {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/anim/bake/root_motion.h"
 #include "tools/simulate/display_meter.h"
 
 namespace posewire::sim {
@@ -27,6 +28,7 @@ class Report {
     std::span<const float> properties;
     std::span<const TrackState> tracks;
     double lag = 0;  // How much earlier than the display time the character is shown.
+    std::optional<anim::RootStep> travel;  // Since it spawned.
   };
 
   struct Summary {
@@ -40,7 +42,8 @@ class Report {
 
   void pose(std::string_view who, RoomTime time, const PoseLine& pose) const;
   void event(std::string_view who, const Event& event) const;
-  // A refusal, or for a ray its hit or miss; nothing for any other command that was applied.
+  // A refusal, or for a ray or a sweep its hits or its miss; nothing for any other command that was
+  // applied.
   void outcome(std::size_t step, const Outcome& outcome, bool is_ray) const;
   void closed(std::string_view who, RoomTime time, const Error& reason) const;
   void summary(std::string_view who, const Summary& summary) const;

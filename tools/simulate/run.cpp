@@ -115,7 +115,8 @@ class Run {
 
   bool is_ray(std::size_t step) const {
     const Result<Command>& command = scenario_.steps[step].command;
-    return command && std::holds_alternative<Raycast>(*command);
+    return command &&
+           (std::holds_alternative<Raycast>(*command) || std::holds_alternative<Sweep>(*command));
   }
 
   void apply_steps(room::Room& room) {
@@ -151,8 +152,7 @@ class Run {
     if (room.tick() > last_tick_) return;
     room.state().for_each_event([this](const Event& event) { report_.event(kServer, event); });
     for (const std::size_t step : std::exchange(rays_, {})) {
-      report_.outcome(
-          step, world_.host().raycast(std::get<Raycast>(*scenario_.steps[step].command)), true);
+      report_.outcome(step, *world_.host().answer(*scenario_.steps[step].command), true);
     }
     const auto& probes = scenario_.probes;
     for (; next_probe_ < probes.size() && rate_.at_or_after(probes[next_probe_]) <= room.tick();
@@ -160,8 +160,17 @@ class Run {
       for (const room::CharacterState& character : room.state().characters)
         probe(room.state(), character, probes[next_probe_]);
     }
+    for (const room::CharacterState& character : room.state().characters) {
+      travel_[character.info->id] = travel_to(room.state(), character, room.state().time());
+      if (character.despawned) travel_.erase(character.info->id);
+    }
     for (auto& [name, watcher] : watchers_) note_traffic(watcher);
     if (hooks_.after_tick) hooks_.after_tick(room);
+  }
+
+  anim::RootStep travel_to(const room::TickState& state, const room::CharacterState& character,
+                           RoomTime time) {
+    return travel_[character.info->id].then(character.root_motion(state.previous_time(), time));
   }
 
   void probe(const room::TickState& state, const room::CharacterState& character, RoomTime asked) {
@@ -175,6 +184,7 @@ class Run {
                           .joints = true_pose_.at(state, character, time),
                           .tracks = track_states_};
     line.properties = true_pose_.properties();
+    line.travel = travel_to(state, character, time);
     for (const anim::Joint& joint : character.info->rig().joints())
       line.joint_names.emplace_back(joint.name);
     for (const anim::Property& property : character.info->rig().properties())
@@ -263,7 +273,8 @@ class Run {
   Status status_;
 
   std::multimap<Tick, std::size_t> server_steps_;
-  std::vector<std::size_t> rays_;  // Cast once their tick has been evaluated.
+  std::vector<std::size_t> rays_;  // And sweeps. They are cast once their tick has been evaluated.
+  std::map<room::CharacterId, anim::RootStep> travel_;  // Up to the tick before.
   std::size_t next_probe_ = 0;
   std::map<std::string, Watcher> watchers_;
   TruePose true_pose_;

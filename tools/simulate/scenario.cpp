@@ -18,6 +18,16 @@
 namespace posewire::sim {
 namespace {
 
+// A scenario's times count from its start, and the room's clock need not.
+void start_times_at(RoomTime start, Command& command) {
+  const auto shift = [&](std::optional<double>& first, std::optional<double>& second) {
+    if (first) *first += to_seconds(start);
+    if (second) *second += to_seconds(start);
+  };
+  if (auto* ray = std::get_if<Raycast>(&command)) shift(ray->time, ray->drawn_at);
+  if (auto* sweep = std::get_if<Sweep>(&command)) shift(sweep->from, sweep->to);
+}
+
 using Message = v1::Scenario;
 
 // Even frames would be measured on the ticks of a 60 Hz room, where interpolation has no error. A
@@ -168,8 +178,7 @@ class Reader {
     Scenario::Step step{time(place + ".at", in.at()), in.by(), convert(message), in.predict()};
     if (in.predict() && (in.by().empty() || !message.has_play()))
       require(place + ".predict", invalid("it needs a play, and a viewer to be `by`"));
-    Raycast* ray = step.command ? std::get_if<Raycast>(&*step.command) : nullptr;
-    if (ray != nullptr && ray->time) *ray->time += to_seconds(scenario_.world.start);
+    if (step.command) start_times_at(scenario_.world.start, *step.command);
     if (!is_within_run(place, step.at)) step.at = kNever;
     scenario_.steps.push_back(std::move(step));
   }

@@ -225,7 +225,7 @@ const state::ClipInfo* AssetStore::find_clip(std::string_view name, state::Asset
 }
 
 state::Playable AssetStore::playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig,
-                                     bool in_place, bool urgent) {
+                                     anim::InPlace in_place, bool urgent) {
   const auto found = clips_.find(id);
   if (found == clips_.end()) return {};
   Clip& clip = found->second;

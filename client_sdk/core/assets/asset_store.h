@@ -48,8 +48,8 @@ class AssetStore {
   const state::ClipInfo* find_clip(std::string_view name, state::AssetId rig, bool retarget) const;
   // Empty for an unknown clip. Its curves are filled in when they and the rig have arrived.
   // The game's own play must show at once, so it is `urgent`, and waits for them to be baked.
-  state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig, bool in_place,
-                           bool urgent = false);
+  state::Playable playable(state::AssetId id, const std::shared_ptr<RemoteRig>& rig,
+                           anim::InPlace in_place, bool urgent = false);
   // Rises whenever curves are filled in.
   std::uint64_t revision() const { return revision_; }
 

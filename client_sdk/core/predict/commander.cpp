@@ -92,7 +92,7 @@ std::string Commander::full_name(const std::string& track) const {
 
 Result<state::Changes> Commander::plan_play(const RemoteCharacter& character,
                                             const Play& play) const {
-  const auto find = [&](std::string_view name, bool in_place) -> Result<state::Playable> {
+  const auto find = [&](std::string_view name, anim::InPlace in_place) -> Result<state::Playable> {
     const state::ClipInfo* info =
         assets.find_clip(name, character.rig()->offer().id, play.retarget);
     state::Playable clip = info != nullptr

@@ -16,16 +16,14 @@ void OwnBody::answered(CommandId last, RoomTime applied_at) {
 
 OwnRoot::Server OwnBody::server_root(const Stage& stage) {
   const auto& [presenter, sources, clock] = stage;
-  return {presenter.root(sources, clock),
-          sources.frames.around(sources.rate.at_or_before(clock.time())).from->frame.teleports};
+  return {presenter.root(sources, clock), PoseBuilder::teleports_at(sources, clock.time())};
 }
 
 // Until the clips have come, the server's joints stand in for them.
 void OwnBody::evaluate_clips(const Stage& stage) {
   const auto& [presenter, sources, clock] = stage;
   if (sources.timeline.has_curves_at(clock.time())) {
-    state::evaluate({sources.rig, sources.timeline, sources.ties}, clock.time(),
-                    sources.scratch.pose, clips_);
+    PoseBuilder::build_from_clips(sources, clock.time(), clips_);
   } else {
     clips_ = presenter.draw(sources, clock).pose;
   }

@@ -61,7 +61,21 @@ float Character::time_scale() const {
 }
 
 Vec3 Character::root_motion() const {
-  return to_plain(state_->root_motion());
+  return to_plain(glm::vec3(state_->root_motion().travel));
+}
+
+float Character::root_turn() const {
+  return static_cast<float>(state_->root_motion().turn);
+}
+
+std::optional<Character::Attachment> Character::attachment() const {
+  const std::optional<wire::Mount> mount = state_->mount();
+  const sdk::RemoteCharacter* parent = mount ? state_->parent_in(*mount) : nullptr;
+  if (parent == nullptr) return std::nullopt;
+  const Placement offset = state_->own_root();
+  return Attachment{parent->entry().character,
+                    mount->joint,
+                    {to_plain(offset.position), to_plain(offset.rotation)}};
 }
 
 }  // namespace posewire

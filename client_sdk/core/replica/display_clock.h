@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "common/base/time.h"
+#include "common/playout/lag.h"
 
 namespace posewire::sdk {
 
@@ -13,8 +14,11 @@ inline constexpr Duration kOnScreenFor = std::chrono::milliseconds(250);
 // character that is sent less often lags behind it, until it too has two frames to move between.
 class DisplayClock {
  public:
-  // `earliest` is the time of the character's oldest frame. Returns whether its time leapt.
-  bool show(RoomTime display, Duration wanted_lag, RoomTime earliest);
+  // The server says what the lag is to be. `least_lag` is for frames that come less often than it
+  // means them to, and for a server of the first release, which says nothing.
+  void change_lag(const playout::LagChange& change) { told_.add(change); }
+  // `earliest` is the time of the character's oldest frame.
+  void show(RoomTime display, Duration least_lag, RoomTime earliest);
   void hide(RoomTime display);
 
   bool is_shown() const { return shown_; }
@@ -25,6 +29,7 @@ class DisplayClock {
  private:
   bool shown_ = false;
   RoomTime display_;
+  playout::LagSchedule told_;
   Duration lag_{0};
   RoomTime time_;
   RoomTime previous_time_;

@@ -69,6 +69,7 @@ class FrameBuffer {
   bool is_streaming() const;
   // The ticks that lately pass between frames at best, which loss does not change but rate does.
   Tick usual_gap() const;
+  Tick interval() const { return interval_; }  // As the server means it to be.
 
   // Drops what neither the server nor a display at `tick` or later can need.
   void forget_before(Tick tick);

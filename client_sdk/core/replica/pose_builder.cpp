@@ -15,13 +15,43 @@ bool has_joints(const StoredFrame* stored) {
 }
 
 Placement root_of(const StoredFrame& stored) {
-  return stored.lattice->root(stored.frame);
+  Placement root = stored.lattice->root(stored.frame);
+  if (wire::read_mount(stored.controls)) root.position = wire::read_mount_offset(stored.controls);
+  return root;
+}
+
+// One that is detached stays where the tick before had it, so it is let go of from then.
+FrameBuffer::TimedFrames frames_of_root(const PoseBuilder::Sources& sources, RoomTime time) {
+  FrameBuffer::TimedFrames frames = sources.frames.timed_around(sources.rate, time);
+  const auto& [before, from, to, after] = frames;
+  const bool lets_go = to.stored != nullptr && wire::read_mount(from.stored->controls) &&
+                       !wire::read_mount(to.stored->controls) &&
+                       time > to.time - sources.rate.interval() + TickRate::kSlack;
+  if (lets_go) frames = {{{}, to, {}, {}}};
+  return frames;
+}
+
+std::span<const anim::Constraint> constraints_at(const PoseBuilder::Sources& sources,
+                                                 RoomTime time) {
+  const auto [before, from, to, after] = sources.frames.timed_around(sources.rate, time);
+  Scratch& scratch = sources.scratch;
+  wire::read_constraints(from.stored->controls, sources.rig, scratch.earlier_constraints);
+  const bool moves_on = to.stored != nullptr && !is_complete(to.stored) && time > from.time &&
+                        (to.stored->frame.jumps == from.stored->frame.jumps ||
+                         to.time - from.time > sources.rate.interval() + TickRate::kSlack);
+  if (!moves_on) return scratch.earlier_constraints;
+  wire::read_constraints(to.stored->controls, sources.rig, scratch.later_constraints);
+  anim::mix(scratch.earlier_constraints, scratch.later_constraints,
+            static_cast<float>(to_seconds(time - from.time) / to_seconds(to.time - from.time)),
+            scratch.pose.constraints);
+  return scratch.pose.constraints;
 }
 
 void evaluate(const PoseBuilder::Sources& sources, RoomTime time,
               const std::optional<state::OverrideCurve>& streamed, anim::Pose& out) {
   state::PoseState state{sources.rig, sources.timeline, sources.ties};
   if (streamed) state.overrides = *streamed;
+  if (!streamed || streamed->joints != nullptr) state.constraints = constraints_at(sources, time);
   state::evaluate(state, time, sources.scratch.pose, out);
 }
 
@@ -35,18 +65,34 @@ bool PoseBuilder::needs_tracks(const Sources& sources, RoomTime time) {
   return !is_complete(sources.frames.around(sources.rate.at_or_before(time)).from);
 }
 
+std::optional<wire::Mount> PoseBuilder::mount_at(const Sources& sources, RoomTime time) {
+  return wire::read_mount(frames_of_root(sources, time)[1].stored->controls);
+}
+
+std::uint8_t PoseBuilder::teleports_at(const Sources& sources, RoomTime time) {
+  return frames_of_root(sources, time)[1].stored->frame.teleports;
+}
+
+void PoseBuilder::build_from_clips(const Sources& sources, RoomTime time, anim::Pose& out) {
+  evaluate(sources, time, std::nullopt, out);
+}
+
 // The server moves a root in straight lines between ticks, so a curve would only add error.
 Placement PoseBuilder::root_at(const Sources& sources, RoomTime time) {
-  const auto [before, from, to, after] = sources.frames.timed_around(sources.rate, time);
+  const auto [before, from, to, after] = frames_of_root(sources, time);
+  const auto shares_space = [&](const TimedFrame& other) {
+    return other.stored != nullptr &&
+           wire::read_mount(other.stored->controls) == wire::read_mount(from.stored->controls);
+  };
   const auto continues = [&](const TimedFrame& other) {
-    return other.stored != nullptr && other.stored->frame.teleports == from.stored->frame.teleports;
+    return shares_space(other) && other.stored->frame.teleports == from.stored->frame.teleports;
   };
   const Placement root = root_of(*from.stored);
   const Duration elapsed = std::max(time - from.time, Duration(0));
   if (continues(to)) {
     return mix(root, root_of(*to.stored), to_seconds(elapsed) / to_seconds(to.time - from.time));
   }
-  if (to.stored != nullptr || !continues(before)) return root;
+  if (shares_space(to) || !continues(before)) return root;
   return mix(root, root_of(*before.stored),
              to_seconds(playout::coasting(elapsed)) / to_seconds(before.time - from.time));
 }
@@ -88,7 +134,7 @@ void PoseBuilder::build(const Sources& sources, RoomTime time, DrawnPose& out) {
   if (to == nullptr) frames[3] = {};
 
   out.root = root_at(sources, time);
-  out.teleports = from->frame.teleports;
+  out.teleports = teleports_at(sources, time);
   out.jumps = from->frame.jumps;
   if (!has_joints(from) && !has_joints(to)) return evaluate(sources, time, std::nullopt, out.pose);
 

@@ -6,6 +6,7 @@
 #include "client_sdk/core/replica/frame_buffer.h"
 #include "client_sdk/core/replica/scratch.h"
 #include "common/playout/interpolate.h"
+#include "common/protocol/rigging_controls.h"
 #include "common/state/timeline.h"
 
 namespace posewire::sdk {
@@ -23,8 +24,12 @@ class PoseBuilder {
     Scratch& scratch;
   };
 
-  // Costs little: no pose is decoded.
+  // These cost little: no pose is decoded. While it has a mount, its root is an offset from that.
   static Placement root_at(const Sources& sources, RoomTime time);
+  static std::optional<wire::Mount> mount_at(const Sources& sources, RoomTime time);
+  static std::uint8_t teleports_at(const Sources& sources, RoomTime time);
+  // Its clips and constraints, without the joints that it is sent.
+  static void build_from_clips(const Sources& sources, RoomTime time, anim::Pose& out);
   // False while a track's clip is still on its way, and so are the joints that stand in for it.
   static bool can_build(const Sources& sources, RoomTime time);
   static bool needs_tracks(const Sources& sources, RoomTime time);

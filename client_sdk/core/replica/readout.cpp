@@ -18,13 +18,14 @@ std::span<const Transform> Readout::local_pose(const anim::Rig& rig, const Drawn
 }
 
 std::span<const WorldTransform> Readout::world_pose(const anim::Rig& rig, const DrawnPose& drawn,
-                                                    Scratch& scratch) {
-  if (std::exchange(has_world_pose_, true)) return world_pose_;
+                                                    const Placement& root, Scratch& scratch) {
+  if (std::exchange(has_world_pose_, true) && world_root_ == root) return world_pose_;
+  world_root_ = root;
   scratch.model.resize(drawn.pose.joint_count());
   anim::local_to_model(rig, drawn.pose, scratch.model);
   world_pose_.resize(scratch.model.size());
   for (std::size_t index = 0; index < world_pose_.size(); ++index)
-    world_pose_[index] = anim::to_world(drawn.root, scratch.model[index]);
+    world_pose_[index] = anim::to_world(root, scratch.model[index]);
   return world_pose_;
 }
 

@@ -22,7 +22,7 @@ class Readout {
 
   std::span<const Transform> local_pose(const anim::Rig& rig, const DrawnPose& drawn);
   std::span<const WorldTransform> world_pose(const anim::Rig& rig, const DrawnPose& drawn,
-                                             Scratch& scratch);
+                                             const Placement& root, Scratch& scratch);
   std::span<const TrackState> tracks(const state::Timeline& timeline, RoomTime time);
 
  private:
@@ -32,6 +32,7 @@ class Readout {
   bool has_world_pose_ = false;
   std::vector<Transform> local_pose_;
   std::vector<WorldTransform> world_pose_;
+  Placement world_root_;  // A prediction on its parent may move it within a frame.
   std::vector<TrackState> tracks_;
   std::deque<std::string> names_;  // The first `names_lent_`; the rest are kept for reuse.
   std::size_t names_lent_ = 0;

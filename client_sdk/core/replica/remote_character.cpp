@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/anim/eval/model_pose.h"
 #include "common/base/error.h"
 
 namespace posewire::sdk {
@@ -15,11 +16,13 @@ constexpr std::size_t kMostVersions = 1 << 14;
 }  // namespace
 
 RemoteCharacter::RemoteCharacter(std::uint64_t id, wire::Enter enter,
-                                 std::shared_ptr<RemoteRig> rig, TickRate rate, Scratch& scratch)
+                                 std::shared_ptr<RemoteRig> rig, TickRate rate, const Cast& cast,
+                                 Scratch& scratch)
     : id_(id),
       enter_(std::move(enter)),
       rig_(std::move(rig)),
       rate_(rate),
+      cast_(&cast),
       scratch_(&scratch),
       controls_(frames_, rate),
       released_(enter_.tick - 1) {
@@ -70,6 +73,7 @@ Status RemoteCharacter::take_entry(const wire::CharacterChanges::Entry& entry, R
 Status RemoteCharacter::take_changes(wire::CharacterChanges changes, Tick tick,
                                      const wire::ClipFinder& find_clip) {
   if (Status added = told_events_.add(tick, std::move(changes.events)); !added) return added;
+  if (changes.lag) clock_.change_lag({rate_.time_of(tick), changes.lag->from, changes.lag->to});
   for (std::string& name : changes.parameters) {
     if (Status added = controls_.add_parameter(std::move(name)); !added) return added;
     if (is_shown() && rate_.time_of(tick) <= time()) presenter_.past_revised();
@@ -128,9 +132,38 @@ void RemoteCharacter::forget_drawing() {
 }
 
 // One that its clips alone move can be drawn for any time, and an owner must see its own at once.
-Duration RemoteCharacter::wanted_lag() const {
-  const Duration gap = (frames_.usual_gap() - 1) * rate_.interval();
-  return gap > Duration(0) && !enter_.owned && frames_.is_streaming() ? gap : Duration(0);
+Duration RemoteCharacter::least_lag() const {
+  const bool is_told = enter_.number != 0;
+  const Tick gap = frames_.usual_gap();
+  if (gap <= (is_told ? frames_.interval() : 1) || enter_.owned || !frames_.is_streaming())
+    return Duration(0);
+  return (gap - 1) * rate_.interval();
+}
+
+RemoteCharacter* RemoteCharacter::parent_in(const wire::Mount& mount) const {
+  for (auto [entry, end] = cast_->equal_range(mount.parent); entry != end; ++entry) {
+    RemoteCharacter* parent = entry->second;
+    if (parent->is_shown() && std::cmp_less(mount.joint, parent->rig_->rig().joints().size()))
+      return parent;
+  }
+  return nullptr;
+}
+
+// On its parent as that is drawn, corrections and predictions included, so the two never part.
+Placement RemoteCharacter::root_within(int depth) {
+  const Placement own = own_root();
+  const std::optional<wire::Mount> on = mount();
+  if (!on) return last_root_ = own;
+  RemoteCharacter* parent = depth > 0 ? parent_in(*on) : nullptr;
+  if (parent == nullptr) return last_root_;
+  const anim::Rig& rig = parent->rig_->rig();
+  const anim::Pose& pose = on->joint != anim::kNoParent ? parent->draw().pose : rig.rest_pose();
+  return last_root_ = anim::place_on(rig, parent->root_within(depth - 1), pose, on->joint, own);
+}
+
+bool RemoteCharacter::waits_for_parent(const StoredFrame& first) const {
+  const std::optional<wire::Mount> on = wire::read_mount(first.controls);
+  return on && parent_in(*on) == nullptr;
 }
 
 void RemoteCharacter::advance_predictor(state::EventBuffer& events) {
@@ -143,17 +176,18 @@ void RemoteCharacter::advance_predictor(state::EventBuffer& events) {
 void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::EventBuffer& events) {
   known_until_ = std::max(known_until, rate_.time_of(enter_.tick));
   const StoredFrame* first = frames_.oldest();
-  const bool show = !is_gone_at(display) && first != nullptr &&
-                    (is_shown() || display >= rate_.time_of(first->tick));
+  const bool show =
+      !is_gone_at(display) && first != nullptr &&
+      (is_shown() || (display >= rate_.time_of(first->tick) && !waits_for_parent(*first)));
   if (show != is_shown()) {
     const Tick tick = show ? first->tick : left_.value_or(rate_.at_or_before(display));
     events.add({show ? EventKind::kEntered : EventKind::kLeft, to_seconds(rate_.time_of(tick)),
                 enter_.character});
   }
-  if (!show) {
+  if (show) {
+    clock_.show(display, least_lag(), rate_.time_of(first->tick));
+  } else {
     clock_.hide(display);
-  } else if (clock_.show(display, wanted_lag(), rate_.time_of(first->tick))) {
-    presenter_.time_leapt();
   }
   readout_.take_back_names();
   forget_drawing();

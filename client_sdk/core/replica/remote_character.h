@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,9 +25,12 @@ namespace posewire::sdk {
 // its events; its parts choose the moment to show, draw it, and hand it to the game.
 class RemoteCharacter {
  public:
-  // `scratch` must outlive it.
+  // By their numbers. One may return before it is seen to go.
+  using Cast = std::multimap<std::uint64_t, RemoteCharacter*>;
+
+  // `cast` and `scratch` must outlive it.
   RemoteCharacter(std::uint64_t id, wire::Enter enter, std::shared_ptr<RemoteRig> rig,
-                  TickRate rate, Scratch& scratch);
+                  TickRate rate, const Cast& cast, Scratch& scratch);
 
   RemoteCharacter(const RemoteCharacter&) = delete;
   RemoteCharacter& operator=(const RemoteCharacter&) = delete;
@@ -65,17 +69,22 @@ class RemoteCharacter {
   RoomTime time() const { return clock_.time(); }
   // These need it to be shown.
   bool is_starved() const;
-  Placement root() { return body_ ? body_->root(stage()) : presenter_.root(sources(), clock_); }
+  Placement root() { return root_within(limits::kAttachmentDepth); }  // In the world.
+  std::optional<wire::Mount> mount() const { return PoseBuilder::mount_at(sources(), time()); }
+  RemoteCharacter* parent_in(const wire::Mount& mount) const;  // Null unless it is shown.
+  // While it has a mount, the offset from that. So is the root that draw() gives.
+  Placement own_root() { return body_ ? body_->root(stage()) : presenter_.root(sources(), clock_); }
   const DrawnPose& draw() {
     return body_ ? body_->draw(stage()) : presenter_.draw(sources(), clock_);
   }
   std::span<const Transform> local_pose() { return readout_.local_pose(rig_->rig(), draw()); }
   std::span<const WorldTransform> world_pose() {
-    return readout_.world_pose(rig_->rig(), draw(), *scratch_);
+    const DrawnPose& drawn = draw();
+    return readout_.world_pose(rig_->rig(), drawn, root(), *scratch_);
   }
   std::span<const TrackState> track_states() { return readout_.tracks(shown_timeline(), time()); }
-  glm::vec3 root_motion() const {
-    return shown_timeline().root_motion(clock_.previous_time(), time());
+  anim::RootStep root_motion() const {
+    return shown_timeline().root_motion(clock_.previous_time(), time(), enter_.ties);
   }
 
   const state::Timeline& shown_timeline() const {
@@ -104,7 +113,9 @@ class RemoteCharacter {
 
  private:
   PoseBuilder::Sources sources() const;
-  Duration wanted_lag() const;
+  Duration least_lag() const;
+  Placement root_within(int depth);
+  bool waits_for_parent(const StoredFrame& first) const;
   Status take_entry(const wire::CharacterChanges::Entry& entry, RoomTime now,
                     const wire::ClipFinder& find_clip);
   OwnBody::Stage stage() { return {presenter_, sources(), clock_}; }
@@ -120,6 +131,7 @@ class RemoteCharacter {
   Tick last_told_ = std::numeric_limits<Tick>::max();  // The last whose events are its own.
   std::shared_ptr<RemoteRig> rig_;
   TickRate rate_;
+  const Cast* cast_;
   Scratch* scratch_;
 
   state::Timeline timeline_;
@@ -134,6 +146,7 @@ class RemoteCharacter {
   DisplayClock clock_;
   Presenter presenter_;
   Readout readout_;
+  Placement last_root_;  // Where it stays if its parent goes before it is seen to be let go of.
 };
 
 }  // namespace posewire::sdk

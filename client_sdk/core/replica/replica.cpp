@@ -14,6 +14,12 @@ constexpr std::size_t kMostCharacters = 4 * limits::kCharacters;
 constexpr std::size_t kEventsPerUpdate = 1 << 16;
 constexpr Tick kTicksPerUpdate = 1024;
 
+void erase_entry(auto& index, const auto& key, const RemoteCharacter& character) {
+  auto entry = index.lower_bound(key);
+  while (entry->second != &character) ++entry;
+  index.erase(entry);
+}
+
 }  // namespace
 
 Status Replica::enter(wire::Enter enter) {
@@ -30,11 +36,12 @@ Status Replica::enter(wire::Enter enter) {
   if (!released_) released_ = enter.tick - 1;
   const wire::Slot slot = enter.slot;
   RemoteCharacter& character = *characters_.emplace_back(std::make_unique<RemoteCharacter>(
-      ++last_id_, std::move(enter), std::move(rig), rate_, scratch_));
+      ++last_id_, std::move(enter), std::move(rig), rate_, by_number_, scratch_));
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   slots_[slot] = &character;
   if (character.entry().owned) owned_.push_back(&character);
   by_name_.emplace(character.entry().character, &character);
+  if (character.entry().number != 0) by_number_.emplace(character.entry().number, &character);
   return {};
 }
 
@@ -48,7 +55,7 @@ Status Replica::leave(const wire::Leave& leave) {
 }
 
 wire::ClipFinder Replica::clips_for(const RemoteCharacter& character) const {
-  return [this, &character](state::AssetId id, bool in_place) {
+  return [this, &character](state::AssetId id, anim::InPlace in_place) {
     return assets_->playable(id, character.rig(), in_place);
   };
 }
@@ -124,9 +131,8 @@ void Replica::drop_finished() {
     const wire::Enter& entry = character->entry();
     if (slots_[entry.slot] == character.get()) slots_[entry.slot] = nullptr;
     if (entry.owned) std::erase(owned_, character.get());
-    auto named = by_name_.lower_bound(entry.character);
-    while (named->second != character.get()) ++named;
-    by_name_.erase(named);
+    erase_entry(by_name_, entry.character, *character);
+    if (entry.number != 0) erase_entry(by_number_, entry.number, *character);
     return true;
   });
 }

@@ -72,6 +72,7 @@ class Replica {
   std::vector<RemoteCharacter*> owned_;
   // One may return before it is seen to go.
   std::multimap<std::string_view, RemoteCharacter*> by_name_;
+  RemoteCharacter::Cast by_number_;
   std::optional<Tick> released_;
   std::vector<Character> shown_;
   std::size_t starved_ = 0;

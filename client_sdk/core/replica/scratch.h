@@ -20,6 +20,8 @@ struct Scratch {
   codec::Frame part;
   wire::Controls controls;
   std::vector<state::TrackEvent> events;
+  std::vector<anim::Constraint> earlier_constraints;
+  std::vector<anim::Constraint> later_constraints;
 };
 
 }  // namespace posewire::sdk

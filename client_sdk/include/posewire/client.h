@@ -74,7 +74,14 @@ class Character {
   // of its tracks is late.
   bool starved() const;
 
-  WorldTransform root() const;
+  WorldTransform root() const;  // In the world, even while it is attached.
+  // What it is attached to, as it is shown. The text is borrowed until the next update.
+  struct Attachment {
+    std::string_view parent;
+    int joint = -1;         // Of the parent's, or -1 for its root.
+    WorldTransform offset;  // What a Move sets meanwhile.
+  };
+  std::optional<Attachment> attachment() const;
   // One for each joint: relative to its parent (a top joint to the root), and in the world.
   std::span<const Transform> local_pose() const;
   std::span<const WorldTransform> world_pose() const;
@@ -86,6 +93,7 @@ class Character {
   float time_scale() const;  // Its own times the room's.
   // How far its root-motion tracks travelled in the last update, in its own space.
   Vec3 root_motion() const;
+  float root_turn() const;  // How far those with `root_turn` turned it, in radians about +Y.
 
  private:
   sdk::RemoteCharacter* state_;
@@ -155,7 +163,7 @@ class Client {
   const std::optional<Error>& close_reason() const;
   ClientStats stats() const;
 
-  // The room time being displayed, in seconds. Give it to a Raycast to test against this frame.
+  // The room time being displayed, in seconds. A Raycast's `drawn_at` tests against this frame.
   double time() const;
   int tick_rate() const;             // 0 until connected.
   std::int64_t newest_tick() const;  // The latest that the server is known to have reached.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <glm/ext/matrix_double3x3.hpp>
 #include <glm/matrix.hpp>
 #include <optional>
@@ -51,17 +52,6 @@ std::vector<std::size_t> travellers(const Rig& rig, const Clip& clip) {
     depths.push_back(parent == kNoParent ? 0 : depths[static_cast<std::size_t>(parent)] + 1);
   std::ranges::sort(joints, {}, [&](std::size_t joint) { return std::pair(depths[joint], joint); });
   return joints;
-}
-
-// For each joint, how many it carries that are not an animator's handles, itself included.
-std::vector<std::size_t> loads_of(const Rig& rig) {
-  std::vector<std::size_t> loads(rig.joints().size());
-  for (std::size_t index = loads.size(); index-- > 0;) {
-    const Joint& joint = rig.joints()[index];
-    if (!is_control_name(joint.name)) ++loads[index];
-    if (joint.parent != kNoParent) loads[static_cast<std::size_t>(joint.parent)] += loads[index];
-  }
-  return loads;
 }
 
 // Only the curves that carry the last joint of `path` about.
@@ -140,7 +130,9 @@ class Splitter {
   }
 
   ScalarCurve kept(int axis) const { return curve(&Key::kept, axis); }
-  RootTravel travel() const { return {curve(&Key::travel, 0), curve(&Key::travel, 2)}; }
+  RootTravel travel() const {
+    return {path_.back(), curve(&Key::travel, 0), curve(&Key::travel, 2)};
+  }
 
  private:
   static constexpr std::size_t kMostSamples = std::size_t{1} << 21;
@@ -195,10 +187,48 @@ class Splitter {
 
 }  // namespace
 
+RootStep RootStep::then(const RootStep& next) const {
+  return {travel + glm::angleAxis(turn, glm::dvec3(0, 1, 0)) * next.travel, turn + next.turn};
+}
+
+RootStep RootTravel::step_to(double clip_time) const {
+  const ScalarCurve& turn = (*axes_)[2];
+  return {at(clip_time), turn.empty() ? 0 : sample(turn, static_cast<float>(clip_time))};
+}
+
+// As complex numbers z + ix, a turn is a product, and so the laps add up as a geometric series.
+RootStep RootTravel::between(double from, double to, double duration) const {
+  if (is_zero() || duration == 0) return {};
+  const double first_lap = std::floor(from / duration);
+  const double last_lap = std::floor(to / duration);
+  const double laps = last_lap - first_lap;
+  const RootStep lap = step_to(duration);
+  const std::complex<double> one_turn = std::polar(1.0, lap.turn) - 1.0;
+  const std::complex<double> lapped =
+      std::complex(lap.travel.z, lap.travel.x) *
+      (std::abs(one_turn) < 1e-9 ? laps : (std::polar(1.0, laps * lap.turn) - 1.0) / one_turn);
+
+  const RootStep start = step_to(from - first_lap * duration);
+  return RootStep{.turn = -start.turn}
+      .then({-start.travel})
+      .then({{lapped.imag(), 0, lapped.real()}, laps * lap.turn})
+      .then(step_to(to - last_lap * duration));
+}
+
 glm::vec3 RootTravel::at(double clip_time) const {
   if (is_zero()) return glm::vec3(0);
   const auto time = static_cast<float>(clip_time > 0 ? std::min(clip_time, limits::kSeconds) : 0);
   return {sample((*axes_)[0], time), 0, sample((*axes_)[1], time)};
+}
+
+std::vector<std::size_t> loads_of(const Rig& rig) {
+  std::vector<std::size_t> loads(rig.joints().size());
+  for (std::size_t index = loads.size(); index-- > 0;) {
+    const Joint& joint = rig.joints()[index];
+    if (!is_control_name(joint.name)) ++loads[index];
+    if (joint.parent != kNoParent) loads[static_cast<std::size_t>(joint.parent)] += loads[index];
+  }
+  return loads;
 }
 
 bool translation_moves(const JointCurves& curves) {

@@ -1,4 +1,5 @@
 #include "common/anim/eval/model_pose.h"
+#include <cmath>
 
 namespace posewire::anim {
 
@@ -14,6 +15,45 @@ ModelJoint child_of(const ModelJoint& parent, const Trs& local) {
   for (int axis = 0; axis < 3; ++axis) basis[axis] *= local.scale[axis];
   return {parent.position + parent.basis * local.translation, parent.rotation * local.rotation,
           parent.basis * basis};
+}
+
+ModelJoint model_joint(const Rig& rig, const Pose& pose, std::size_t joint) {
+  const Joint& own = rig.joints()[joint];
+  const Trs local = local_transform(own, pose.joint(joint));
+  if (own.parent == kNoParent) return child_of({}, local);
+  return child_of(model_joint(rig, pose, static_cast<std::size_t>(own.parent)), local);
+}
+
+ModelJoint space_of(const Rig& rig, const Pose& pose, std::size_t joint) {
+  const Joint& own = rig.joints()[joint];
+  const ModelJoint parent = own.parent == kNoParent
+                                ? ModelJoint()
+                                : model_joint(rig, pose, static_cast<std::size_t>(own.parent));
+  return child_of(parent, {own.pre.translation, own.pre.rotation});
+}
+
+glm::quat turn_within(const ModelJoint& space, const glm::quat& turn) {
+  const glm::vec3 outer{turn.x, turn.y, turn.z};
+  const glm::vec3 inner = glm::transpose(space.basis) * outer;
+  const float scale = glm::length(outer) / glm::length(inner);
+  if (!std::isnormal(scale)) return kNoRotation;
+  return {turn.w, inner * std::copysign(scale, glm::determinant(space.basis))};
+}
+
+bool is_below(const Rig& rig, std::size_t joint, std::size_t ancestor) {
+  int above = rig.joints()[joint].parent;
+  while (above > static_cast<int>(ancestor))
+    above = rig.joints()[static_cast<std::size_t>(above)].parent;
+  return above == static_cast<int>(ancestor);
+}
+
+Placement place_on(const Rig& rig, const Placement& root, const Pose& pose, int joint,
+                   const Placement& offset) {
+  const ModelJoint on =
+      joint == kNoParent ? ModelJoint() : model_joint(rig, pose, static_cast<std::size_t>(joint));
+  const glm::vec3 position = on.position + on.rotation * glm::vec3(offset.position);
+  return {root.position + glm::dvec3(root.rotation * position),
+          glm::normalize(root.rotation * on.rotation * offset.rotation)};
 }
 
 WorldTransform to_world(const Placement& root, const ModelJoint& joint) {

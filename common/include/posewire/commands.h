@@ -20,6 +20,14 @@ struct Hit {
   double distance = 0;
 };
 
+// Where a Sweep first touched one character.
+struct Strike {
+  std::string character;
+  std::string joint;
+  double time = 0;  // On the clock of the sweep's own times.
+  Position position;
+};
+
 // Commands that are applied in order within one tick, each whole or not at all.
 struct Batch {
   std::vector<Command> commands;
@@ -31,8 +39,9 @@ struct Batch {
 // What came of one command.
 struct Outcome {
   std::optional<Error> refusal;
-  std::optional<Hit> hit;  // Of a Raycast.
-  std::string warning;     // It was applied, but may not look as it was meant to.
+  std::optional<Hit> hit;       // Of a Raycast.
+  std::string warning;          // It was applied, but may not look as it was meant to.
+  std::vector<Strike> strikes;  // Of a Sweep, the earliest first.
 };
 
 struct BatchResult {

@@ -53,6 +53,7 @@ struct Event {
   float weight = 0;        // The track's, at that moment.
   bool stopping = false;   // The track had been stopped, and was fading out.
   Vec3 travel;             // Of root motion: in this tick, and in the character's own space.
+  float turn = 0;          // With it, in radians about the vertical.
 };
 
 // A track at one moment. Its text is borrowed until the next update or tick.

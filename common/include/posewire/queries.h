@@ -14,8 +14,10 @@ namespace posewire {
 
 // A moment in the room's history, and whose version of it.
 struct Rewind {
-  std::optional<double> time;  // Clamped to the history; the last tick by default.
-  std::string_view viewer;     // As this viewer drew it; the truth by default.
+  std::optional<double> time;      // Clamped to the history; the last tick by default.
+  std::string_view viewer;         // As this viewer drew it; the truth by default.
+  std::optional<double> drawn_at;  // In place of `time`: what that viewer's Client::time() read.
+  bool clips_only = false;         // Without constraints, `pose` commands, a live pose or physics.
 };
 
 // One character at one moment.

@@ -43,6 +43,7 @@ void add_event(const Event& event, Json& out) {
   if (event.kind == EventKind::kState) out["name"] = event.name;
   if (event.kind == EventKind::kRootMotion)
     out["travel"] = {rounded(event.travel.x), rounded(event.travel.y), rounded(event.travel.z)};
+  if (event.turn != 0) out["turn"] = rounded(event.turn);
   if (event.kind == EventKind::kMarker) {
     out.update({{"name", event.name},
                 {"value", event.value},

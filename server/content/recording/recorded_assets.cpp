@@ -110,7 +110,7 @@ Result<std::shared_ptr<RecordedAssets::RecordedClip>> RecordedAssets::clip_or_gr
 
 Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id,
                                                  const std::shared_ptr<const RecordedRig>& rig,
-                                                 bool in_place) {
+                                                 anim::InPlace in_place) {
   const auto found = clip_or_graph(clip_id, 0);
   if (!found) return found.error();
   RecordedClip& source = **found;
@@ -132,7 +132,8 @@ Result<state::Playable> RecordedAssets::playable(state::AssetId clip_id,
     return located(fmt::format("clip {} on rig {}", quote(source.info.name), quote(rig->name)),
                    binding.error());
   }
-  const std::size_t bytes = (*binding)->bound->baked_bytes() + (in_place ? source.memory : 0);
+  const std::size_t bytes =
+      (*binding)->bound->baked_bytes() + (in_place != anim::InPlace::kNo ? source.memory : 0);
   if (const Status fits = spend(is_new ? bytes : 0); !fits) return fits.error();
   return state::Playable{{*found, &source.info}, *std::move(binding)};
 }

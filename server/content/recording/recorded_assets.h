@@ -28,7 +28,8 @@ class RecordedAssets {
 
   Result<std::shared_ptr<const RecordedRig>> rig(state::AssetId id);
   Result<state::Playable> playable(state::AssetId clip_id,
-                                   const std::shared_ptr<const RecordedRig>& rig, bool in_place);
+                                   const std::shared_ptr<const RecordedRig>& rig,
+                                   anim::InPlace in_place);
 
   // Call between segments. It lets go of everything once that has grown large.
   void make_room();
@@ -52,7 +53,7 @@ class RecordedAssets {
   std::map<state::AssetId, std::shared_ptr<const RecordedRig>> rigs_;
   std::map<state::AssetId, std::shared_ptr<RecordedClip>> clips_;
   // By graph, rig and whether in place, since a blend has a version in every tick.
-  std::map<std::tuple<state::AssetId, state::AssetId, bool>, state::Playable> graphs_;
+  std::map<std::tuple<state::AssetId, state::AssetId, anim::InPlace>, state::Playable> graphs_;
   std::size_t memory_ = 0;
 };
 

@@ -89,9 +89,25 @@ void Recorder::add_characters(const room::TickState& state, SegmentWriter& segme
       if (character.controls_changed) add_parameters(state, *character.timeline, false, *out);
     }
     const room::Sample& sample = state.sample_at(character, state.tick);
-    out->add_frame(sample.root, cuts_between(state.sample_at(character, state.tick - 1), sample),
-                   sample.overrides);
+    out->add_frame(
+        sample.root, cuts_between(state.sample_at(character, state.tick - 1), sample),
+        overrides_of(state, static_cast<std::size_t>(&character - state.characters.data())));
   }
+}
+
+// A recording has no constraints, so it keeps the joints that they moved.
+std::span<const state::Override> Recorder::overrides_of(const room::TickState& state,
+                                                        std::size_t index) {
+  const room::CharacterState& character = state.characters[index];
+  const room::Sample& sample = state.sample_at(character, state.tick);
+  if (sample.constraints().empty()) return sample.overrides;
+  state::evaluate(character.pose_state(sample), state.time(), evaluation_, pose_);
+  const anim::JointSet moved = character.joints_beyond_clips(sample);
+  overrides_.clear();
+  for (std::uint32_t joint = 0; joint < pose_.joint_count(); ++joint) {
+    if (moved[joint]) overrides_.push_back({joint, pose_.joint(joint)});
+  }
+  return overrides_;
 }
 
 void Recorder::add_track(const room::TickState& state, const state::Track& track,

@@ -33,6 +33,7 @@ class Recorder {
  private:
   void add_characters(const room::TickState& state, SegmentWriter& segment);
   void add_track(const room::TickState& state, const state::Track& track, PerformanceWriter& out);
+  std::span<const state::Override> overrides_of(const room::TickState& state, std::size_t index);
   void add_clip(const room::ClipVersion& clip);
   void add_events(const room::TickState& state, SegmentWriter& segment);
   void add_asset(BlockKind kind, state::AssetId id, std::string_view name,
@@ -43,6 +44,9 @@ class Recorder {
   bool has_new_ticks_ = false;  // Besides the one that it shares with the segment before.
   std::set<state::AssetId> assets_written_;
   std::vector<Block> blocks_;
+  state::PoseScratch evaluation_;
+  anim::Pose pose_;
+  std::vector<state::Override> overrides_;
   std::vector<state::TrackEvent> scratch_events_;
 };
 

@@ -127,7 +127,7 @@ class SegmentReader {
 
   Status read_tracks(FieldReader tracks, Performance& out) {
     Status clips_found;
-    const wire::ClipFinder find_clip = [&](state::AssetId id, bool in_place) {
+    const wire::ClipFinder find_clip = [&](state::AssetId id, anim::InPlace in_place) {
       if (!clips_found) return state::Playable();
       Result<state::Playable> clip = assets_.playable(id, out.rig, in_place);
       if (!clip) clips_found = clip.error();

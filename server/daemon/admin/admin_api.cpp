@@ -75,6 +75,12 @@ Json describe(const Outcome& outcome) {
     object["hit"] = {
         {"character", hit->character}, {"joint", hit->joint}, {"distance", hit->distance}};
   }
+  for (const auto& [character, joint, time, at] : outcome.strikes) {
+    object["hits"].push_back({{"character", character},
+                              {"joint", joint},
+                              {"time", time},
+                              {"position", {at.x, at.y, at.z}}});
+  }
   return object;
 }
 

@@ -16,21 +16,41 @@ constexpr long kMostStreams = HttpServer::kMostConnections / 4;
 struct Moment {
   std::optional<double> time;
   std::string viewer;
+  std::optional<double> drawn_at;
+  bool clips_only = false;
 };
+
+Status read_seconds(std::string_view key, const std::string& value, std::optional<double>& out) {
+  if (value.empty()) return {};
+  const char* const end = value.data() + value.size();
+  const auto [stop, fault] = std::from_chars(value.data(), end, out.emplace());
+  if (stop != end || fault != std::errc())
+    return invalid("{} {} is not a number", key, quote(value));
+  return {};
+}
+
+Status read_parameter(const std::string& key, const std::string& value, Moment& moment) {
+  if (key == "time") return read_seconds(key, value, moment.time);
+  if (key == "drawn_at") return read_seconds(key, value, moment.drawn_at);
+  if (key == "viewer") {
+    moment.viewer = value;
+  } else if (key == "clips_only") {
+    if (value != "true" && value != "false")
+      return invalid("clips_only {} is not true or false", quote(value));
+    moment.clips_only = value == "true";
+  } else {
+    return invalid("unknown parameter {}; there are time, viewer, drawn_at and clips_only",
+                   quote(key));
+  }
+  return {};
+}
 
 Result<Moment> read_moment(const Result<HttpQuery>& query) {
   if (!query) return query.error();
   Moment moment;
   for (const auto& [key, value] : *query) {
-    if (key != "time" && key != "viewer")
-      return invalid("unknown parameter {}; there are time and viewer", quote(key));
+    if (const Status read = read_parameter(key, value, moment); !read) return read.error();
     if (query->count(key) > 1) return invalid("{} is given twice", key);
-    if (key == "viewer") moment.viewer = value;
-    if (key == "viewer" || value.empty()) continue;
-    const char* const end = value.data() + value.size();
-    const auto [stop, fault] = std::from_chars(value.data(), end, moment.time.emplace());
-    if (stop != end || fault != std::errc())
-      return invalid("time {} is not a number", quote(value));
   }
   return moment;
 }
@@ -100,7 +120,8 @@ HttpResponse RoomQueries::snapshot(RoomThread& room, const std::string& characte
   if (!moment) return refuse(moment.error());
   return ask(room, [character, moment = *moment](RoomLoop& loop) {
     Snapshot taken;
-    const Status found = loop.host().snapshot(character, {moment.time, moment.viewer}, taken);
+    const Status found = loop.host().snapshot(
+        character, {moment.time, moment.viewer, moment.drawn_at, moment.clips_only}, taken);
     if (!found) return refuse(found.error());
     json::Json pose{{"type", "pose"},
                     {"who", moment.viewer.empty() ? "server" : moment.viewer},

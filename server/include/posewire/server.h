@@ -86,6 +86,8 @@ class Server {
   std::span<const Event> viewer_events() const;  // Who joined, and who left.
   // How far root-motion tracks carried the character in it, in the character's own space.
   Result<Vec3> root_motion(std::string_view character) const;
+  // How far those with `root_turn` turned it, in radians about +Y. Apply this after the travel.
+  Result<float> root_turn(std::string_view character) const;
 
   // A character can be asked about once it has been through a tick.
   Result<Snapshot> snapshot(std::string_view character, const Rewind& rewind = {}) const;
@@ -93,6 +95,8 @@ class Server {
   Status snapshot(std::string_view character, const Rewind& rewind, Snapshot& out) const;
   // Gives a hit, a refusal, or for a miss neither.
   Outcome raycast(const Raycast& ray) const;
+  // Gives strikes, of which there may be none, or a refusal.
+  Outcome sweep(const Sweep& sweep) const;
 
   std::vector<std::string_view> characters() const;  // In spawn order.
   // The commands that rebuild this room in an empty one.

@@ -62,7 +62,8 @@ void announce_entry(Subscription& subscription, const room::TickState& state, Ou
   const bool owned = subscription.owned;
   outbox.send(wire::Enter{subscription.slot, state.tick, info.name(), info.rig_version->id,
                           info.spawn.ties, owned, owned && info.spawn.owner_moves,
-                          !owned || info.spawn.owner_commands});
+                          !owned || info.spawn.owner_commands,
+                          outbox.has_controls() ? info.id : 0});
   announce_ruling(subscription, state.tick, outbox);
   if (outbox.has_controls()) {
     introduce_tracks(subscription, state, outbox);

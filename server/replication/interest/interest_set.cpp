@@ -22,7 +22,11 @@ constexpr std::size_t kMostExactCharacters = 4;
 }  // namespace
 
 double InterestSet::Update::distance_to(const ReplicatedCharacter& character, bool owned) const {
-  return focus == nullptr || owned ? 0 : glm::distance(character.position(), focus->position);
+  if (focus == nullptr || owned) return 0;
+  double nearest = glm::distance(character.position(), focus->position);
+  for (const ReplicatedCharacter* member : character.family())
+    nearest = std::min(nearest, glm::distance(member->position(), focus->position));
+  return nearest;
 }
 
 void InterestSet::set_terms(const ViewerTerms& terms) {
@@ -34,6 +38,14 @@ std::optional<Mode> InterestSet::mode_of(room::CharacterId character) const {
   const Subscription* subscription = subscriptions_.find(character);
   if (subscription == nullptr) return std::nullopt;
   return subscription->sender.key().content == Content::kEverything ? Mode::kJoints : Mode::kHybrid;
+}
+
+std::optional<room::Drawing> InterestSet::drawing_of(room::CharacterId character, RoomTime time,
+                                                     bool by_display) const {
+  const std::optional<Mode> mode = mode_of(character);
+  if (!mode) return std::nullopt;
+  const Pace* pace = subscriptions_.find(character)->pace.get();
+  return by_display && pace != nullptr ? pace->drawing_at(time, *mode) : room::Drawing{time, mode};
 }
 
 void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
@@ -58,6 +70,8 @@ void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
   }
   find_candidates(update);
   admit_candidates(update);
+  if (room.has_families()) keep_families_together(update);
+  outbox_->flush_changes();
   subscriptions_.reclaim(outbox_->acknowledged().records);
 
   terms_changed_ = false;
@@ -93,22 +107,71 @@ void InterestSet::follow(Subscription& subscription, const Update& update) {
   }
   if (subscription.owned && catalog_revision_ != catalog.revision())
     offer_allowed_clips(character.info(), catalog, *outbox_);
-  if (update.review || character.has_changed()) {
+  // Its root may have gone from one space to another, which must not wait for its turn.
+  if (character.state().relevancy_changed)
+    subscription.due = std::min(subscription.due, update.state.tick);
+
+  if (character.parent() == nullptr &&
+      (update.review || character.has_changed() || !character.family().empty())) {
+    const bool in_full = owns_any_of(character);
     const std::uint8_t tier =
-        next_tier(subscription.tier, update.distance_to(character, subscription.owned), tiers_);
+        next_tier(subscription.tier, update.distance_to(character, in_full), tiers_);
     if (tier == tiers_.size()) return leave(subscription, update.state.tick);
-    restream = restream || tier != subscription.tier || had_focus_ != (update.focus != nullptr);
+    restream = restream || tier != subscription.tier || in_full != subscription.in_full;
     subscription.tier = tier;
+    subscription.in_full = in_full;
   }
-  if (restream) review_stream(subscription, update);
+  if (restream || had_focus_ != (update.focus != nullptr)) {
+    review_stream(subscription, update);
+    review_lag(subscription, update, false);
+  }
   update.scratch.stamps[character.index()] = update.scratch.stamp;
 }
 
 void InterestSet::review_stream(Subscription& subscription, const Update& update) {
-  const bool in_full = update.focus == nullptr || subscription.owned;
+  const bool in_full = update.focus == nullptr || subscription.in_full;
   const InterestTier* tier = in_full ? nullptr : &tiers_[subscription.tier];
   if (choose_stream(subscription, tier, terms_, update.state, *outbox_))
     restarted_.push_back(subscription.slot);
+}
+
+// One that its clips alone move can be drawn for any time, and so needs no lag.
+void InterestSet::review_lag(Subscription& subscription, const Update& update, bool is_entering) {
+  const ReplicatedCharacter& character = *subscription.character;
+  const Tick interval = subscription.sender.interval();
+  if (character.parent() != nullptr || (interval == 1 && !subscription.pace)) return;
+  const bool needs_frames =
+      subscription.sender.key().content == Content::kEverything || character.is_stirring() ||
+      std::ranges::any_of(character.family(), &ReplicatedCharacter::is_stirring);
+  const Duration wanted = std::min((needs_frames ? interval - 1 : 0) * update.state.rate.interval(),
+                                   playout::kLongestLag);
+  const RoomTime now = update.state.time();
+  const playout::LagChange last =
+      subscription.pace ? subscription.pace->lag().latest() : playout::LagChange();
+  set_lag(subscription,
+          wanted == last.to ? last
+                            : playout::LagChange{now, is_entering ? wanted : last.at(now), wanted},
+          update, is_entering);
+}
+
+void InterestSet::set_lag(Subscription& subscription, const playout::LagChange& change,
+                          const Update& update, bool is_entering) {
+  const RoomTime now = update.state.time();
+  if (!subscription.pace)
+    subscription.pace = std::make_unique<Pace>(update.state.rate, update.state.tick, is_entering);
+  playout::LagSchedule& lag = subscription.pace->lag();
+  if (change.to == lag.latest().to && change.at(now) == lag.latest().at(now)) return;
+
+  // From now on it is the same line, however long ago it began.
+  const playout::LagChange told{now, change.at(now), change.to};
+  lag.add(told);
+  subscription.due = std::min(subscription.due, update.state.tick);
+  if (!outbox_->has_controls()) return;
+  outbox_->send_changes(update.state.tick, subscription.slot,
+                        wire::encode(wire::CharacterChanges{.lag = told}));
+  if (!is_entering) return;
+  outbox_->flush_changes();
+  subscription.introduced.records = outbox_->queued().records;
 }
 
 // Lets go of the furthest that are `beyond` some metres, until `most` are left. Its own stay.
@@ -117,20 +180,20 @@ void InterestSet::shed(std::size_t most, double beyond, const Update& update) {
   std::vector<std::pair<double, wire::Slot>> furthest;
   for (const Subscription& subscription : subscriptions_.all()) {
     const double distance = update.distance_to(*subscription.character, false);
-    if (!subscription.owned && distance >= beyond)
+    if (!subscription.in_full && subscription.character->parent() == nullptr && distance >= beyond)
       furthest.emplace_back(distance, subscription.slot);
   }
   std::ranges::sort(furthest, std::greater());
   for (const auto& [distance, slot] : furthest) {
     if (subscriptions_.size() <= most) break;
-    std::erase(restarted_, slot);
+
     leave(*subscriptions_.at(slot), update.state.tick);
   }
 }
 
 // Lists, nearest first, the relevant characters that the viewer does not have.
 void InterestSet::find_candidates(const Update& update) const {
-  auto& [stamp, stamps, nearby, candidates] = update.scratch;
+  auto& [stamp, stamps, nearby, candidates, tops] = update.scratch;
   nearby.clear();
   const std::span<const ReplicatedCharacter* const> arrivals = update.room.arrivals();
   // Past this many, the grid is a quicker way to find those of them that are near.
@@ -145,9 +208,10 @@ void InterestSet::find_candidates(const Update& update) const {
     nearby.assign(arrivals.begin(), arrivals.end());
   }
   candidates.clear();
-  for (const ReplicatedCharacter* character : nearby) {
-    if (stamps[character->index()] == stamp) continue;
-    const double distance = update.distance_to(*character, viewer_->owns(character->info()));
+  for (const ReplicatedCharacter* found : nearby) {
+    const ReplicatedCharacter* character = &found->top();
+    if (std::exchange(stamps[character->index()], stamp) == stamp) continue;
+    const double distance = update.distance_to(*character, owns_any_of(*character));
     const room::CharacterState& state = character->state();
     if (distance > tiers_.back().range || state.despawned) continue;
     if (!state.hidden_from->contains(viewer_->name)) candidates.push_back({distance, character});
@@ -162,7 +226,7 @@ void InterestSet::admit_candidates(const Update& update) {
   has_waiting_ = false;
   for (const InterestScratch::Candidate& candidate : update.scratch.candidates) {
     const room::CharacterInfo& character = candidate.character->info();
-    if (subscriptions_.find(character.id) != nullptr) continue;  // It was listed twice.
+
     const std::size_t most_backlog = character.first_tick == update.state.tick
                                          ? kBacklogForSpawns
                                          : terms_.preferences.budget / 4;
@@ -170,8 +234,8 @@ void InterestSet::admit_candidates(const Update& update) {
     // At its headcount, one that has come much nearer takes the place of the furthest.
     if (has_room && !has_waiting_ && update.review && update.focus != nullptr)
       shed(headcount_.most() - 1, 2 * candidate.distance + 1, update);
-    const bool fits =
-        (has_room && subscriptions_.size() < headcount_.most()) || viewer_->owns(character);
+    const bool fits = (has_room && subscriptions_.size() < headcount_.most()) ||
+                      owns_any_of(*candidate.character);
     if (fits && subscriptions_.has_free_slot()) {
       enter(candidate, update);
     } else {
@@ -185,6 +249,12 @@ void InterestSet::enter(const InterestScratch::Candidate& candidate, const Updat
   subscription.due = update.state.tick;
   subscription.tier = tier_at(candidate.distance, tiers_);
   subscription.owned = viewer_->owns(candidate.character->info());
+  subscription.in_full = owns_any_of(*candidate.character);
+  if (candidate.character->parent() != nullptr) {
+    const Subscription& top = *subscriptions_.find(candidate.character->top().id());
+    subscription.tier = top.tier;
+    subscription.in_full = top.in_full;
+  }
   const std::size_t most_exact = terms_.preferences.budget / kBudgetPerExactCharacter;
   const bool is_exact = subscription.owned && outbox_->has_controls() &&
                         told_exactly_ < std::min(most_exact, kMostExactCharacters);
@@ -192,9 +262,11 @@ void InterestSet::enter(const InterestScratch::Candidate& candidate, const Updat
   told_exactly_ += is_exact ? 1 : 0;
   announce_entry(subscription, update.state, *outbox_);
   review_stream(subscription, update);
+  review_lag(subscription, update, true);
 }
 
 void InterestSet::leave(Subscription& subscription, Tick tick, bool reenters) {
+  std::erase(restarted_, subscription.slot);
   told_exactly_ -= subscription.telling == Telling::kExact ? 1 : 0;
   outbox_->send(wire::Leave{subscription.slot, tick, reenters});
   subscriptions_.remove(subscription, outbox_->queued().records);

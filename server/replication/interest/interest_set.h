@@ -24,6 +24,7 @@ struct InterestScratch {
   std::vector<std::uint64_t> stamps;
   std::vector<const ReplicatedCharacter*> nearby;
   std::vector<Candidate> candidates;
+  std::vector<const ReplicatedCharacter*> tops;
 };
 
 // The characters that are relevant to one viewer: near enough to its focus, and not hidden from it.
@@ -46,6 +47,9 @@ class InterestSet {
   const glm::dvec3& place() const { return place_; }
   // How the viewer draws a character, if it has it.
   std::optional<Mode> mode_of(room::CharacterId character) const;
+  // `by_display` takes the time as its display's, and otherwise as the character's own.
+  std::optional<room::Drawing> drawing_of(room::CharacterId character, RoomTime time,
+                                          bool by_display) const;
 
  private:
   struct Update {
@@ -55,16 +59,25 @@ class InterestSet {
     bool review;  // Whether to measure distances.
     InterestScratch& scratch;
 
+    // Of a top character: to the nearest of it and its family.
     double distance_to(const ReplicatedCharacter& character, bool owned) const;
   };
 
   void follow(Subscription& subscription, const Update& update);
   void review_stream(Subscription& subscription, const Update& update);
+  void review_lag(Subscription& subscription, const Update& update, bool is_entering);
+  void set_lag(Subscription& subscription, const playout::LagChange& change, const Update& update,
+               bool is_entering);
   void shed(std::size_t most, double beyond, const Update& update);
   void find_candidates(const Update& update) const;
   void admit_candidates(const Update& update);
   void enter(const InterestScratch::Candidate& candidate, const Update& update);
   void leave(Subscription& subscription, Tick tick, bool reenters = false);
+
+  // In interest_set_families.cpp.
+  bool owns_any_of(const ReplicatedCharacter& top) const;
+  void keep_families_together(const Update& update);
+  void follow_top(const ReplicatedCharacter& member, const Update& update);
 
   const room::Sender* viewer_;
   std::span<const InterestTier> tiers_;

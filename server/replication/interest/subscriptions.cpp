@@ -26,6 +26,7 @@ void Subscriptions::remove(Subscription& subscription, std::uint64_t end_of_leav
   vacated_.emplace_back(end_of_leave, subscription.slot);
   by_character_.erase(subscription.character->id());
   subscription.character = nullptr;
+  subscription.pace.reset();
   subscription.sender.restart({}, 1);
 }
 

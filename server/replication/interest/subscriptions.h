@@ -2,12 +2,14 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <memory>
 #include <queue>
 #include <ranges>
 #include <utility>
 #include <vector>
 
 #include "server/replication/delivery/outbox.h"
+#include "server/replication/interest/pace.h"
 #include "server/replication/streams/delta_sender.h"
 #include "server/replication/streams/replicated_character.h"
 
@@ -31,13 +33,15 @@ struct Subscription {
   std::uint8_t tier = 0;
   Telling telling = Telling::kShared;
   bool owned = false;
+  bool in_full = false;       // The viewer owns it, or one that it is attached with.
   bool awaits_clips = false;  // It would be sent as `hybrid` if the viewer had its clips.
   StreamMark introduced;      // Past its Enter record and its rig.
   DeltaSender sender;
+  std::unique_ptr<Pace> pace;  // Null until it is first sent less often than every tick.
 
   // Every viewer of a character at one rate picks the same ticks, so that they share its frames.
   void schedule_next(Tick tick) {
-    const Tick interval = sender.interval();
+    const Tick interval = pace ? pace->take_turn(tick, sender.interval()) : sender.interval();
     due = tick + interval;
     if (interval > 1) due -= (tick + static_cast<Tick>(character->id())) % interval;
   }
@@ -55,6 +59,10 @@ class Subscriptions {
   Subscription* at(wire::Slot slot) { return is_taken(slot) ? &slots_[slot] : nullptr; }
   const Subscription* at(wire::Slot slot) const { return is_taken(slot) ? &slots_[slot] : nullptr; }
   const Subscription* find(room::CharacterId character) const;
+  Subscription* find(room::CharacterId character) {
+    const auto found = by_character_.find(character);
+    return found == by_character_.end() ? nullptr : &slots_[found->second];
+  }
 
   bool has_free_slot() const { return slots_.size() < wire::kSlotCount || !free_.empty(); }
   // Takes the lowest free slot, since low ones are shorter on the wire.

@@ -42,14 +42,13 @@ SharedFrame& FrameStream::unused_frame() {
 }
 
 void FrameStream::quantise(const Inputs& inputs, const wire::Controls& controls,
-                           const anim::Pose& pose, std::span<const state::Override> overrides,
+                           const anim::Pose& pose, const anim::JointSet& joints,
                            codec::QuantiserScratch& scratch) {
   SharedFrame& next = unused_frame();
   if (key_.content == Content::kEverything) {
     lattice_->quantise(scratch, inputs.root, pose, next.frame, &memory_);
   } else if (inputs.pose_revision != 0) {
-    lattice_->quantise(scratch, inputs.root, pose, state::joints_of(overrides), next.frame,
-                       &memory_);
+    lattice_->quantise(scratch, inputs.root, pose, joints, next.frame, &memory_);
   } else {
     // The root's turn must be exact enough for wherever the clips take the joints.
     lattice_->quantise_root(inputs.root, std::max(lattice_->reach(), inputs.reach), next.frame);

@@ -60,9 +60,9 @@ class alignas(64) FrameStream {
   bool is_settled_at(const Inputs& inputs, const wire::Controls& controls) const {
     return settled_ && inputs == inputs_ && controls == current_->controls;
   }
-  // `pose` and `overrides` are read only if the inputs have a pose.
+  // `pose` is read only if the inputs have one, and `joints` only for Content::kOverrides.
   void quantise(const Inputs& inputs, const wire::Controls& controls, const anim::Pose& pose,
-                std::span<const state::Override> overrides, codec::QuantiserScratch& scratch);
+                const anim::JointSet& joints, codec::QuantiserScratch& scratch);
   // Codes the frame in each way that was asked for.
   void encode(Bytes& scratch);
 

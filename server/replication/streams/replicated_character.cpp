@@ -9,11 +9,28 @@
 
 namespace posewire::replication {
 
+void ReplicatedCharacter::note_stirring(const room::TickState& state, const room::Sample& sample) {
+  // Longer than most pauses, since each change of lag costs a record and some extra frames.
+  constexpr Tick kSecondsToSettle = 2;
+  const Placement& root = sample.mount() ? sample.rigging->offset : sample.root;
+  const bool is_new = info_->first_tick == state.tick;
+  const bool has_moved = std::exchange(last_root_, root) != root && !state_->relevancy_changed;
+  const bool is_steered = !is_new && (state_->controls_changed || publisher_.is_streaming());
+  if (has_moved || is_steered || !sample.overrides.empty() || !sample.constraints().empty())
+    stirs_until_ = state.tick + kSecondsToSettle * state.rate.per_second();
+  const bool is_stirring = state.tick < stirs_until_;
+  has_changed_ = std::exchange(is_stirring_, is_stirring) != is_stirring || has_changed_;
+}
+
 void ReplicatedCharacter::refresh(const room::TickState& state, std::uint32_t index) {
   index_ = index;
   state_ = &state.characters[index];
-  position_ = state.history.at(state.tick)[index].root.position;
+  const room::Sample& sample = state.history.at(state.tick)[index];
+  position_ = sample.root.position;
+  parent_ = nullptr;
+  family_.clear();
   has_changed_ = state_->relevancy_changed || state_->despawned || state_->overruling_changed;
+  note_stirring(state, sample);
   if (publisher_is_idle_ && !state_->tracks_changed && !state_->controls_changed) return;
 
   publisher_.update(state, *state_);
@@ -56,7 +73,7 @@ std::shared_ptr<FrameStream> ReplicatedCharacter::stream(const StreamKey& key,
 // Never 0, and the same as last time only if the pose is.
 std::uint64_t ReplicatedCharacter::pose_revision(RoomTime time, const room::Sample& sample,
                                                  EncodeScratch& scratch) {
-  if (!sample.overrides.empty()) {
+  if (!sample.overrides.empty() || !sample.constraints().empty()) {
     timeline_revision_.reset();
     return ++pose_revision_;
   }
@@ -69,36 +86,52 @@ std::uint64_t ReplicatedCharacter::pose_revision(RoomTime time, const room::Samp
   return ++pose_revision_;
 }
 
+void ReplicatedCharacter::sample_controls(const room::TickState& state, const StreamKey& key,
+                                          const room::Sample& sample, wire::Controls& out) const {
+  out.clear();
+  if (!key.controls || (!has_controls_ && !sample.rigging)) return;
+  const ControlTerms terms{codec::tolerance_of(key.level), key.content == Content::kOverrides};
+  if (has_controls_)
+    replication::sample_controls(*state_->timeline, publisher_, state.time(), terms, out);
+  if (terms.draws_clips)
+    wire::write_constraints(sample.constraints(), terms.tolerance, state_->reach, out);
+  if (const auto mount = sample.mount())
+    wire::write_mount(*mount, sample.rigging->offset.position, out);
+}
+
 void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requested,
                                  EncodeScratch& scratch) {
   const room::Sample& sample = state.history.at(state.tick)[index_];
   std::uint64_t revision = 0;
   bool evaluated = false;
   for (FrameStream* stream = requested; stream != nullptr; stream = stream->next_requested()) {
+    // A viewer with no controls is sent the root in the world, and the joints that constraints
+    // move.
+    const StreamKey& key = stream->key();
     FrameStream::Inputs inputs{
         .root = sample.root, .teleports = sample.teleports, .jumps = sample.jumps};
+    if (key.controls) inputs.teleports += sample.detaches;
+    if (key.controls && sample.mount()) inputs.root = {.rotation = sample.rigging->offset.rotation};
+
     // Where only the root is sent, the clips are never evaluated.
-    const bool has_joints =
-        stream->key().content == Content::kEverything || !sample.overrides.empty();
+    const bool has_joints = key.content == Content::kEverything || !sample.overrides.empty() ||
+                            (!key.controls && !sample.constraints().empty());
     if (has_joints) {
       if (revision == 0) revision = pose_revision(state.time(), sample, scratch);
       inputs.pose_revision = revision;
     } else {
       inputs.reach = state_->reach;
     }
-    scratch.controls.clear();
-    if (const StreamKey& key = stream->key(); has_controls_ && key.controls) {
-      sample_controls(*state_->timeline, publisher_, state.time(),
-                      {codec::tolerance_of(key.level), key.content == Content::kOverrides},
-                      scratch.controls);
-    }
 
+    sample_controls(state, key, sample, scratch.controls);
     if (!stream->is_settled_at(inputs, scratch.controls)) {
-      if (has_joints && !std::exchange(evaluated, true)) {
-        state::evaluate(state_->pose_state(sample.overrides), state.time(), scratch.evaluation,
-                        scratch.pose);
-      }
-      stream->quantise(inputs, scratch.controls, scratch.pose, sample.overrides, scratch.quantiser);
+      if (has_joints && !std::exchange(evaluated, true))
+        state::evaluate(state_->pose_state(sample), state.time(), scratch.evaluation, scratch.pose);
+      anim::JointSet joints;
+      if (has_joints && key.content == Content::kOverrides)
+        joints =
+            key.controls ? state::joints_of(sample.overrides) : state_->joints_beyond_clips(sample);
+      stream->quantise(inputs, scratch.controls, scratch.pose, joints, scratch.quantiser);
     }
     stream->encode(scratch.coded_controls);
   }

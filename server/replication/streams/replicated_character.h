@@ -33,13 +33,23 @@ class alignas(64) ReplicatedCharacter {
 
   void set_info(std::shared_ptr<const room::CharacterInfo> info) { info_ = std::move(info); }
 
-  // Takes in a tick, in which it is at `index`. The next seven are of that tick.
+  // Takes in a tick, in which it is at `index`. The rest are of that tick.
   void refresh(const room::TickState& state, std::uint32_t index);
   std::uint32_t index() const { return index_; }
   const room::CharacterState& state() const { return *state_; }
   const glm::dvec3& position() const { return position_; }
   // Whether anything happened to it that viewers must be told of reliably.
   bool has_changed() const { return has_changed_; }
+  // Whether frames of its root, overrides or controls have lately differed. Clips alone do not
+  // count.
+  bool is_stirring() const { return is_stirring_; }
+  // The room sets these after refresh(). A top character's family is all that it carries, each
+  // after its parent.
+  const ReplicatedCharacter* parent() const { return parent_; }
+  const ReplicatedCharacter& top() const { return parent_ != nullptr ? parent_->top() : *this; }
+  std::span<const ReplicatedCharacter* const> family() const { return family_; }
+  void set_parent(const ReplicatedCharacter* parent) { parent_ = parent; }
+  void add_to_family(const ReplicatedCharacter& member) { family_.push_back(&member); }
   const TrackPublisher& publisher() const { return publisher_; }
   // What its publisher has to tell, encoded once for all. Empty if nobody was watching.
   ByteView news() const { return news_; }
@@ -53,6 +63,9 @@ class alignas(64) ReplicatedCharacter {
 
  private:
   bool is_watched();
+  void note_stirring(const room::TickState& state, const room::Sample& sample);
+  void sample_controls(const room::TickState& state, const StreamKey& key,
+                       const room::Sample& sample, wire::Controls& out) const;
   std::uint64_t pose_revision(RoomTime time, const room::Sample& sample, EncodeScratch& scratch);
 
   // What each viewer reads comes first.
@@ -61,9 +74,14 @@ class alignas(64) ReplicatedCharacter {
   bool has_changed_ = false;
   bool has_controls_ = false;
   bool publisher_is_idle_ = false;
+  bool is_stirring_ = false;
+  const ReplicatedCharacter* parent_ = nullptr;
+  std::vector<const ReplicatedCharacter*> family_;
   const room::CharacterState* state_ = nullptr;
   room::CharacterId id_;
   Bytes news_;
+  Placement last_root_;  // Or its offset, while it is attached.
+  Tick stirs_until_ = 0;
 
   // What the pose was last made from. A pose at rest is neither evaluated nor quantised.
   std::uint64_t pose_revision_ = 0;

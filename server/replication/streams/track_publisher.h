@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -50,6 +51,10 @@ class TrackPublisher {
 
   // Call for each tick in which the character has changed, or this is not idle.
   void update(const room::TickState& state, const room::CharacterState& character);
+  bool is_streaming() const {
+    return std::ranges::any_of(
+        busy_, [](const BusyPlay& busy) { return static_cast<bool>(busy.streamed); });
+  }
   bool is_idle() const {
     return busy_.empty() && changes_.empty() && known_parameters_ == parameters_;
   }

@@ -120,6 +120,24 @@ double refusals(int scale) {
   });
 }
 
+// Level shots, at a time between two ticks. Most pass through the whole room.
+double rays(int scale) {
+  Venue venue;
+  venue.spawn_for(100 * scale);
+  for (int tick = 0; tick < 10; ++tick) venue.tick();
+  const auto shooters = venue.room().characters();
+  return milliseconds_of([&] {
+    for (int ray = 0; ray < 1000 * scale; ++ray) {
+      const room::Character& shooter = *shooters[static_cast<std::size_t>(ray) % shooters.size()];
+      const auto angle = static_cast<float>(ray * 2.39996);
+      venue.room().raycast({.origin = to_plain(shooter.root().position + glm::dvec3(0, 1.5, 0)),
+                            .direction = {std::sin(angle), 0, std::cos(angle)},
+                            .time = 0.25,
+                            .ignore = {shooter.name()}});
+    }
+  });
+}
+
 // A host spreads a crowd's coming and going over several ticks, and the longest is what players
 // feel.
 double crowd(int scale, bool leaving) {
@@ -178,6 +196,7 @@ int main() try {
   print("reloading 200 unchanged files", [](int scale) { return reload(scale, false); });
   print("reloading 200 changed files", [](int scale) { return reload(scale, true); });
   print("100 commands for unknown names, 1,000 characters", refusals);
+  print("1,000 rays among 1,000 characters", rays);
   print("100 players join 1,000 characters: the longest tick",
         [](int scale) { return crowd(scale, false); });
   print("they leave: the longest tick", [](int scale) { return crowd(scale, true); });

@@ -241,7 +241,7 @@ TEST(SharedAssets, RoomsThatBakeAClipAtOnceEndUpWithOneCopy) {
     std::latch together(2);
     const auto bind = [&] {
       together.arrive_and_wait();
-      return *pack->clips[0]->bindings->bind(rig, false);
+      return *pack->clips[0]->bindings->bind(rig, anim::InPlace::kNo);
     };
     auto other = std::async(std::launch::async, bind);
     const auto own = bind();

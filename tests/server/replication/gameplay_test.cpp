@@ -218,12 +218,12 @@ TEST(Baking, APlayWaitsForItsClipToBeBakedOffTheRoomsThread) {
 TEST(Baking, AReloadedFileIsBakedForEveryRigThatPlaysIt) {
   const auto old = *room::prepare(test_bundle());
   const auto rig = test_pack()->rigs.front();
-  ASSERT_TRUE(old->clips[0]->bindings->bind(rig, true));
+  ASSERT_TRUE(old->clips[0]->bindings->bind(rig, anim::InPlace::kTravel));
   const auto next =
       room::succeed(old, **room::prepare(with_clip(test_bundle(), "ten", slide(1, 2, 1))));
   EXPECT_NE(next->clips[0], old->clips[0]);
-  EXPECT_TRUE(next->clips[0]->bindings->is_baked(rig, true));
-  EXPECT_TRUE(next->clips[0]->bindings->is_baked(old->rigs[0], false));
+  EXPECT_TRUE(next->clips[0]->bindings->is_baked(rig, anim::InPlace::kTravel));
+  EXPECT_TRUE(next->clips[0]->bindings->is_baked(old->rigs[0], anim::InPlace::kNo));
   EXPECT_EQ(next->clips[1], old->clips[1]);
   EXPECT_EQ(room::succeed(old, **room::prepare(test_bundle())), old);
 }

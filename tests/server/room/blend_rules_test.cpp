@@ -164,7 +164,8 @@ TEST_F(Blend, MixesRootMotionAndPlacesSamplesByIt) {
   set("p", 1.5);  // The clips go at 1 and 3 m/s.
   EXPECT_NEAR(x_at(3), 0, 1e-4);
   const auto at = [](double seconds) { return RoomTime(from_seconds(seconds)); };
-  EXPECT_NEAR(character().timeline().root_motion(at(2.2), at(3)).x, 1.5 * 0.8, 1e-4);
+  EXPECT_NEAR(character().timeline().root_motion(at(2.2), at(3), Ties::kLatest).travel.x, 1.5 * 0.8,
+              1e-4);
 }
 
 TEST_F(Blend, CrossFadesToItsNewDefinitionAtTheSamePhase) {

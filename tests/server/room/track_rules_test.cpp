@@ -302,8 +302,9 @@ TEST(RootMotion, GoesToTheGameInsteadOfThePose) {
   stage.apply(Play{.clip = "t/long", .fade = 0, .speed = 1.5, .root_motion = true});
   EXPECT_NEAR(stage.x_at(1.5), 0, kClose);
   const auto time = [](double seconds) { return RoomTime(from_seconds(seconds)); };
-  EXPECT_NEAR(stage.character().timeline().root_motion(time(1.1), time(1.5)).x, 0.6,
-              kClose);  // Across the wrap.
+  EXPECT_NEAR(
+      stage.character().timeline().root_motion(time(1.1), time(1.5), Ties::kLatest).travel.x, 0.6,
+      kClose);  // Across the wrap.
 }
 
 TEST(Time, IsAsExactAfterThirtyDays) {
