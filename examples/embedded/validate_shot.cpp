@@ -112,7 +112,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): results
     while (const auto datagram = down.receive(now)) player.receive(*datagram);
     player.update(now);
     const std::optional<Character> runner = player.find("runner");
-    if (runner && tick >= 90) shots.send(aim_at_head(*runner, client.time()), now);
+    if (runner && tick >= 90) shots.send(aim_at_head(*runner, player.time()), now);
   }
   std::cerr << "the player never saw the runner\n";
   return 1;

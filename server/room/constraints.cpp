@@ -254,8 +254,10 @@ void Constraints::find_ground(Entry& foot, const Step& step,
     if (height) now.lag = std::clamp(behind - std::clamp(behind, -climb, climb), -range, range);
   }
   foot.foothold = now;
-  out.amount = static_cast<float>(height.value_or(0) + now.lag);
+  // A plane, and not a height, stays right wherever the foot swings between ticks.
   out.target = glm::conjugate(step.root.rotation) * glm::vec3(normal);
+  out.amount = static_cast<float>(height.value_or(0) + now.lag) +
+               (out.target.x * ankle.x + out.target.z * ankle.z) / out.target.y;
 }
 
 void Constraints::step(const Step& step, const physics::Environment& environment,

@@ -91,15 +91,18 @@ int hips_of(const Rig& rig, std::span<const Constraint> feet) {
 }
 
 // A foot keeps the clearance that it had over flat ground, and tilts with the slope.
-float lift_of(const Constraint& foot, float height) {
+float lift_of(const Constraint& foot, const glm::vec3& ankle) {
   constexpr float kSteepest = 0.5F;  // The cosine.
-  return foot.weight * (foot.amount + height * (1 / std::max(foot.target.y, kSteepest) - 1));
+  const glm::vec3& normal = foot.target;
+  const float on_slope =
+      (ankle.y - normal.x * ankle.x - normal.z * ankle.z) / std::max(normal.y, kSteepest);
+  return foot.weight * (foot.amount + on_slope - ankle.y);
 }
 
 void plant(const Rig& rig, std::span<const Constraint> feet, Pose& pose) {
   float drop = 0;
   for (const Constraint& foot : feet)
-    drop = std::min(drop, lift_of(foot, model_joint(rig, pose, foot.joint).position.y));
+    drop = std::min(drop, lift_of(foot, model_joint(rig, pose, foot.joint).position));
 
   const int hips = hips_of(rig, feet);
   if (hips == kNoParent) drop = 0;
@@ -112,7 +115,7 @@ void plant(const Rig& rig, std::span<const Constraint> feet, Pose& pose) {
   for (const Constraint& foot : feet) {
     glm::vec3 target = model_joint(rig, pose, foot.joint).position;
     target.y -= drop;
-    target.y += lift_of(foot, target.y);
+    target.y += lift_of(foot, target);
     bend_limb(rig, foot, target, nlerp(kNoRotation, swing({0, 1, 0}, foot.target), foot.weight), 1,
               pose);
   }

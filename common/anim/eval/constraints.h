@@ -26,7 +26,7 @@ struct Constraint {
   // A look's forward, in its joint's space. A limb's pole, or else how it bends when straight.
   glm::vec3 direction{0};
   glm::quat rotation = kNoRotation;
-  float amount = 0;  // A look's limit, or the height of the ground under a planted foot.
+  float amount = 0;  // A look's limit, or the height at the root of the plane under a planted foot.
 
   auto order() const { return std::pair(kind, joint); }
   bool fits(const Rig& rig) const;

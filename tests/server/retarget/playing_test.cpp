@@ -49,7 +49,7 @@ TEST_P(Retargeting, ReachesViewersAndSurvivesAReloadAndARestore) {
   session.apply(
       load_of(*import_set("adult", person("adult", {.thigh = 0.9F}),
                           R"("machines": {"Body": {"states": {"Go": {"play": "Walk"}}}})")));
-  session.show(viewer, 5.5);
+  session.show(viewer, 9.5);  // Once the history has let go of the old versions.
   EXPECT_NEAR(hips_height(viewer), 0.5, 0.04);
   EXPECT_EQ(session.room().library().retired_versions(), 0U);
 

@@ -130,9 +130,17 @@ TEST_P(Constrained, FeetKeepTheirClearanceOnASlope) {
       worst = std::max(worst, std::abs(clearance - drawn_joint(viewer, "flat", foot).position.y));
     }
   };
-  run_to(4, climb);
+  run_to(4, [&](double time) {
+    for (const std::string& foot : actor.feet) {
+      EXPECT_NEAR(
+          glm::dot(true_joint(session.room(), "c", foot).position - glm::dvec3(0, 50, 0), normal),
+          true_joint(session.room(), "flat", foot).position.y, 0.002);
+    }
+    climb(time);
+  });
   EXPECT_GT(worst, 0);
-  EXPECT_LT(worst, 0.01);
+  // Joints mode draws a curve between ticks, which a sprinter's flying foot strays from.
+  EXPECT_LT(worst, mode() == Mode::kHybrid || !actor.is_from_corpus ? 0.01 : 0.04);
   RecordProperty("worst_mm", std::to_string(worst * 1000));
   const glm::quat turned =
       true_joint(session.room(), "c", actor.feet[0]).rotation *

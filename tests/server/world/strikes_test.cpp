@@ -128,7 +128,7 @@ TEST(Rays, InACrowdFindWhatTestingEveryoneFinds) {
   std::vector<anim::ModelJoint> joints(3);
   const room::HitShapes shapes = require(room::HitShapes::create(stage.character().rig(), {}));
   int hits = 0;
-  for (int shot = 0; shot < 600; ++shot) {
+  for (int shot = 0; shot < 1000; ++shot) {
     const Raycast ray{.origin = {within(50), 1.5 + within(1), within(50)},
                       .direction = to_plain(glm::vec3(within(1), within(0.02), within(1))),
                       .time = 0.5 + within(0.4)};
