@@ -13,7 +13,7 @@ from typing import Optional
 
 ROOT = Path(__file__).parents[1]
 
-# For each port: its library, and the editor's system and the player that load it, if Unity has them.
+# For each port: its library, and the editor's system and the player that load it, if any.
 PLUGINS: dict[str, tuple[str, Optional[tuple[str, str]]]] = {
     "linux-x64": ("lib/libposewire.so", ("Linux", "Linux64")),
     "windows-x64": ("bin/posewire.dll", ("Windows", "Win64")),

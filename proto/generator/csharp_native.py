@@ -51,7 +51,7 @@ class _Writer:
 
     def type(self, c_type: str) -> str:
         base = c_type.rstrip("*")
-        stars = c_type[len(base) :]
+        stars = c_type.removeprefix(base)
         if base in self.header.handles or c_type == "void*":
             return "IntPtr" + stars[1:]
         # Commands, and the records in them, have their layouts in Commands.cs.
