@@ -1,47 +1,22 @@
 #include "common/files/files.h"
 
+#include <sodium/core.h>
+#include <sodium/randombytes.h>
+
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
-#include <memory>
-#include <random>
 #include <string>
 #include <system_error>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#include <charconv>
-#endif
-
 #include "common/base/error.h"
+#include "common/files/c_file.h"
 
 namespace posewire {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-File open_file(const fs::path& file, const char* mode) {
-#ifdef _WIN32
-  return File(::_wfopen(file.c_str(), fs::path(mode).c_str()));
-#else
-  return File(std::fopen(file.c_str(), mode));
-#endif
-}
-
-bool wait_for_disk(std::FILE* file) {
-#ifdef _WIN32
-  return ::_commit(::_fileno(file)) == 0;
-#else
-  return ::fsync(::fileno(file)) == 0;
-#endif
-}
 
 Error system_error(std::string_view action, int number = errno) {
   return make_error(number == ENOENT ? ErrorCode::kNotFound : ErrorCode::kUnavailable,
@@ -63,11 +38,18 @@ bool write_all(std::FILE* file, ByteView bytes) {
 
 enum class Durability : std::uint8_t { kCached, kOnDisk };
 
+// std::random_device would raise the version of glibc that the ports need.
+std::uint32_t random_name() {
+  std::uint32_t name = 0;
+  if (sodium_init() >= 0) randombytes_buf(&name, sizeof name);
+  return name;
+}
+
 // The temporary's name is random, since several processes may share the folder.
 Status write_and_rename(const fs::path& file, ByteView bytes, Durability durability) {
   const fs::path temporary =
-      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", std::random_device()());
-  File output = open_file(temporary, "wbx");
+      file.parent_path() / fmt::format(".posewire-{:08x}.tmp", random_name());
+  File output = create_file(temporary, Readers::kAnyone);
   if (!output) return system_error("write");
   std::error_code ignored;
   if (const fs::file_status old = fs::symlink_status(file, ignored); fs::is_regular_file(old)) {
@@ -145,7 +127,7 @@ Result<fs::path> find_inside(const fs::path& folder, std::string_view relative) 
   std::string portable(relative);
   std::ranges::replace(portable, '\\', '/');
   // Judged first by its text, so that the answer says nothing about what exists outside.
-  const fs::path written = fs::path(portable).lexically_normal();
+  const fs::path written = path_from_utf8(portable).lexically_normal();
   if (written.empty()) return invalid("the path is empty");
   if (written.has_root_path() || *written.begin() == "..") return leaves_folder();
 
