@@ -10,11 +10,14 @@ import sys
 from pathlib import Path
 
 import c
+import c_header
 import c_writer
 import cpp
 import csharp
 import csharp_native
 import schema
+import typescript
+import wasm_layout
 import wire
 
 
@@ -22,6 +25,7 @@ def outputs(commands: schema.Schema, source: Path) -> dict[str, str]:
     c_template = (source / "client_sdk/c/posewire.in.h").read_text(encoding="utf-8")
     c_server = (source / "server/c/include/posewire_server.h").read_text(encoding="utf-8")
     c_client = c.header(commands, c_template)
+    header = c_header.read(c_client)
     return {
         "include/posewire.h": c_client,
         "include/posewire/command_structs.h": cpp.structs(commands),
@@ -33,6 +37,11 @@ def outputs(commands: schema.Schema, source: Path) -> dict[str, str]:
         "csharp/NativeCalls.cs": csharp_native.source(c_template + c_server),
         "csharp/Commands.cs": csharp.owner_commands(commands),
         "csharp/ControllerCommands.cs": csharp.controller_commands(commands),
+        "typescript/abi.ts": typescript.abi(commands, header),
+        "typescript/command_layouts.ts": typescript.command_layouts(commands, header),
+        "typescript/commands.ts": typescript.commands(commands),
+        "internal/wasm_exports.txt": typescript.exports(header),
+        "internal/wasm_layout_checks.cpp": wasm_layout.checks(header),
     }
 
 
