@@ -12,6 +12,9 @@ posewire_library(physics
     assembly.cpp
     assembly_setup.cpp
     dynamics.cpp
+    headroom.cpp
+    hull.cpp
+    joint_range.cpp
     return_blend.cpp
     settings.cpp
     solid.cpp

@@ -74,8 +74,11 @@ Status Articulation::drive(const Drive& command) {
     starts_ = std::move(starts);
     changed_ = true;
   }
+  // A prop, a cape or a control bone becomes a body only by name.
+  const anim::JointSet may_become_body = command.joints.empty() ? body_joints(*rig_) : *joints;
   for (std::size_t joint = 0; joint < requested_.size(); ++joint) {
-    if (!(*joints)[joint]) continue;
+    if (!(*joints)[joint] || (requested_[joint].drive.kinematic && !may_become_body[joint]))
+      continue;
     const JointSettings next = with_changes(requested_[joint], command);
     if (next.drive.kinematic && !requested_[joint].drive.kinematic) fades_[joint] = command.fade;
     changed_ |= std::exchange(requested_[joint], next) != next;
@@ -192,7 +195,7 @@ void Articulation::advance_pose(const Environment& environment, const Target& ta
   }
   std::swap(animated_before_, animated_);
   animated_ = *target.pose;
-  apply_blends(pose);
+  lift_blends(environment, target, pose);
   if (assembly_) {
     assembly_->advance(environment, target.root, target.jumped ? scratch_ : pose);
     if (target.jumped) assembly_->cut(target.root, pose);
@@ -207,7 +210,32 @@ void Articulation::advance_pose(const Environment& environment, const Target& ta
 }
 
 void Articulation::apply_blends(anim::Pose& pose) const {
-  for (const auto& [joint, curve] : blends_) pose.set_joint(joint, curve.apply(pose.joint(joint)));
+  for (const Blend& blend : blends_) {
+    Trs transform = blend.curve.apply(pose.joint(blend.joint));
+    transform.translation += blend.lift;
+    pose.set_joint(blend.joint, transform);
+  }
+}
+
+// Applies the blends, and raises the highest of those that had fallen clear of the ground.
+void Articulation::lift_blends(const Environment& environment, const Target& target,
+                               anim::Pose& pose) {
+  anim::JointSet fallen;
+  for (Blend& blend : blends_) {
+    blend.lift = glm::vec3(0);
+    fallen.set(blend.joint, blend.fallen);
+  }
+  apply_blends(pose);
+  if (fallen.none()) return;
+  fallen = rig_->with_subtrees(fallen);
+  for (Blend& blend : blends_) {
+    const int parent = rig_->joints()[blend.joint].parent;
+    if (!blend.fallen || (parent != anim::kNoParent && fallen[parent])) continue;
+    blend.lift = headroom_->lift(environment, target.root, blend.joint, *target.pose, pose);
+    Trs transform = pose.joint(blend.joint);
+    transform.translation += blend.lift;
+    pose.set_joint(blend.joint, transform);
+  }
 }
 
 void Articulation::apply_settings() {
@@ -223,6 +251,8 @@ void Articulation::apply_settings() {
   active_ = requested_;
   std::erase_if(blends_, [&](const Blend& blend) { return !active_[blend.joint].drive.kinematic; });
 
+  if (std::ranges::any_of(blends_, &Blend::fallen)) headroom_.emplace(*rig_, active_, animated_);
+
   if (!any_body) {
     assembly_.reset();
     return;
@@ -233,7 +263,10 @@ void Articulation::apply_settings() {
   }
   scratch_ = animated_;
   apply_blends(scratch_);
+  if (natural_ranges_.empty() && std::ranges::any_of(active_, wants_natural_range))
+    natural_ranges_ = humanoid_ranges(*rig_);
   assembly_->tune(active_, shown_, scratch_);
+  assembly_->limit(active_, natural_ranges_);
 }
 
 void Articulation::begin_blend(std::size_t joint) {
@@ -247,7 +280,7 @@ void Articulation::begin_blend(std::size_t joint) {
     shown_before_.pose.set_joint(joint, animated.before);
     shown_.pose.set_joint(joint, animated.now);
   } else {
-    blends_.push_back({joint, curve});
+    blends_.push_back({joint, curve, assembly_->is_let_go(joint)});
   }
 }
 

@@ -13,6 +13,7 @@
 #include "common/base/time.h"
 #include "server/physics/assembly.h"
 #include "server/physics/environment.h"
+#include "server/physics/headroom.h"
 #include "server/physics/return_blend.h"
 #include "server/physics/settings.h"
 
@@ -70,6 +71,8 @@ class Articulation {
   struct Blend {
     std::size_t joint = 0;
     ReturnBlend curve;
+    bool fallen = false;  // Nothing held the joint, so it may be rising from the ground.
+    glm::vec3 lift{0};
   };
   struct Blow {
     std::size_t joint = 0;
@@ -81,6 +84,7 @@ class Articulation {
   void advance_root(const Target& target);
   void advance_pose(const Environment& environment, const Target& target, anim::Pose& pose);
   void apply_blends(anim::Pose& pose) const;
+  void lift_blends(const Environment& environment, const Target& target, anim::Pose& pose);
   void apply_settings();
   void begin_blend(std::size_t joint);
 
@@ -104,7 +108,9 @@ class Articulation {
   anim::Pose scratch_;
 
   std::optional<Assembly> assembly_;
+  std::vector<std::optional<JointRange>> natural_ranges_;  // Empty until a joint wants one.
   std::vector<Blend> blends_;
+  std::optional<Headroom> headroom_;
   anim::JointSet moved_;
 };
 

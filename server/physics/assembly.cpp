@@ -15,6 +15,7 @@ constexpr double kStillOnGround = 1e-3;
 constexpr double kStillInAir = 1e-5;  // Tighter, so that a slow spring gets to finish.
 constexpr double kStillAim = 1e-5;
 constexpr double kLyingSpeed = 0.25;  // Character lengths a second.
+constexpr double kBedDepth = 0.01;    // Character lengths. A solid within this may be bearing it.
 
 bool moved(const Vector& from, const Vector& to, double distance) {
   return glm::dot(to - from, to - from) > distance * distance;
@@ -22,6 +23,10 @@ bool moved(const Vector& from, const Vector& to, double distance) {
 
 bool moved(const Rotation& from, const Rotation& to, double angle) {
   return moved(Vector(0), turn_between(from, to), angle);
+}
+
+bool has_solids(const Environment& environment) {
+  return environment.scenery != nullptr && !environment.scenery->empty();
 }
 
 bool has_finite_state(const Body& body) {
@@ -63,15 +68,16 @@ void Assembly::advance(const Environment& environment, const Placement& root,
   }
   const bool changed = std::exchange(environment_, environment) != environment;
   aim(root, animated);
-  if (changed || aims_moved()) stay_awake();
+  if (scenery_changed_nearby() || changed || aims_moved()) stay_awake();
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     if (parts_[index].members.size() > 1) place_contacts(index);
   }
   if (asleep()) return;
 
-  std::optional<double> ground = environment.ground;
-  if (ground) *ground -= origin_.y;
-  dynamics_.advance(environment.gravity, ground);
+  Surroundings around{.gravity = environment.gravity, .origin = origin_};
+  if (environment.ground) around.ground = *environment.ground - origin_.y;
+  if (has_solids(environment)) around.scenery = environment.scenery;
+  dynamics_.advance(around);
   if (!std::ranges::all_of(dynamics_.bodies(), has_finite_state)) restart_from_aims();
   read_bodies();
   if (bodies_moved()) {
@@ -81,6 +87,7 @@ void Assembly::advance(const Environment& environment, const Placement& root,
   }
   if (asleep()) {
     for (Body& body : dynamics_.bodies()) body.motion = {};
+    bed_ = stamp_scenery();
   }
 }
 
@@ -115,7 +122,7 @@ bool Assembly::asleep() const {
 
 bool Assembly::lies_still(std::size_t joint) const {
   const Spatial& motion = dynamics_.bodies()[owners_[joint]].motion;
-  return parts_[owners_[joint]].hold == Hold::kNone &&
+  return is_let_go(joint) &&
          glm::length(motion.linear) / size_ + glm::length(motion.angular) / 4 < kLyingSpeed;
 }
 
@@ -171,12 +178,62 @@ void Assembly::place_contacts(std::size_t index) {
       (contact++)->centre = centre;
     }
   }
+  place_colliders(index);
+}
+
+// The same for the scenery.
+void Assembly::place_colliders(std::size_t index) {
+  const Part& part = parts_[index];
+  Body& body = dynamics_.bodies()[index];
+  std::size_t next = 0;
+  for (const auto& [joint, solid] : part.members) {
+    if (solid.points.empty()) continue;
+    const Hull hull = Frame{-part.centre} * frame_of(joints_[joint]) * solid.hull;
+    if (asleep() && has_solids(environment_) && meets_scenery(body, next, hull)) stay_awake();
+    body.colliders[next++].hull = hull;
+  }
+}
+
+bool Assembly::meets_scenery(const Body& body, std::size_t collider, const Hull& next) const {
+  const bool rests = std::ranges::any_of(body.touches, [collider](const Contact& touch) {
+    return touch.touching && touch.feature / Hull::kFeatures == collider;
+  });
+  for (int corner = 0; corner < next.corner_count(); ++corner) {
+    const Vector from = body.frame * body.colliders[collider].hull.corner(corner);
+    const Vector to = body.frame * next.corner(corner);
+    if (!moved(from, to, kStillAim * size_)) continue;
+    if (rests || environment_.scenery->cast(origin_ + from, glm::normalize(to - from),
+                                            glm::distance(from, to) + next.radius))
+      return true;
+  }
+  return false;
+}
+
+bool Assembly::scenery_changed_nearby() {
+  if (environment_.scenery == nullptr) return false;
+  const std::uint64_t revision = environment_.scenery->revision();
+  return std::exchange(scenery_revision_, revision) != revision && asleep() &&
+         stamp_scenery() != bed_;
+}
+
+Scenery::Stamp Assembly::stamp_scenery() const {
+  if (!has_solids(environment_)) return {};
+  Bounds region;
+  for (const Body& body : dynamics_.bodies()) {
+    for (const Collider& collider : body.colliders) {
+      const Hull& hull = collider.hull;
+      region.add(origin_ + body.frame * hull.centre,
+                 hull.extent() + hull.radius + kBedDepth * size_);
+    }
+  }
+  return environment_.scenery->stamp(region);
 }
 
 void Assembly::carry(std::size_t index, const Frame& by) {
   Body& body = dynamics_.bodies()[index];
   body.frame = by * body.frame;
   body.motion = {by.rotation * body.motion.linear, by.rotation * body.motion.angular};
+  for (Collider& collider : body.colliders) collider.has_footholds = false;
 }
 
 // For animations that no solver can follow, such as scales that overflow.
@@ -187,6 +244,8 @@ void Assembly::restart_from_aims() {
     body.frame = parent * body.link.to.goal * Frame{-body.link.pivot};
     body.motion = {};
     for (Contact& contact : body.contacts) contact = {contact.centre, contact.radius};
+    for (Collider& collider : body.colliders) collider.has_footholds = false;
+    body.touches.clear();
   }
   dynamics_ = Dynamics(std::move(bodies), size_, tick_);
 }

@@ -9,6 +9,7 @@
 #include "common/anim/eval/model_pose.h"
 #include "server/physics/dynamics.h"
 #include "server/physics/environment.h"
+#include "server/physics/scenery.h"
 #include "server/physics/settings.h"
 #include "server/physics/solid.h"
 
@@ -32,6 +33,9 @@ class Assembly {
   // Takes on the other settings. `animated` is what `shown` was aiming for.
   void tune(std::span<const JointSettings> settings, const Stance& shown,
             const anim::Pose& animated);
+  // Call it after that. `natural` has an entry for each joint if any wants_natural_range().
+  void limit(std::span<const JointSettings> settings,
+             std::span<const std::optional<JointRange>> natural);
   void set_tick(double tick) {
     tick_ = tick;
     dynamics_.set_tick(tick);
@@ -49,7 +53,9 @@ class Assembly {
   void write(anim::Pose& pose) const;
 
   bool asleep() const;
-  // Whether a force-based joint is let go of by its parent, and all but at rest in the world.
+  // Whether a force-based joint is let go of by its parent.
+  bool is_let_go(std::size_t joint) const { return parts_[owners_[joint]].hold == Hold::kNone; }
+  // Whether it is, and all but at rest in the world.
   bool lies_still(std::size_t joint) const;
 
  private:
@@ -91,6 +97,10 @@ class Assembly {
   void locate_joints(const anim::Pose& pose);
   void aim(const Placement& root, const anim::Pose& animated);
   void place_contacts(std::size_t index);
+  void place_colliders(std::size_t index);
+  bool meets_scenery(const Body& body, std::size_t collider, const Hull& next) const;
+  bool scenery_changed_nearby();
+  Scenery::Stamp stamp_scenery() const;
   void carry(std::size_t index, const Frame& by);
   void restart_from_aims();
   void read_bodies();
@@ -109,6 +119,8 @@ class Assembly {
   double size_ = 0;
   Dynamics dynamics_;
   Environment environment_;
+  std::uint64_t scenery_revision_ = 0;
+  Scenery::Stamp bed_;  // Of what it fell asleep on.
   double still_time_ = 0;
 };
 

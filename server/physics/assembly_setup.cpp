@@ -108,6 +108,7 @@ void Assembly::weigh(std::span<const JointSettings> settings, Part& part, Body& 
     about_joint +=
         (rotated(solid.gyration, glm::mat3_cast(frame.rotation)) + point_inertia(centre)) * mass;
     body.contacts.resize(body.contacts.size() + solid.points.size(), {.radius = solid.radius});
+    if (!solid.points.empty()) body.colliders.push_back({solid.hull});
   }
   part.centre = moment / body.mass;
   // The last term keeps a box of no size from having no inertia.
@@ -166,7 +167,7 @@ void Assembly::tune_springs(std::span<const JointSettings> settings) {
     Body& body = bodies[index];
     Link& link = body.link;
     const Part& part = parts_[index];
-    const auto& [drive, mass, swing_limit] = settings[part.joint];
+    const anim::JointDrive& drive = settings[part.joint].drive;
     link.mass = body.mass;
     link.inertia = inertia_about(body, link.pivot);
     double most_crowded = crowding[index];
@@ -185,11 +186,25 @@ void Assembly::tune_springs(std::span<const JointSettings> settings) {
     link.max_force = drive.max_force;
     link.max_torque = drive.max_torque;
     link.socket = part.hold == Hold::kSocket || part.hold == Hold::kFixedSocket;
+  }
+}
+
+void Assembly::limit(std::span<const JointSettings> settings,
+                     std::span<const std::optional<JointRange>> natural) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const std::size_t joint = parts_[index].joint;
+    const JointSettings& given = settings[joint];
+    Link& link = dynamics_.bodies()[index].link;
     link.swing_limit.reset();
+    link.range.reset();
     // A limit on the joint that lets a body go would keep that body from lying down.
-    if (swing_limit && *swing_limit < std::numbers::pi && part.hold != Hold::kNone) {
-      link.swing_limit = *swing_limit;
-    }
+    if (parts_[index].hold == Hold::kNone) continue;
+    if (given.swing_limit && *given.swing_limit < std::numbers::pi)
+      link.swing_limit = *given.swing_limit;
+    if (wants_natural_range(given)) link.range = natural[joint];
+    if (!given.twist_limit) continue;
+    if (!link.range) link.range = open_range(bone_of(*rig_, joint));
+    link.range->most.x = *given.twist_limit;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 namespace posewire::physics {
@@ -38,6 +39,9 @@ constexpr double kNegligibleSpeed = 0.03;  // Character lengths a second.
 constexpr double kNegligibleSpin = 0.5;
 constexpr double kNegligibleLoad = 5e-3;  // As the speed that it would give the whole character.
 
+// The cosine within which a touch is the last sub-step's, and starts from its load.
+constexpr double kSameNormal = 0.9;
+
 constexpr double kStuckSpeed = 1e-4;
 constexpr double kTopSpeed = 1e4;
 constexpr double kTopTurn = 1.5;  // Radians a sub-step.
@@ -55,6 +59,18 @@ Vector tumble(const Body& body, const Vector& spin, double time) {
 // The fastest that a gap may close, which for an overlap is negative.
 double closing_speed(double gap, double substep, double most_recovery) {
   return gap > 0 ? gap / substep : std::max(gap * kRecoveryRate, -most_recovery);
+}
+
+// Takes over the state of the same contact a sub-step earlier, which no other may then take.
+void carry_on(std::span<Contact> earlier, Contact& contact) {
+  for (Contact& last : earlier) {
+    if (last.feature != contact.feature || glm::dot(last.normal, contact.normal) < kSameNormal)
+      continue;
+    contact.touching = last.touching;
+    contact.push = last.push;
+    last.normal = Vector(0);
+    return;
+  }
 }
 
 }  // namespace
@@ -89,7 +105,8 @@ Dynamics::Dynamics(std::vector<Body> bodies, double size, double tick)
 
 bool Dynamics::on_ground() const {
   return std::ranges::any_of(bodies_, [](const Body& body) {
-    return std::ranges::any_of(body.contacts, &Contact::touching);
+    return std::ranges::any_of(body.contacts, &Contact::touching) ||
+           std::ranges::any_of(body.touches, &Contact::touching);
   });
 }
 
@@ -110,7 +127,7 @@ void Dynamics::strike(std::size_t index, const Spatial& impulse) {
 }
 
 // Flattened, as vectors passed through memory between these small functions cost more than they do.
-[[gnu::flatten]] void Dynamics::advance(const Vector& gravity, std::optional<double> ground) {
+[[gnu::flatten]] void Dynamics::advance(const Surroundings& around) {
   for (std::size_t index = 0; index < bodies_.size(); ++index) {
     const Link& link = bodies_[index].link;
     work_[index].goal_motion = {
@@ -118,11 +135,11 @@ void Dynamics::strike(std::size_t index, const Spatial& impulse) {
         turn_between(link.from.goal.rotation, link.to.goal.rotation) / tick_};
     work_[index].neutral_spin = turn_between(link.from.neutral, link.to.neutral) / tick_;
   }
-  if (on_ground()) landed_ += tick_ * std::sqrt(glm::length(gravity) / size_);
+  if (on_ground()) landed_ += tick_ * std::sqrt(glm::length(around.gravity) / size_);
   // Kicks fall in the middle of sub-steps, so a change at a tick starts to act exactly there.
   drift(substep_ / 2);
   for (int step = 0; step < substeps_; ++step) {
-    kick((step + 0.5) * substep_, gravity, ground);
+    kick((step + 0.5) * substep_, around);
     drift(step + 1 < substeps_ ? substep_ : substep_ / 2);
   }
 }
@@ -138,13 +155,16 @@ void Dynamics::drift(double time) {
   }
 }
 
-void Dynamics::kick(double time, const Vector& gravity, std::optional<double> ground) {
+void Dynamics::kick(double time, const Surroundings& around) {
   const std::size_t count = bodies_.size();
+  const Vector middle = around.scenery != nullptr ? centre_of_mass() : Vector(0);
   for (std::size_t index = 0; index < count; ++index) {
-    prepare_body(index, gravity);
+    prepare_body(index, around.gravity);
     prepare_springs(index, time);
     prepare_limit(index, time);
-    prepare_contacts(index, ground);
+    prepare_stops(index, time);
+    prepare_contacts(index, around.ground);
+    prepare_touches(index, around, middle);
   }
   bool again = true;
   for (int solve = 0; again && solve < kMostSolves; ++solve) {
@@ -154,8 +174,9 @@ void Dynamics::kick(double time, const Vector& gravity, std::optional<double> gr
     // Children first, as a body's leverage includes their joints.
     for (std::size_t index = count; index-- > 0;) {
       again |= review_joint(index);
-      again |= review_limit(index);
-      again |= review_contacts(index);
+      again |= review_limits(index);
+      if (work_[index].near_ground) again |= review_contacts(index, bodies_[index].contacts);
+      again |= review_contacts(index, bodies_[index].touches);
     }
   }
   for (std::size_t index = 0; index < count; ++index) {
@@ -261,6 +282,82 @@ void Dynamics::prepare_limit(std::size_t index, double time) {
   limit.reached |= glm::dot(limit.axis, nodes_[index].relative.angular) > limit.most_speed;
 }
 
+void Dynamics::prepare_stops(std::size_t index, double time) {
+  const Body& body = bodies_[index];
+  Work& work = work_[index];
+  if (!body.link.range) {
+    for (Limit& stop : work.stops) stop.reached = false;
+    return;
+  }
+  const Rotation& parent = parent_of(body).frame.rotation;
+  const std::array<JointAngle, 3> angles =
+      measure(*body.link.range, parent * turned(body.link.from.neutral, work.neutral_spin * time),
+              body.frame.rotation);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto& [angle, gradient] = angles[axis];
+    Limit& stop = work.stops[axis];
+    const double rate = std::max(glm::length(gradient), 1e-3);
+    const double most = body.link.range->most[axis];
+    const double gap = most < std::numbers::pi ? (most - std::abs(angle)) / rate : 2 * kTopTurn;
+    stop.axis = gradient / std::copysign(rate, angle);
+    stop.most_speed = closing_speed(gap, substep_, kRecoverySpin) +
+                      glm::dot(stop.axis, parent * work.neutral_spin);
+    // One that was reached at the other end is now far from this one.
+    const double speed = glm::dot(stop.axis, nodes_[index].relative.angular);
+    stop.reached = (stop.reached && gap < most / 2) || speed > stop.most_speed;
+  }
+}
+
+Vector Dynamics::centre_of_mass() const {
+  Vector moment(0);
+  for (const Body& body : bodies_) moment += body.frame.position * body.mass;
+  return moment / total_mass_;
+}
+
+void Dynamics::prepare_touches(std::size_t index, const Surroundings& around,
+                               const Vector& middle) {
+  Body& body = bodies_[index];
+  if (around.scenery == nullptr) {
+    for (Collider& collider : body.colliders) collider.has_footholds = false;
+    body.touches.clear();
+    return;
+  }
+  if (body.touches.capacity() == 0) {
+    std::size_t most = 0;
+    for (const Collider& collider : body.colliders) most += collider.hull.most_touches();
+    body.touches.reserve(most);
+    last_touches_.reserve(most);
+  }
+  last_touches_ = body.touches;
+  body.touches.clear();
+
+  // It looks two sub-steps ahead, since the solve may speed it up. The momentum includes any blow.
+  const Work& work = work_[index];
+  const Survey survey{.scenery = around.scenery,
+                      .origin = around.origin,
+                      .size = size_,
+                      .middle = middle,
+                      .frame = body.frame,
+                      .travel = work.momentum.linear * (2 * substep_ / body.mass),
+                      .turn = body.motion.angular * (2 * substep_)};
+  std::size_t first_feature = 0;
+  for (Collider& collider : body.colliders) {
+    find_touches(survey, collider, [&](const Touch& touch) {
+      const Vector offset = touch.place - body.frame.position;
+      Contact contact{.radius = collider.hull.radius,
+                      .lever = offset - work.arm,
+                      .least_speed = -closing_speed(touch.gap, substep_, kRecoverySpeed * size_),
+                      .normal = touch.normal,
+                      .feature = first_feature + static_cast<std::size_t>(touch.feature)};
+      carry_on(last_touches_, contact);
+      contact.touching |=
+          glm::dot(motion_at(body.motion, offset).linear, touch.normal) < contact.least_speed;
+      body.touches.push_back(contact);
+    });
+    first_feature += Hull::kFeatures;
+  }
+}
+
 void Dynamics::prepare_contacts(std::size_t index, std::optional<double> ground) {
   Body& body = bodies_[index];
   Work& work = work_[index];
@@ -305,21 +402,30 @@ void Dynamics::assemble(std::size_t index) {
         Matrix(across) + glm::outerProduct(limit.axis, limit.axis) * (rigid_inertia_ - across);
     node.bias.angular += limit.axis * (rigid_inertia_ * limit.most_speed);
   }
-  if (work.near_ground) assemble_contacts(index);
+  for (const Limit& stop : work.stops) {
+    if (!stop.reached) continue;
+    node.angular_gain += glm::outerProduct(stop.axis, stop.axis) * rigid_inertia_;
+    node.bias.angular += stop.axis * (rigid_inertia_ * stop.most_speed);
+  }
+  if (work.near_ground) assemble_contacts(index, bodies_[index].contacts);
+  assemble_contacts(index, bodies_[index].touches);
 }
 
-void Dynamics::assemble_contacts(std::size_t index) {
+void Dynamics::assemble_contacts(std::size_t index, std::span<const Contact> contacts) {
   TreeNode& node = nodes_[index];
-  for (const Contact& contact : bodies_[index].contacts) {
+  for (const Contact& contact : contacts) {
     if (!contact.touching) continue;
-    node.pull(contact.lever, {0, 1, 0}, rigid_mass_, contact.least_speed);
+    node.pull(contact.lever, contact.normal, rigid_mass_, contact.least_speed);
     // Coulomb friction, as the drag that gives its force at the last known speed.
     const Spatial motion = motion_at(node.velocity, contact.lever);
-    const double slip = glm::length(Vector(motion.linear.x, 0, motion.linear.z));
+    const Vector along = perpendicular_to(contact.normal);
+    const Vector across = glm::cross(along, contact.normal);
+    const double slip =
+        glm::length(Vector(glm::dot(motion.linear, along), 0, glm::dot(motion.linear, across)));
     const double grip =
         std::min(kFriction * contact.push / (slip + kStuckSpeed * size_), rigid_mass_);
-    node.pull(contact.lever, {1, 0, 0}, grip, 0);
-    node.pull(contact.lever, {0, 0, 1}, grip, 0);
+    node.pull(contact.lever, along, grip, 0);
+    node.pull(contact.lever, across, grip, 0);
     node.resist_spin(kRollingFriction * contact.radius * contact.push /
                      (glm::length(motion.angular) + kStuckSpeed));
   }
@@ -344,9 +450,15 @@ bool Dynamics::review_joint(std::size_t index) {
   return again || steadying_for(index) > 2 * work.steadying + trace(body.inertia);
 }
 
-bool Dynamics::review_limit(std::size_t index) {
-  if (!bodies_[index].link.swing_limit) return false;
-  Limit& limit = work_[index].limit;
+bool Dynamics::review_limits(std::size_t index) {
+  const Link& link = bodies_[index].link;
+  bool again = link.swing_limit && review_limit(index, work_[index].limit);
+  if (!link.range) return again;
+  for (Limit& stop : work_[index].stops) again |= review_limit(index, stop);
+  return again;
+}
+
+bool Dynamics::review_limit(std::size_t index, Limit& limit) {
   const double excess = glm::dot(limit.axis, nodes_[index].relative.angular) - limit.most_speed;
   const bool was_reached = std::exchange(limit.reached, excess > 0);
   limit.push = was_reached ? std::max(0.0, rigid_inertia_ * excess) : 0;
@@ -354,14 +466,13 @@ bool Dynamics::review_limit(std::size_t index) {
   return -excess * rigid_inertia_ > kNegligibleSpin * trace(bodies_[index].inertia);
 }
 
-bool Dynamics::review_contacts(std::size_t index) {
-  if (!work_[index].near_ground) return false;
-  Body& body = bodies_[index];
+bool Dynamics::review_contacts(std::size_t index, std::span<Contact> contacts) {
+  const Body& body = bodies_[index];
   const double negligible = kNegligibleSpeed * size_;
   bool again = false;
-  for (Contact& contact : body.contacts) {
-    const double sinking =
-        contact.least_speed - motion_at(nodes_[index].velocity, contact.lever).linear.y;
+  for (Contact& contact : contacts) {
+    const Vector velocity = motion_at(nodes_[index].velocity, contact.lever).linear;
+    const double sinking = contact.least_speed - glm::dot(velocity, contact.normal);
     if (!std::exchange(contact.touching, sinking > 0)) {
       again |= sinking > negligible;
       continue;

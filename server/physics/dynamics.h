@@ -1,11 +1,14 @@
 // The motion of one character's rigid bodies. It knows nothing of rigs or poses.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "server/physics/geometry.h"
+#include "server/physics/hull.h"
+#include "server/physics/joint_range.h"
 #include "server/physics/spring.h"
 #include "server/physics/tree_solver.h"
 
@@ -31,9 +34,10 @@ struct Link {
   bool socket = false;  // The pivot is held at its goal, in place of the linear spring.
   bool loose = false;   // Nothing holds it up: it, or a body above it, is let go.
   std::optional<double> swing_limit;
+  std::optional<JointRange> range;
 };
 
-// A ball or a corner that can touch the ground.
+// A ball or a corner that can touch the ground, or a place where a body meets the scenery.
 struct Contact {
   Vector centre{0};  // In the body's frame.
   double radius = 0;
@@ -43,6 +47,8 @@ struct Contact {
   double push = 0;  // The impulse along the normal.
   Vector lever{0};  // From the pivot.
   double least_speed = 0;
+  Vector normal{0, 1, 0};
+  std::size_t feature = 0;  // Counted through all the hulls of its body.
 };
 
 struct Body {
@@ -54,7 +60,17 @@ struct Body {
   Spatial motion;  // Of that centre.
   Spatial blow;    // An impulse for the next tick to deliver.
   Link link;
-  std::vector<Contact> contacts;
+  std::vector<Contact> contacts;  // With the ground.
+  std::vector<Collider> colliders;
+  std::vector<Contact> touches;  // Of those with the scenery, found anew in each sub-step.
+};
+
+// An Environment, for bodies that are placed relative to `origin`.
+struct Surroundings {
+  Vector gravity{0};
+  std::optional<double> ground;
+  const Scenery* scenery = nullptr;  // Null if it is empty.
+  Vector origin{0};
 };
 
 // Advances bodies by leapfrog sub-steps. Each sub-step's springs, sockets, limits and contacts form
@@ -75,7 +91,7 @@ class Dynamics {
   void set_tick(double tick);
 
   // One tick, over which each link's aim moves from `from` to `to`.
-  void advance(const Vector& gravity, std::optional<double> ground);
+  void advance(const Surroundings& around);
 
  private:
   // The impulse of a spring is share * (bias - gain * relative velocity).
@@ -110,31 +126,37 @@ class Dynamics {
     Cap force;
     Cap torque;
     Limit limit;
-    double load = 0;      // The linear impulse that its joint last carried.
-    double leverage = 0;  // The sum of its joints' impulses times their arms.
+    std::array<Limit, 3> stops;  // The nearer end of each of its range's angles.
+    double load = 0;             // The linear impulse that its joint last carried.
+    double leverage = 0;         // The sum of its joints' impulses times their arms.
     double steadying = 0;
     bool near_ground = false;
   };
 
   const Body& parent_of(const Body& body) const;
   void drift(double time);
-  void kick(double time, const Vector& gravity, std::optional<double> ground);
+  void kick(double time, const Surroundings& around);
   void prepare_body(std::size_t index, const Vector& gravity);
   void prepare_springs(std::size_t index, double time);
   void prepare_socket_friction(std::size_t index);
   void prepare_limit(std::size_t index, double time);
   void prepare_contacts(std::size_t index, std::optional<double> ground);
+  void prepare_stops(std::size_t index, double time);
+  void prepare_touches(std::size_t index, const Surroundings& around, const Vector& middle);
+  Vector centre_of_mass() const;
   void assemble(std::size_t index);
-  void assemble_contacts(std::size_t index);
+  void assemble_contacts(std::size_t index, std::span<const Contact> contacts);
   // Each says whether the solution calls for another solve.
   bool review_joint(std::size_t index);
-  bool review_limit(std::size_t index);
-  bool review_contacts(std::size_t index);
+  bool review_limits(std::size_t index);
+  bool review_limit(std::size_t index, Limit& limit);
+  bool review_contacts(std::size_t index, std::span<Contact> contacts);
   double steadying_for(std::size_t index) const;
 
   std::vector<Body> bodies_;
   std::vector<Work> work_;
   std::vector<TreeNode> nodes_;
+  std::vector<Contact> last_touches_;  // Of the body in hand.
   Body world_;
   double size_;
   double tick_ = 0;

@@ -65,6 +65,12 @@ inline Vector at_most(const Vector& vector, double length) {
   return squared > length * length ? vector * (length / std::sqrt(squared)) : vector;
 }
 
+// For Y, it is X.
+inline Vector perpendicular_to(const Vector& unit) {
+  return glm::normalize(
+      glm::cross(unit, std::abs(unit.z) < 0.9 ? Vector(0, 0, 1) : Vector(1, 0, 0)));
+}
+
 // The inertia of a unit mass at `offset`.
 inline Matrix point_inertia(const Vector& offset) {
   return Matrix(glm::dot(offset, offset)) - glm::outerProduct(offset, offset);

@@ -9,12 +9,6 @@ namespace {
 // As a share of a triangle's sides. Without it, rounding lets a ray through a shared edge.
 constexpr double kSeamOverlap = 1e-9;
 
-double share_along(const Segment& segment, const Vector& point) {
-  const double squared = glm::dot(segment.span, segment.span);
-  if (squared == 0) return 0;
-  return std::clamp(glm::dot(point - segment.start, segment.span) / squared, 0.0, 1.0);
-}
-
 }  // namespace
 
 Piece Piece::box(const Frame& frame, const Vector& size) {
@@ -135,6 +129,12 @@ Surface Piece::nearest_of_triangle(const Vector& point) const {
   }
   const double distance = glm::length(least);
   return distance > 0 ? Surface{distance, least / distance} : Surface();
+}
+
+double share_along(const Segment& segment, const Vector& point) {
+  const double squared = glm::dot(segment.span, segment.span);
+  if (squared == 0) return 0;
+  return std::clamp(glm::dot(point - segment.start, segment.span) / squared, 0.0, 1.0);
 }
 
 std::optional<std::array<double, 2>> crossing_of(const Segment& first, const Segment& second) {

@@ -65,6 +65,9 @@ class Piece {
   bool is_box_;
 };
 
+// How far along the segment its nearest point is, from 0 to 1.
+double share_along(const Segment& segment, const Vector& point);
+
 // How far along each of two segments they come closest, from 0 to 1. Nothing if they are parallel,
 // or if that is at an end of the first.
 std::optional<std::array<double, 2>> crossing_of(const Segment& first, const Segment& second);

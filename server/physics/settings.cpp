@@ -33,12 +33,23 @@ Drive to_command(const JointSettings& settings) {
   Drive command{.kinematic = settings.drive.kinematic,
                 .mass = settings.mass,
                 .swing_limit = settings.swing_limit,
-                .fade = 0};
+                .fade = 0,
+                .twist_limit = settings.twist_limit};
   for (const Field& field : kFields) command.*field.given = settings.drive.*field.kept;
   return command;
 }
 
 }  // namespace
+
+anim::JointSet body_joints(const anim::Rig& rig) {
+  anim::JointSet body;
+  for (std::size_t index = rig.joints().size(); index-- > 0;) {
+    const anim::Joint& joint = rig.joints()[index];
+    if (joint.flesh) body.set(index);
+    if (body[index] && joint.parent != anim::kNoParent) body.set(joint.parent);
+  }
+  return body.any() ? body : rig.all_joints();
+}
 
 Result<anim::JointSet> check_drive(const anim::Rig& rig, const Drive& command) {
   for (const Field& field : kFields) {
@@ -47,6 +58,9 @@ Result<anim::JointSet> check_drive(const anim::Rig& rig, const Drive& command) {
     }
   }
   if (const Status valid = check_setting("swing_limit", command.swing_limit); !valid) {
+    return valid.error();
+  }
+  if (const Status valid = check_setting("twist_limit", command.twist_limit); !valid) {
     return valid.error();
   }
   if (command.mass && !(std::isfinite(*command.mass) && *command.mass > 0)) {
@@ -67,6 +81,7 @@ JointSettings with_changes(JointSettings settings, const Drive& command) {
   }
   if (command.mass) settings.mass = command.mass;
   if (command.swing_limit) settings.swing_limit = command.swing_limit;
+  if (command.twist_limit) settings.twist_limit = command.twist_limit;
   return settings;
 }
 
@@ -84,7 +99,7 @@ std::vector<Drive> to_commands(const anim::Rig& rig, std::span<const JointSettin
     }
     commands[group].joints.push_back(joint.name);
   }
-  if (commands.size() == 1 && commands[0].joints.size() == settings.size()) {
+  if (commands.size() == 1 && commands[0].joints.size() == settings.size() && !rig.has_flesh()) {
     commands[0].joints.clear();
   }
   return commands;

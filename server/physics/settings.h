@@ -3,6 +3,7 @@
 #include <posewire/commands.h>
 #include <posewire/result.h>
 
+#include <numbers>
 #include <optional>
 #include <span>
 #include <vector>
@@ -16,6 +17,7 @@ struct JointSettings {
   anim::JointDrive drive;
   std::optional<float> mass;
   std::optional<float> swing_limit;
+  std::optional<float> twist_limit;
   bool operator==(const JointSettings&) const = default;
 };
 
@@ -28,6 +30,16 @@ inline bool is_limp(const anim::JointDrive& drive) {
 inline bool same_body(const JointSettings& first, const JointSettings& second) {
   return first.drive.kinematic == second.drive.kinematic && first.mass == second.mass &&
          is_limp(first.drive) == is_limp(second.drive);
+}
+
+// All but a skinned character's props, capes and control bones: those with no flesh on or below
+// them.
+anim::JointSet body_joints(const anim::Rig& rig);
+
+// Whether a humanoid's natural range applies. A joint with strength follows its clip instead.
+inline bool wants_natural_range(const JointSettings& settings) {
+  return !settings.drive.kinematic && is_limp(settings.drive) &&
+         settings.swing_limit.value_or(0) < std::numbers::pi;
 }
 
 // The joints that a command applies to, or why it is refused.

@@ -72,6 +72,11 @@ Result<HitShapes> HitShapes::create(const anim::Rig& rig, std::span<const HitSha
                               shape.radius});
   }
   for (std::size_t joint = 0; custom.empty() && joint < rig.joints().size(); ++joint) {
+    if (const std::optional<anim::Flesh>& flesh = rig.joints()[joint].flesh)
+      result.shapes_.push_back({joint, flesh->offset, flesh->size / 2.0F, flesh->radius});
+  }
+  if (!result.shapes_.empty()) return result;
+  for (std::size_t joint = 0; joint < rig.joints().size(); ++joint) {
     const std::optional<anim::Box>& box = rig.joints()[joint].box;
     // A part that cannot be seen, such as Roblox's HumanoidRootPart, cannot be hit.
     if (box && box->color.a > 0) result.shapes_.push_back({joint, box->offset, box->size / 2.0F});

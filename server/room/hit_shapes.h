@@ -31,7 +31,7 @@ struct Sphere {
 // The boxes and capsules that stand for a character's joints when a ray is cast.
 class HitShapes {
  public:
-  // With no `custom` shapes: the rig's boxes, or if it has none a capsule along each bone.
+  // With no `custom` shapes: the rig's flesh, else its boxes, else a capsule along each bone.
   static Result<HitShapes> create(const anim::Rig& rig, std::span<const HitShape> custom);
 
   std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints) const;

@@ -1,4 +1,5 @@
-posewire_library(test_support SOURCES files.cpp people.cpp random_anim.cpp simd_targets.cpp stand_ins.cpp
+posewire_library(test_support
+  SOURCES files.cpp made_meshes.cpp people.cpp random_anim.cpp simd_targets.cpp stand_ins.cpp
   LINK posewire_anim)
 
 posewire_library(test_stage

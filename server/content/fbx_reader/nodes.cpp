@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "server/content/fbx_reader/skins.h"
 
 namespace posewire::fbx {
 namespace {
@@ -175,6 +176,7 @@ Result<Nodes> Nodes::read(const aiScene& scene, const std::set<std::string>& ani
     if (name.empty() || holders[node.name] > 1) name += fmt::format("#{}", index);
     result.joints_.push_back({.name = std::move(name), .parent = node.parent, .rest = rest[index]});
   }
+  add_flesh(scene, result.nodes_, result.metres_, result.joints_);
   return result;
 }
 

@@ -28,6 +28,7 @@ posewire_library(formats
     gltf/nodes.cpp
     gltf/primitives.cpp
     gltf/sampler.cpp
+    gltf/skins.cpp
     gltf/vrm.cpp
     import.cpp
     json_reader.cpp
@@ -64,6 +65,6 @@ posewire_library(formats
     text.cpp
     unique_names.cpp
     xml.cpp
-  LINK posewire_assets posewire_files posewire_retarget posewire_scenery
+  LINK posewire_assets posewire_files posewire_retarget posewire_scenery posewire_skin
        nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::compression)
 target_link_libraries(posewire_formats PRIVATE PkgConfig::icu meshoptimizer::meshoptimizer utf8cpp)

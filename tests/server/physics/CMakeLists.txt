@@ -4,5 +4,8 @@ posewire_test(physics
   SOURCES
     joint_test.cpp
     ragdoll_test.cpp
+    range_test.cpp
     robustness_test.cpp
-  LINK posewire_physics_stage)
+    scenery_test.cpp
+    skin_test.cpp
+  LINK posewire_physics_stage posewire_room)

@@ -83,11 +83,11 @@ Accessors::Accessors(Json root, std::optional<ByteView> binary_chunk, const Impo
 
 std::vector<float> Accessors::read(const Json& index, std::size_t width) {
   static constexpr std::array<std::string_view, 4> kShapes{"SCALAR", "VEC2", "VEC3", "VEC4"};
+  const std::string_view wanted = width == 16 ? "MAT4" : kShapes[width - 1];
   const Json accessor = root_["accessors"].item(index);
-  if (const std::string_view shape = trim(accessor["type"].text());
-      !same_word(shape, kShapes[width - 1])) {
-    fail(index.place(), "it needs a {} accessor, but {} is {}", kShapes[width - 1],
-         accessor.place().text, quote(shape));
+  if (const std::string_view shape = trim(accessor["type"].text()); !same_word(shape, wanted)) {
+    fail(index.place(), "it needs a {} accessor, but {} is {}", wanted, accessor.place().text,
+         quote(shape));
   }
   const Layout layout{component_type(accessor), width};
   const std::size_t count = accessor["count"].count();

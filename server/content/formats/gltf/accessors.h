@@ -19,7 +19,8 @@ class Accessors {
   Accessors(Json root, std::optional<ByteView> binary_chunk, const ImportContext& context,
             KeyBudget& budget);
 
-  // The numbers of the accessor that `index` refers to. Each element must have `width` of them.
+  // The numbers of the accessor that `index` refers to. Each element must have `width` of them:
+  // 1 to 4, or 16.
   std::vector<float> read(const Json& index, std::size_t width);
 
  private:

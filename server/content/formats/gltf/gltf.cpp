@@ -10,6 +10,7 @@
 #include "server/content/formats/gltf/animations.h"
 #include "server/content/formats/gltf/constants.h"
 #include "server/content/formats/gltf/level.h"
+#include "server/content/formats/gltf/skins.h"
 #include "server/content/formats/text.h"
 
 namespace posewire::formats::gltf {
@@ -54,6 +55,15 @@ void use_joints_names(std::span<const anim::Joint> joints, Animations& animation
   }
 }
 
+// As joints, props would renumber the rig and be sent in every pose. A property does neither.
+void add_props(const Nodes& nodes, std::vector<anim::Property>& properties) {
+  for (std::string& name : nodes.props()) {
+    if (properties.size() >= limits::kProperties) return;
+    if (check_name("target", name))
+      properties.push_back({std::move(name), std::string(anim::kVisible), 1});
+  }
+}
+
 Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
                     ImportContext& context) {
   const JsonDocument document(text);
@@ -69,7 +79,9 @@ Draft read_document(std::string_view text, std::optional<ByteView> binary_chunk,
   Animations animations = read_animations(root, vrm, accessors, nodes, budget, context.warnings);
 
   std::vector<anim::Joint> joints = nodes.joints(context.warnings);
+  add_flesh(root, nodes, accessors, joints);
   use_joints_names(joints, animations);
+  add_props(nodes, animations.properties);
   Draft draft{.clips = std::move(animations.clips)};
   // Properties need a rig to live in, even when only materials are animated.
   if (joints.empty() && !animations.properties.empty()) joints.push_back({.name = "root"});

@@ -172,18 +172,26 @@ std::vector<bool> Nodes::choose_joints() const {
   return chosen;
 }
 
-std::vector<anim::Joint> Nodes::joints(Warnings& warnings) const {
+std::vector<int> Nodes::joint_numbers() const {
   const std::vector<bool> chosen = choose_joints();
   std::vector<int> joint_of(chosen.size(), anim::kNoParent);
+  int count = 0;
+  for (const std::size_t index : order_) {
+    if (chosen[index]) joint_of[index] = count++;
+  }
+  return joint_of;
+}
+
+std::vector<anim::Joint> Nodes::joints(Warnings& warnings) const {
+  const std::vector<int> joint_of = joint_numbers();
   std::vector<anim::Joint> joints;
   for (const std::size_t index : order_) {
-    if (!chosen[index]) continue;
+    if (joint_of[index] == anim::kNoParent) continue;
     const Json node = nodes_.item(index);
     if (joints.size() == limits::kJoints) {
       fail_limit(node.place(), "the rig is over the limit of {} joints", limits::kJoints);
     }
     if (has_shear(matrix_of(node))) warnings.add(node.place(), "a matrix's shear is left out");
-    joint_of[index] = static_cast<int>(joints.size());
     const auto keyed = keyed_scales_.find(index);
     joints.push_back(
         {.name = names_[index],
@@ -195,6 +203,20 @@ std::vector<anim::Joint> Nodes::joints(Warnings& warnings) const {
   restore_names(joint_of, joints);
   add_boxes(joint_of, joints);
   return joints;
+}
+
+std::vector<std::string> Nodes::props() const {
+  std::vector<std::string> names;
+  if (root_["skins"].size() == 0) return names;
+  const std::vector<bool> is_joint = choose_joints();
+  std::vector<bool> is_carried(is_joint.size());
+  for (const std::size_t index : order_) {
+    const std::optional<std::size_t> parent = parents_[index];
+    is_carried[index] = !is_joint[index] && parent && (moving_[*parent] || is_carried[*parent]);
+    const Json node = nodes_.item(index);
+    if (is_carried[index] && node["mesh"] && !node["skin"]) names.push_back(names_[index]);
+  }
+  return names;
 }
 
 void Nodes::set_bones(std::map<std::size_t, std::string> bones) {

@@ -30,6 +30,10 @@ class Nodes {
   // Skin joints, the marked nodes and their ancestors, with parents first. If there are none, the
   // file is a still prop and every node is a joint.
   std::vector<anim::Joint> joints(Warnings& warnings) const;
+  // By node: its place among those, or anim::kNoParent.
+  std::vector<int> joint_numbers() const;
+  // The names of a skinned character's rigid meshes that hang on its joints, and are not joints.
+  std::vector<std::string> props() const;
 
  private:
   void link_children();

@@ -1,0 +1,1 @@
+posewire_library(skin SOURCES outline.cpp skin_fitter.cpp LINK posewire_retarget)
