@@ -110,6 +110,7 @@ void Assembly::weigh(std::span<const JointSettings> settings, Part& part, Body& 
     body.contacts.resize(body.contacts.size() + solid.points.size(), {.radius = solid.radius});
     if (!solid.points.empty()) body.colliders.push_back({solid.hull});
   }
+  body.carrier = part.members.front().solid.carrier;
   part.centre = moment / body.mass;
   // The last term keeps a box of no size from having no inertia.
   body.inertia = about_joint - point_inertia(part.centre) * body.mass + Matrix(body.mass * 1e-12);

@@ -10,6 +10,9 @@ namespace {
 
 constexpr double kSubstepRate = 120;
 constexpr int kMostSolves = 6;  // In one sub-step. What is left over, the next one mends.
+// Each stop and contact that an impact sets off takes a solve to find. With 6, a joint dipped over
+// 2 cm into stairs in about four times as many ticks, and the mean cost was no lower.
+constexpr int kMostSolvesLanded = 16;
 constexpr double kRigidRatio = 1e3;
 constexpr double kCapTolerance = 0.005;
 
@@ -41,6 +44,9 @@ constexpr double kNegligibleLoad = 5e-3;  // As the speed that it would give the
 
 // The cosine within which a touch is the last sub-step's, and starts from its load.
 constexpr double kSameNormal = 0.9;
+
+// How far under a mesh a root may start, in character lengths, and still be put on top of it.
+constexpr double kDeepestCarrier = 0.25;
 
 constexpr double kStuckSpeed = 1e-4;
 constexpr double kTopSpeed = 1e4;
@@ -157,17 +163,17 @@ void Dynamics::drift(double time) {
 
 void Dynamics::kick(double time, const Surroundings& around) {
   const std::size_t count = bodies_.size();
-  const Vector middle = around.scenery != nullptr ? centre_of_mass() : Vector(0);
   for (std::size_t index = 0; index < count; ++index) {
     prepare_body(index, around.gravity);
     prepare_springs(index, time);
     prepare_limit(index, time);
     prepare_stops(index, time);
     prepare_contacts(index, around.ground);
-    prepare_touches(index, around, middle);
+    prepare_touches(index, around);
   }
   bool again = true;
-  for (int solve = 0; again && solve < kMostSolves; ++solve) {
+  for (int solve = 0; again && solve < kMostSolvesLanded; ++solve) {
+    if (solve == kMostSolves && !on_ground()) break;
     for (std::size_t index = 0; index < count; ++index) assemble(index);
     solve_tree(nodes_);
     again = false;
@@ -308,14 +314,20 @@ void Dynamics::prepare_stops(std::size_t index, double time) {
   }
 }
 
-Vector Dynamics::centre_of_mass() const {
-  Vector moment(0);
-  for (const Body& body : bodies_) moment += body.frame.position * body.mass;
-  return moment / total_mass_;
+// A limb that starts through a triangle belongs on the side that the trunk is on. So this follows
+// the skeleton down to the body, and stays behind wherever the way is barred.
+Vector Dynamics::find_anchor(std::size_t index, Survey survey) const {
+  const Body& body = bodies_[index];
+  const Vector& centre = body.frame.position;
+  if (body.carrier) return centre + Vector(0, kDeepestCarrier * size_, 0);
+  const bool tied = body.link.socket || body.link.linear.stiffness > 0;
+  if (!tied || body.parent == kWorld || bodies_[body.parent].carrier) return centre;
+  survey.anchor = work_[body.parent].anchor;
+  survey.anchor = advance_anchor(survey, centre + work_[index].arm);
+  return advance_anchor(survey, centre);
 }
 
-void Dynamics::prepare_touches(std::size_t index, const Surroundings& around,
-                               const Vector& middle) {
+void Dynamics::prepare_touches(std::size_t index, const Surroundings& around) {
   Body& body = bodies_[index];
   if (around.scenery == nullptr) {
     for (Collider& collider : body.colliders) collider.has_footholds = false;
@@ -332,14 +344,15 @@ void Dynamics::prepare_touches(std::size_t index, const Surroundings& around,
   body.touches.clear();
 
   // It looks two sub-steps ahead, since the solve may speed it up. The momentum includes any blow.
-  const Work& work = work_[index];
-  const Survey survey{.scenery = around.scenery,
-                      .origin = around.origin,
-                      .size = size_,
-                      .middle = middle,
-                      .frame = body.frame,
-                      .travel = work.momentum.linear * (2 * substep_ / body.mass),
-                      .turn = body.motion.angular * (2 * substep_)};
+  Work& work = work_[index];
+  Survey survey{.scenery = around.scenery,
+                .origin = around.origin,
+                .size = size_,
+                .frame = body.frame,
+                .travel = work.momentum.linear * (2 * substep_ / body.mass),
+                .turn = body.motion.angular * (2 * substep_)};
+  if (!std::ranges::all_of(body.colliders, &Collider::has_footholds))
+    survey.anchor = work.anchor = find_anchor(index, survey);
   std::size_t first_feature = 0;
   for (Collider& collider : body.colliders) {
     find_touches(survey, collider, [&](const Touch& touch) {

@@ -61,6 +61,7 @@ struct Body {
   Spatial blow;    // An impulse for the next tick to deliver.
   Link link;
   std::vector<Contact> contacts;  // With the ground.
+  bool carrier = false;           // As a Solid may be.
   std::vector<Collider> colliders;
   std::vector<Contact> touches;  // Of those with the scenery, found anew in each sub-step.
 };
@@ -130,6 +131,7 @@ class Dynamics {
     double load = 0;             // The linear impulse that its joint last carried.
     double leverage = 0;         // The sum of its joints' impulses times their arms.
     double steadying = 0;
+    Vector anchor{0};  // See find_anchor().
     bool near_ground = false;
   };
 
@@ -142,8 +144,8 @@ class Dynamics {
   void prepare_limit(std::size_t index, double time);
   void prepare_contacts(std::size_t index, std::optional<double> ground);
   void prepare_stops(std::size_t index, double time);
-  void prepare_touches(std::size_t index, const Surroundings& around, const Vector& middle);
-  Vector centre_of_mass() const;
+  void prepare_touches(std::size_t index, const Surroundings& around);
+  Vector find_anchor(std::size_t index, Survey survey) const;
   void assemble(std::size_t index);
   void assemble_contacts(std::size_t index, std::span<const Contact> contacts);
   // Each says whether the solution calls for another solve.

@@ -10,9 +10,8 @@ namespace posewire::physics {
 namespace {
 
 // These are shares of the character's size.
-constexpr double kLeastLook = 0.02;     // For speed that a neighbouring body passes on in a solve.
-constexpr double kMostLook = 0.15;      // Further ahead, a corner looks only along its path.
-constexpr double kDeepestStart = 0.05;  // How far through a triangle a new body may begin.
+constexpr double kLeastLook = 0.02;  // For speed that a neighbouring body passes on in a solve.
+constexpr double kMostLook = 0.15;   // Further ahead, a corner looks only along its path.
 constexpr double kThinnestRadius = 1e-3;  // A bare point could not tell a wall from a seam.
 
 constexpr double kFlush = 0.01;     // As a share of the radius: what counts as in the same plane.
@@ -76,11 +75,6 @@ class TouchSearch {
       look_from_corners(piece);
       if (hull_.sides > 0) look_from_edges(piece);
     });
-  }
-
-  Foothold first_foothold(int corner) const {
-    return {corners_[corner] +
-            at_most(survey_.middle - corners_[corner], kDeepestStart * survey_.size)};
   }
 
   void report_corner(int corner, Foothold& foothold) const {
@@ -209,11 +203,19 @@ Segment Hull::edge(int index) const {
   return {corner(start), half[along] * 2.0};
 }
 
+Vector advance_anchor(const Survey& survey, const Vector& place) {
+  const double length = glm::distance(survey.anchor, place);
+  if (!(length > 0)) return survey.anchor;
+  const auto hit =
+      survey.scenery->cast(survey.anchor + survey.origin, (place - survey.anchor) / length, length);
+  return hit && hit->distance > 0 ? survey.anchor : place;
+}
+
 void find_touches(const Survey& survey, Collider& collider, Finder<const Touch&> found) {
   const TouchSearch search(survey, collider.hull, found);
   for (int corner = 0; corner < collider.hull.corner_count(); ++corner) {
     Foothold& foothold = collider.footholds[corner];
-    if (!collider.has_footholds) foothold = search.first_foothold(corner);
+    if (!collider.has_footholds) foothold = {survey.anchor};
     search.report_corner(corner, foothold);
   }
   collider.has_footholds = true;

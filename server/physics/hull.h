@@ -69,11 +69,14 @@ struct Survey {
   const Scenery* scenery = nullptr;
   Vector origin{0};
   double size = 0;   // Of the character.
-  Vector middle{0};  // Its centre of mass.
+  Vector anchor{0};  // The foothold of a corner that has none yet.
   Frame frame;       // The body's.
   Vector travel{0};  // How far the body may move before the next look,
   Vector turn{0};    // and turn.
 };
+
+// The place, if nothing is between the anchor and it; or else the anchor.
+Vector advance_anchor(const Survey& survey, const Vector& place);
 
 void find_touches(const Survey& survey, Collider& collider, Finder<const Touch&> found);
 

@@ -13,6 +13,9 @@ constexpr double kRadiusPerLength = 0.2;
 constexpr double kLeastSide = 1e-3;     // A flat box still has some mass.
 constexpr double kPlinthRadius = 0.35;  // As a share of the longest bone.
 constexpr double kNoLength = 1e-3;      // As a share of the longest bone.
+// The same. A joint that is any nearer the hips is part of the body.
+constexpr double kShortestStalk = 0.25;
+
 // As a share of a box's thinnest side. A sharp corner would catch on every seam of a floor.
 constexpr double kRounding = 0.15;
 
@@ -149,6 +152,23 @@ std::optional<std::size_t> find_trunk(const anim::Rig& rig, double no_length,
   return trunk;
 }
 
+// A skin shows where the body begins, so the joints that only place it need not be at the origin.
+std::size_t find_skinned_trunk(const anim::Rig& rig, double stalk, const anim::JointSet& body,
+                               std::span<Bone> bones) {
+  std::vector<anim::ModelJoint> rest(bones.size());
+  anim::local_to_model(rig, rig.rest_pose(), rest);
+  std::size_t trunk = 0;
+  while (!body[trunk] || (!bones[trunk].given && bones[trunk].children < 2)) ++trunk;
+  bones[trunk].at_origin = !bones[trunk].given;
+  bool is_far = false;
+  for (int above = rig.joints()[trunk].parent; above != anim::kNoParent;
+       above = rig.joints()[above].parent) {
+    is_far = is_far || glm::distance(rest[above].position, rest[trunk].position) > stalk;
+    bones[above].at_origin = is_far;
+  }
+  return trunk;
+}
+
 }  // namespace
 
 Matrix stretch_of(const anim::ModelJoint& joint) {
@@ -182,7 +202,9 @@ std::vector<Solid> make_solids(const anim::Rig& rig, std::span<const anim::Model
   std::vector<Bone> bones = measure_bones(rig, body, model);
   double longest = 0;
   for (const Bone& bone : bones) longest = std::max(longest, glm::length(bone.span));
-  const std::optional<std::size_t> trunk = find_trunk(rig, longest * kNoLength, bones);
+  const std::optional<std::size_t> trunk =
+      rig.has_flesh() ? find_skinned_trunk(rig, longest * kShortestStalk, body, bones)
+                      : find_trunk(rig, longest * kNoLength, bones);
 
   std::vector<Solid> solids(bones.size());
   for (std::size_t index = bones.size(); index-- > 0;) {

@@ -156,6 +156,13 @@ TEST_P(OnSolids, AThinRoofStopsALongFall) {
   for (const glm::dvec3& place : site.positions()) EXPECT_NEAR(place.y, -59.6, 0.41);
 }
 
+TEST_P(OnSolids, LegsThatStartInAFloorComeOutOnTop) {
+  Site site(skeleton_rig(), {slab(0.25, 3)}, GetParam());
+  site.drive(ragdoll());
+  ASSERT_TRUE(site.run_until_asleep(10));
+  for (const glm::dvec3& place : site.positions()) EXPECT_GT(place.y, 0.245);
+}
+
 TEST_P(OnSolids, ABoxRestsOnAGentleSlopeAndSlidesDownASteepOne) {
   for (const float angle : {0.44F, 0.9F}) {
     const glm::quat tilt = glm::angleAxis(angle, glm::vec3(1, 0, 0));

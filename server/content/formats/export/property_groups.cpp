@@ -129,8 +129,10 @@ std::vector<PropertyGroup> property_groups(const anim::Rig& rig,
   for (const anim::Property& property : rig.properties()) {
     const std::optional<PropertyGroup> wanted = group_around(property, rig);
     if (!wanted) {
-      // Nothing is lost with a property that stays at 0, such as an unused face control.
-      if (property.rest == 0 && !keyed.contains({property.target, property.name})) continue;
+      // Nothing is lost with a property that stays at 0, such as an unused face control, or
+      // with a prop that stays visible.
+      const float unused = property.name == anim::kVisible ? 1 : 0;
+      if (property.rest == unused && !keyed.contains({property.target, property.name})) continue;
       std::string& names = left_out[property.target];
       names.append(names.empty() ? "" : ", ").append(quote(property.name));
       continue;
