@@ -1,6 +1,7 @@
 #include "server/physics/scenery.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "common/base/error.h"
@@ -66,7 +67,7 @@ std::optional<SceneryHit> Scenery::cast(const glm::dvec3& origin, const glm::dve
                                         double max_distance) const {
   double reach = std::min(max_distance, 8 * limits::kWorldExtent);  // Across the whole world.
   std::optional<SceneryHit> nearest;
-  if (!(reach >= 0)) return nearest;
+  if (!(reach >= 0) || !std::isfinite(glm::length(origin + unit_direction))) return nearest;
   tree_.find(line_of(origin, unit_direction, reach), [&](const void* item) {
     const auto& [name, entry] = entry_at(item);
     const std::optional<Surface> hit = entry.obstacle->cast(origin, unit_direction, reach);

@@ -1,10 +1,12 @@
 #include "tests/commands/examples.h"
 
+#include <array>
 #include <cmath>
 
 #include "common/assets/assets.h"
 #include "server/room/rewind.h"
 #include "tests/commands/fields.h"
+#include "tests/support/made_meshes.h"
 #include "tests/support/sets.h"
 #include "tests/support/stage.h"
 
@@ -109,7 +111,11 @@ std::vector<Example> examples() {
              .angular_strength = 0,
              .start = {{"hand", Vec3{0, 2, 0}, kTilt}}},
        0},
+      {Drive{.character = "c", .joints = {"hand"}, .kinematic = false, .twist_limit = 0.5F}, 0},
       {Impulse{"c", "hand", {1, 0, 0}}},
+      {SetSolid{.name = "ramp", .boxes = {{{40, -9, 0}, {8, 1, 8}, kTilt}}}},
+      {SetSolid{.name = "ramp", .data = level_glb(std::array{SolidBox{{40, -9, 0}, {8, 1, 8}}})}},
+      {SetSolid{.name = "stairs", .path = "examples/levels/stairs.gltf"}},
       {Focus{.viewer = "bob", .position = Position{1, 2, 3}}},
       {Focus{.viewer = "bob", .character = "other"}},
       {Hide{"eve", "c"}},
@@ -160,6 +166,10 @@ class Observer {
       note("focus of " + viewer + " " + focus.character + rounded({at.x, at.y, at.z}));
     }
     note(room_.batch_log().find("key") != nullptr ? "it knows the key" : "");
+    for (const glm::dvec3& above : {glm::dvec3(40, 9, 0.3), glm::dvec3(0, 9, 1.1)}) {
+      if (const auto hit = room_.scenery().cast(above, {0, -1, 0}, 99))
+        note(std::string(hit->name) + rounded({hit->distance}));
+    }
     attempt(Spawn{.character = "of hero", .rig = "hero"});
     attempt(Spawn{.character = "of extra", .rig = "extra"});
     attempt(Spawn{.character = "of its version", .rig = "extra@2"});

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "server/content/formats/import.h"
+#include "server/physics/scenery.h"
 #include "tests/server/physics/stage.h"
 
 namespace posewire::test {
@@ -67,6 +69,21 @@ void falling(benchmark::State& state, const Subject& subject) {
   state.counters["bodies"] = static_cast<double>(subject.rig->joints().size());
 }
 
+// The same, shoved from the top of a flight of stairs that is a mesh.
+void tumbling(benchmark::State& state, const Subject& subject) {
+  physics::Scenery scenery;
+  const auto mesh = formats::import_mesh_file("examples/levels/stairs.gltf");
+  if (!mesh || !scenery.set("stairs", std::make_shared<const physics::Obstacle>(*mesh)))
+    return state.SkipWithError("the stairs did not load");
+  while (state.KeepRunningBatch(kFallTicks)) {
+    Stage stage(subject.rig, 30, {{0, 2 - subject.ground, 0}});
+    stage.environment = {.ground = 0, .scenery = &scenery};
+    stage.drive(ragdoll());
+    stage.impulse({.joint = "Chest", .linear = {0, 0, 150}});
+    for (int tick = 0; tick < kFallTicks; ++tick) stage.tick();
+  }
+}
+
 void asleep(benchmark::State& state, const Subject& subject) {
   Stage stage(subject.rig);
   stage.environment.ground = subject.ground;
@@ -81,6 +98,7 @@ BENCHMARK_CAPTURE(following, r15, r15(), {});
 BENCHMARK_CAPTURE(following, skeleton, skeleton(), {});
 BENCHMARK_CAPTURE(falling, r15, r15());
 BENCHMARK_CAPTURE(falling, skeleton, skeleton());
+BENCHMARK_CAPTURE(tumbling, skeleton, skeleton());
 BENCHMARK_CAPTURE(asleep, r15, r15());
 BENCHMARK_CAPTURE(asleep, skeleton, skeleton());
 

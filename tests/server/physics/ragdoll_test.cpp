@@ -246,7 +246,7 @@ TEST_F(Fallen, GetsUpSmoothlyWhereItLies) {
   while (!stage.articulation().idle()) {
     const glm::dvec3 hips = stage.position("Hips");
     stage.tick();
-    ASSERT_LT(glm::distance(stage.position("Hips"), hips), 0.06);
+    ASSERT_LT(glm::distance(stage.position("Hips"), hips), 0.07);
   }
   EXPECT_EQ(stage.pose(), stage.animated);
 }

@@ -7,6 +7,7 @@
 #include <new>
 #include <random>
 
+#include "server/physics/scenery.h"
 #include "tests/server/physics/stage.h"
 
 namespace {
@@ -104,6 +105,31 @@ TEST(Stability, AnUndampedHubWithManySpokesGainsNoEnergy) {
   }
 }
 
+// A floor at -3, and a block on it beside the origin.
+physics::Scenery yard() {
+  physics::Scenery scenery;
+  const std::vector<SolidBox> boxes{{{0, -4, 0}, {99, 2, 99}}, {{0, -3, 2}, {9, 2, 2}}};
+  EXPECT_TRUE(scenery.set("yard", std::make_shared<const physics::Obstacle>(boxes)));
+  return scenery;
+}
+
+TEST(Steps, AllocateNothingOnSolidsOrWhileGettingUp) {
+  const physics::Scenery scenery = yard();
+  Stage stage(r15_rig());
+  stage.environment.scenery = &scenery;
+  stage.drive(ragdoll());
+  stage.run(0.1);
+  const std::size_t falling = allocations;
+  const bool slept = stage.run_until_asleep(12);
+  EXPECT_EQ(allocations, falling);
+  EXPECT_TRUE(slept);
+  stage.drive({.kinematic = true, .fade = 1});
+  stage.tick();
+  const std::size_t rising = allocations;
+  stage.run(1);
+  EXPECT_EQ(allocations, rising);
+}
+
 TEST(Steps, AllocateNothingWhileFallingBlendingCuttingOrAsleep) {
   Stage stage(r15_rig());
   stage.environment.ground = -3;
@@ -156,8 +182,10 @@ class Extremes {
 };
 
 TEST(Extremes, NoAcceptedCommandBreaksThePose) {
-  for (unsigned seed = 0; seed < 24; ++seed) {
+  const physics::Scenery scenery = yard();
+  for (unsigned seed = 0; seed < 48; ++seed) {
     Stage stage(seed % 3 == 0 ? skeleton_rig() : r15_rig());
+    if (seed >= 24) stage.environment.scenery = &scenery;
     if (seed % 2 == 0) stage.environment.ground = -3;
     Extremes extremes(seed);
     for (int tick = 0; tick < 60; ++tick) {
