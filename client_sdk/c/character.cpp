@@ -2,6 +2,7 @@
 #include <ranges>
 #include "client_sdk/c/client.h"
 #include "common/base/text.h"
+#include "common/c/readouts.h"
 
 using namespace posewire;
 using namespace posewire::c;
@@ -157,6 +158,23 @@ pw_status pw_character_get_parameter(pw_client* client, pw_character character, 
   return with_character(client, character, [&](const Character& found) -> pw_status {
     *value = found.parameter(name);
     return PW_OK;
+  });
+}
+
+pw_status pw_character_get_root_turn(pw_client* client, pw_character character, pw_quat* turn) {
+  if (turn == nullptr) return null_argument("turn");
+  return with_character(client, character, [&](const Character& found) -> pw_status {
+    *turn = turn_out(found.root_turn(), client->axes);
+    return PW_OK;
+  });
+}
+
+pw_status pw_character_get_attachment(pw_client* client, pw_character character,
+                                      pw_attachment* attachment, uint32_t size) {
+  return with_character(client, character, [&](const Character& found) {
+    const auto [parent, joint, offset] = found.attachment().value_or(Character::Attachment{});
+    return write_sized(pw_attachment{text_out(parent), client->axes.out(offset), joint}, attachment,
+                       size);
   });
 }
 

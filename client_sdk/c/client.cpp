@@ -209,6 +209,16 @@ pw_status pw_client_get_event_detail(pw_client* client, uint32_t index, pw_event
   });
 }
 
+pw_status pw_client_get_reply_strikes(pw_client* client, uint32_t index, pw_strike* out,
+                                      uint32_t capacity, uint32_t* count) {
+  return with_client(client, [&]() -> pw_status {
+    const std::span<const Reply> replies = client->sdk.replies();
+    if (index >= replies.size())
+      return fail(PW_NOT_FOUND, "there are only {} replies", replies.size());
+    return strikes_out(replies[index].outcome, client->axes, out, capacity, count);
+  });
+}
+
 pw_status pw_client_get_reply_warning(pw_client* client, uint32_t index, const char** warning) {
   if (warning == nullptr) return null_argument("warning");
   return with_client(client, [&]() -> pw_status {

@@ -324,6 +324,17 @@ PW_API pw_status pw_character_get_parameter(pw_client* client, pw_character char
 // Its own times the room's.
 PW_API pw_status pw_character_get_time_scale(pw_client* client, pw_character character,
                                              float* scale);
+// How tracks with `root_turn` turned it in the last update, in its own space.
+PW_API pw_status pw_character_get_root_turn(pw_client* client, pw_character character,
+                                            pw_quat* turn);
+
+typedef struct pw_attachment {
+  const char* parent;         // Empty if it is not attached.
+  pw_world_transform offset;  // What a move sets meanwhile.
+  int32_t joint;              // Of the parent's, or -1 for its root.
+} pw_attachment;
+PW_API pw_status pw_character_get_attachment(pw_client* client, pw_character character,
+                                             pw_attachment* attachment, uint32_t size);
 
 // Commands ----------------------------------------------------------------------------------------
 //
@@ -385,6 +396,17 @@ PW_API pw_status pw_client_get_replies(pw_client* client, pw_reply* out, uint32_
 PW_API pw_status pw_client_get_reply_warning(pw_client* client, uint32_t index,
                                              const char** warning);
 
+// Where a sweep first touched one character.
+typedef struct pw_strike {
+  const char* character;
+  const char* joint;
+  double time;
+  pw_position position;
+} pw_strike;
+// Of one of those replies, the earliest first.
+PW_API pw_status pw_client_get_reply_strikes(pw_client* client, uint32_t index, pw_strike* out,
+                                             uint32_t capacity, uint32_t* count);
+
 // Plays a track that only this client sees, on a character whose clips it evaluates: its own, or
 // any in hybrid mode. A stop or adjust of that track stays local too.
 PW_API pw_status pw_client_play_local(pw_client* client, const pw_play* play);
@@ -411,9 +433,11 @@ PW_API pw_status pw_client_stream_pose(pw_client* client, const char* character,
 // Asks for the clips, blends and machines that fit a rig.
 PW_API pw_status pw_client_ask_clips(pw_client* client, const char* rig, uint64_t* query);
 // For a controller. `*time` is clamped to the room's history, and null means the last tick. With a
-// `viewer`, the answer is what that viewer drew.
+// `viewer`, the answer is what that viewer drew, and with `by_display` the time is what its clock
+// read. `clips_only` leaves out constraints, poses and physics.
 PW_API pw_status pw_client_ask_snapshot(pw_client* client, const char* character,
-                                        const double* time, const char* viewer, uint64_t* query);
+                                        const double* time, const char* viewer, pw_bool by_display,
+                                        pw_bool clips_only, uint64_t* query);
 
 typedef struct pw_answer {
   uint64_t query;
@@ -470,6 +494,7 @@ typedef struct pw_feed_event {
   const char* name;
   const char* value;
   pw_vec3 travel;  // Of root motion: in this tick, and in the character's own space.
+  pw_quat turn;    // With it.
   float weight;
   pw_bool stopping;
 } pw_feed_event;

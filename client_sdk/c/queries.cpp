@@ -24,9 +24,13 @@ pw_status pw_client_ask_clips(pw_client* client, const char* rig, uint64_t* quer
 }
 
 pw_status pw_client_ask_snapshot(pw_client* client, const char* character, const double* time,
-                                 const char* viewer, uint64_t* query) {
+                                 const char* viewer, pw_bool by_display, pw_bool clips_only,
+                                 uint64_t* query) {
   return with_client(client, [&] {
-    return report(client->sdk.ask_snapshot(text_in(character), rewind_in(time, viewer)), query);
+    return report(
+        client->sdk.ask_snapshot(text_in(character),
+                                 rewind_in(time, viewer, by_display != 0, clips_only != 0)),
+        query);
   });
 }
 

@@ -1,5 +1,9 @@
 #include "common/c/readouts.h"
 
+#include <cmath>
+
+#include "common/c/boundary.h"
+
 namespace posewire::c {
 
 static_assert(PW_EVENT_ROOT_MOTION == static_cast<int>(EventKind::kRootMotion));
@@ -25,6 +29,7 @@ pw_feed_event feed_event_out(const Event& event, const Axes& axes) {
           .name = text_out(event.name),
           .value = text_out(event.value),
           .travel = axes.out(event.travel),
+          .turn = turn_out(event.turn, axes),
           .weight = event.weight,
           .stopping = event.stopping};
 }
@@ -42,8 +47,22 @@ pw_reply reply_out(std::uint64_t command, std::int64_t tick, const Outcome& outc
           .hit_distance = hit ? axes.length_out(hit->distance) : 0};
 }
 
-Rewind rewind_in(const double* time, const char* viewer) {
-  return {time != nullptr ? std::optional(*time) : std::nullopt, text_in(viewer)};
+Rewind rewind_in(const double* time, const char* viewer, bool by_display, bool clips_only) {
+  Rewind rewind{.viewer = text_in(viewer), .clips_only = clips_only};
+  if (time != nullptr) (by_display ? rewind.drawn_at : rewind.time) = *time;
+  return rewind;
+}
+
+pw_quat turn_out(float radians, const Axes& axes) {
+  return axes.out(Quat{0, std::sin(radians / 2), 0, std::cos(radians / 2)});
+}
+
+pw_status strikes_out(const Outcome& outcome, const Axes& axes, pw_strike* out,
+                      std::uint32_t capacity, std::uint32_t* count) {
+  return buffer(out, capacity, count).fill(std::span(outcome.strikes), [&](const Strike& strike) {
+    return pw_strike{strike.character.c_str(), strike.joint.c_str(), strike.time,
+                     axes.out(strike.position)};
+  });
 }
 
 pw_snapshot SnapshotArrays::out(const Snapshot& snapshot, const Axes& axes) {

@@ -26,7 +26,11 @@ pw_reply reply_out(std::uint64_t command, std::int64_t tick, const Outcome& outc
                    const Axes& axes);
 
 // `time` and `viewer` may be null.
-Rewind rewind_in(const double* time, const char* viewer);
+Rewind rewind_in(const double* time, const char* viewer, bool by_display, bool clips_only);
+// A rotation has no sign to get wrong in a mirrored engine, as an angle has.
+pw_quat turn_out(float radians, const Axes& axes);
+pw_status strikes_out(const Outcome& outcome, const Axes& axes, pw_strike* out,
+                      std::uint32_t capacity, std::uint32_t* count);
 
 // Holds the arrays that the latest pw_snapshot points to.
 class SnapshotArrays {

@@ -35,7 +35,7 @@ static void open_scene(pw_server* server, const char* file) {
 
 static void print_foot(pw_server* server) {
   pw_snapshot pose;
-  check(pw_server_get_snapshot(server, "alice", NULL, NULL, &pose, sizeof pose));
+  check(pw_server_get_snapshot(server, "alice", NULL, NULL, 0, 0, &pose, sizeof pose));
   for (uint32_t i = 0; i < pose.joint_count; ++i) {
     if (strcmp(pose.joints[i].name, "LeftFoot") != 0) continue;
     const pw_position foot = pose.joints[i].world.position;

@@ -42,6 +42,15 @@ pw_status pw_server_get_reply_warning(pw_server* server, uint32_t index, const c
   });
 }
 
+pw_status pw_server_get_reply_strikes(pw_server* server, uint32_t index, pw_strike* out,
+                                      uint32_t capacity, uint32_t* count) {
+  return with_server(server, [&]() -> pw_status {
+    if (index >= server->replies.size())
+      return fail(PW_NOT_FOUND, "there are only {} replies", server->replies.size());
+    return strikes_out(server->replies[index].outcome, server->axes, out, capacity, count);
+  });
+}
+
 pw_status pw_server_get_events(pw_server* server, pw_feed_event* out, uint32_t capacity,
                                uint32_t* count) {
   return with_server(server, [&] {
@@ -71,11 +80,23 @@ pw_status pw_server_get_root_motion(pw_server* server, const char* character, pw
   });
 }
 
+pw_status pw_server_get_root_turn(pw_server* server, const char* character, pw_quat* turn) {
+  if (turn == nullptr) return null_argument("turn");
+  return with_server(server, [&]() -> pw_status {
+    const Result<float> found = server->room->root_turn(text_in(character));
+    if (!found) return fail(found.error());
+    *turn = turn_out(*found, server->axes);
+    return PW_OK;
+  });
+}
+
 pw_status pw_server_get_snapshot(pw_server* server, const char* character, const double* time,
-                                 const char* viewer, pw_snapshot* snapshot, uint32_t size) {
+                                 const char* viewer, pw_bool by_display, pw_bool clips_only,
+                                 pw_snapshot* snapshot, uint32_t size) {
   return with_server(server, [&] {
-    const Status taken =
-        server->room->snapshot(text_in(character), rewind_in(time, viewer), server->snapshot);
+    const Status taken = server->room->snapshot(
+        text_in(character), rewind_in(time, viewer, by_display != 0, clips_only != 0),
+        server->snapshot);
     if (!taken) return fail(taken.error());
     return write_sized(server->snapshot_arrays.out(server->snapshot, server->axes), snapshot, size);
   });
@@ -94,6 +115,21 @@ pw_status pw_server_raycast(pw_server* server, const pw_raycast* ray, pw_reply* 
     if (server->ray.refusal) return fail(*server->ray.refusal);
     *reply = reply_out(0, server->room->next_tick() - 1, server->ray, server->axes);
     return PW_OK;
+  });
+}
+
+pw_status pw_server_sweep(pw_server* server, const pw_sweep* sweep, pw_strike* out,
+                          uint32_t capacity, uint32_t* count) {
+  if (sweep == nullptr) return null_argument("sweep");
+  return with_server(server, [&]() -> pw_status {
+    CommandReader reader(server->axes);
+    const Command converted = reader.command(&sweep->command);
+    if (reader.status() != PW_OK) return reader.status();
+    const auto* swing = std::get_if<Sweep>(&converted);
+    if (swing == nullptr) return fail(PW_INVALID, "the command was not started by pw_sweep_init");
+    server->sweep = server->room->sweep(*swing);
+    if (server->sweep.refusal) return fail(*server->sweep.refusal);
+    return strikes_out(server->sweep, server->axes, out, capacity, count);
   });
 }
 

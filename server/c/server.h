@@ -27,6 +27,7 @@ struct pw_server {
   // What has been lent to the caller.
   std::vector<Reply> replies;
   posewire::Outcome ray;
+  posewire::Outcome sweep;
   posewire::Snapshot snapshot;
   posewire::c::SnapshotArrays snapshot_arrays;
   std::vector<posewire::ViewerInfo> viewers;

@@ -14,12 +14,14 @@ namespace Posewire
         }
 
         // For a controller. By default it is the truth at the last tick.
-        public ulong AskSnapshot(string character, double? time = null, string viewer = null)
+        public ulong AskSnapshot(string character, double? time = null, string viewer = null,
+            bool byDisplay = false, bool clipsOnly = false)
         {
             ulong query;
             double given = time.GetValueOrDefault();
             Check(Native.pw_client_ask_snapshot(
-                Handle, scratch.Reset().Text(character), time.HasValue ? &given : null, scratch.Text(viewer), &query));
+                Handle, scratch.Reset().Text(character), time.HasValue ? &given : null, scratch.Text(viewer),
+                Command.Flag(byDisplay), Command.Flag(clipsOnly), &query));
             return query;
         }
 

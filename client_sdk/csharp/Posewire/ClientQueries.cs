@@ -100,6 +100,22 @@ namespace Posewire
                 Check(Native.pw_client_get_reply_warning(Handle, into.Count, &warning));
                 into.Add(Readouts.Reply(item, strings.Get(warning), strings));
             }
+            // Afterwards, since they take the memory that the replies were in.
+            for (int i = 0; i < into.Count; ++i)
+            {
+                if (Native.pw_client_get_reply_strikes(Handle, i, null, 0, &count) == Status.ShortBuffer || count > 0)
+                    into[i] = WithStrikes(into[i], i);
+            }
+        }
+
+        Reply WithStrikes(Reply reply, int index)
+        {
+            int count;
+            var items = (Native.pw_strike*)Fetch(
+                (h, _, b, n, k) => Native.pw_client_get_reply_strikes(h, index, (Native.pw_strike*)b, n, k),
+                sizeof(Native.pw_strike), out count);
+            reply.Strikes = Readouts.Strikes(items, count, strings);
+            return reply;
         }
 
         public void GetJoints(Character character, List<JointInfo> into)
@@ -189,6 +205,22 @@ namespace Posewire
             float scale;
             Check(Native.pw_character_get_time_scale(Handle, character, &scale));
             return scale;
+        }
+
+        // How tracks with RootTurn turned it in the last update, in its own space.
+        public Quat GetRootTurn(Character character)
+        {
+            Quat turn;
+            Check(Native.pw_character_get_root_turn(Handle, character, &turn));
+            return turn;
+        }
+
+        public Attachment? GetAttachment(Character character)
+        {
+            Native.pw_attachment found;
+            Check(Native.pw_character_get_attachment(Handle, character, &found, sizeof(Native.pw_attachment)));
+            if (*found.Parent == 0) return null;
+            return new Attachment { Parent = strings.Get(found.Parent), Joint = found.Joint, Offset = found.Offset };
         }
 
         void* Fetch(Scratch.Source source, int elementSize, out int count, Character character = default(Character))

@@ -19,6 +19,20 @@ namespace Posewire
             HitJoint = strings.Get(item->HitJoint), HitDistance = item->HitDistance, Warning = warning
         };
 
+        public static Strike[] Strikes(Native.pw_strike* item, int count, Strings strings)
+        {
+            var strikes = new Strike[count];
+            for (int i = 0; i < count; ++i, ++item)
+            {
+                strikes[i] = new Strike
+                {
+                    Character = strings.Get(item->Character), Joint = strings.Get(item->Joint), Time = item->Time,
+                    Position = item->Position
+                };
+            }
+            return strikes;
+        }
+
         public static void Properties(Native.pw_property* item, int count, Strings strings, List<PropertyValue> into)
         {
             for (into.Clear(); into.Count < count; ++item)
@@ -38,7 +52,7 @@ namespace Posewire
                 {
                     Kind = item->Kind, Time = item->Time, Character = strings.Get(item->Character),
                     Track = strings.Get(item->Track), Name = strings.Get(item->Name), Value = strings.Get(item->Value),
-                    Weight = item->Weight, Stopping = item->Stopping != 0, Travel = item->Travel
+                    Weight = item->Weight, Stopping = item->Stopping != 0, Travel = item->Travel, Turn = item->Turn
                 });
             }
         }

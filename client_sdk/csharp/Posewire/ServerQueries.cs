@@ -51,6 +51,22 @@ namespace Posewire
                 Check(Native.pw_server_get_reply_warning(Handle, into.Count, &warning));
                 into.Add(Readouts.Reply(item, strings.Get(warning), strings));
             }
+            // Afterwards, since they take the memory that the replies were in.
+            for (int i = 0; i < into.Count; ++i)
+            {
+                if (Native.pw_server_get_reply_strikes(Handle, i, null, 0, &count) == Status.ShortBuffer || count > 0)
+                    into[i] = WithStrikes(into[i], i);
+            }
+        }
+
+        Reply WithStrikes(Reply reply, int index)
+        {
+            int count;
+            var items = (Native.pw_strike*)Fetch(
+                (h, _, b, n, k) => Native.pw_server_get_reply_strikes(h, index, (Native.pw_strike*)b, n, k),
+                sizeof(Native.pw_strike), out count);
+            reply.Strikes = Readouts.Strikes(items, count, strings);
+            return reply;
         }
 
         public void GetCharacters(List<string> into)
@@ -80,14 +96,23 @@ namespace Posewire
             return travel;
         }
 
+        // Apply this after the travel.
+        public Quat GetRootTurn(string character)
+        {
+            Quat turn;
+            Check(Native.pw_server_get_root_turn(Handle, scratch.Reset().Text(character), &turn));
+            return turn;
+        }
+
         // By default it is the truth at the last tick.
-        public void GetSnapshot(string character, Snapshot into, double? time = null, string viewer = null)
+        public void GetSnapshot(string character, Snapshot into, double? time = null, string viewer = null,
+            bool byDisplay = false, bool clipsOnly = false)
         {
             Native.pw_snapshot native;
             double given = time.GetValueOrDefault();
             Check(Native.pw_server_get_snapshot(
                 Handle, scratch.Reset().Text(character), time.HasValue ? &given : null, scratch.Text(viewer),
-                &native, sizeof(Native.pw_snapshot)));
+                Command.Flag(byDisplay), Command.Flag(clipsOnly), &native, sizeof(Native.pw_snapshot)));
             Readouts.Snapshot(&native, strings, into);
         }
 
@@ -96,6 +121,19 @@ namespace Posewire
             Native.pw_reply reply;
             Check(Native.pw_server_raycast(Handle, ray.Write(scratch.Reset()), &reply));
             return Readouts.Reply(&reply, "", strings);
+        }
+
+        public Strike[] Sweep(Sweep sweep)
+        {
+            for (int count = 16;;)
+            {
+                var command = sweep.Write(scratch.Reset());
+                var items = (Native.pw_strike*)scratch.Take(count, sizeof(Native.pw_strike));
+                Status status = Native.pw_server_sweep(Handle, command, items, count, &count);
+                if (status == Status.ShortBuffer) continue;
+                Check(status);
+                return Readouts.Strikes(items, count, strings);
+            }
         }
 
         void* Fetch(Scratch.Source source, int elementSize, out int count)

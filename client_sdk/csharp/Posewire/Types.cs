@@ -122,6 +122,7 @@ namespace Posewire
         public float Weight;
         public bool Stopping;
         public Vec3 Travel;  // Of root motion, which only a feed or a server reports.
+        public Quat Turn;    // With it.
     }
 
     public struct Reply
@@ -133,6 +134,22 @@ namespace Posewire
         public string Reason, HitCharacter, HitJoint;
         public double HitDistance;
         public string Warning;  // Why the command may not look as it was meant to; usually empty.
+        public Strike[] Strikes;  // Of a Sweep, the earliest first; null if there are none.
+    }
+
+    // Where a Sweep first touched one character.
+    public struct Strike
+    {
+        public string Character, Joint;
+        public double Time;
+        public Position Position;
+    }
+
+    public struct Attachment
+    {
+        public string Parent;
+        public int Joint;              // Of the parent's, or -1 for its root.
+        public WorldTransform Offset;  // What a Move sets meanwhile.
     }
 
     public struct ClipListing

@@ -1,7 +1,7 @@
 import * as abi from './abi.js';
 import type { Priority } from './commands.js';
 import { encodeText } from './encode.js';
-import { JOINT_STRIDE, type Transform, type Vec3, type WorldTransform } from './geometry.js';
+import { JOINT_STRIDE, type Quat, type Transform, type Vec3, type WorldTransform } from './geometry.js';
 import { FLOAT, type Struct } from './module.js';
 import type { Session } from './session.js';
 
@@ -23,6 +23,14 @@ export interface Property {
   target: string;
   /** Such as `visible`, `weights.Smile` or `material.roughness`. */
   name: string;
+}
+
+export interface Attachment {
+  parent: string;
+  /** Of the parent's, or -1 for its root. */
+  joint: number;
+  /** What a `move` sets meanwhile. */
+  offset: WorldTransform;
 }
 
 export interface Track {
@@ -93,6 +101,20 @@ export class Character {
   /** How far root-motion tracks went in the last update, in its own space. */
   get rootMotion(): Vec3 {
     return this.#info().rootMotion;
+  }
+
+  /** How tracks with `rootTurn` turned it in the last update. */
+  get rootTurn(): Quat {
+    const { c, memory } = this.#session.module;
+    return abi.pw_quat.read(memory, this.#get(c.pw_character_get_root_turn));
+  }
+
+  /** What it is attached to, if anything. `root` is in the world all the same. */
+  get attachment(): Attachment | undefined {
+    const { c, memory } = this.#session.module;
+    const at = this.#get(c.pw_character_get_attachment, abi.pw_attachment.size);
+    const attachment = abi.pw_attachment.read(memory, at);
+    return attachment.parent ? attachment : undefined;
   }
 
   /** Whether it is this viewer's to animate. */

@@ -276,7 +276,8 @@ export class Client {
   }
 
   /** For a controller: a character as the server has it. It needs a connection. */
-  async askSnapshot(character: string, { time, viewer = '' }: Rewind = {}): Promise<Snapshot> {
+  async askSnapshot(character: string, rewind: Rewind = {}): Promise<Snapshot> {
+    const { drawnAt, time = drawnAt, viewer = '', clipsOnly = false } = rewind;
     const { module, client } = this.#session;
     const { c, memory } = module;
     const id = module.struct(ID, (out) => {
@@ -288,6 +289,8 @@ export class Client {
         name,
         moment,
         encode.encodeText(memory, viewer, 'viewer'),
+        Number(rewind.time === undefined && drawnAt !== undefined),
+        encode.flagOf(clipsOnly, 'clipsOnly'),
         out,
       );
     });

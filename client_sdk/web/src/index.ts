@@ -1,12 +1,12 @@
 export type { Batch } from './batch.js';
-export { Character, type Joint, type Property, type Track } from './character.js';
+export { type Attachment, Character, type Joint, type Property, type Track } from './character.js';
 export { Client, type ConnectionState, type Stats, type Topics } from './client.js';
 export { buildClip, type ClipDescription, type JointKeys, type Key } from './clip.js';
 export type * from './commands.js';
 export { type ErrorCode, PosewireError } from './errors.js';
 export * from './geometry.js';
 export { load } from './load.js';
-export type { CharacterEvent, EventKind, FeedEvent, Hit, Reply } from './news.js';
+export type { CharacterEvent, EventKind, FeedEvent, Hit, Reply, Strike } from './news.js';
 export type { ClientOptions, Mode, Quality } from './options.js';
 export type { ClipListing, Rewind, Snapshot } from './queries.js';
 export type { FreshToken, Token } from './tokens.js';

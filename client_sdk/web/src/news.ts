@@ -1,7 +1,7 @@
 // What an update brings, copied out of the module before any listener can change it.
 import * as abi from './abi.js';
 import { type ErrorCode, PosewireError } from './errors.js';
-import type { Vec3 } from './geometry.js';
+import type { Quat, Vec3 } from './geometry.js';
 import { TEXT } from './module.js';
 import type { Session } from './session.js';
 
@@ -27,12 +27,21 @@ export interface CharacterEvent {
 export interface FeedEvent extends CharacterEvent {
   /** Of root motion: in this tick, and in the character's own space. */
   travel: Vec3;
+  turn: Quat;
 }
 
 export interface Hit {
   character: string;
   joint: string;
   distance: number;
+}
+
+/** Where a sweep first touched one character. */
+export interface Strike {
+  character: string;
+  joint: string;
+  time: number;
+  position: Vec3;
 }
 
 export interface Reply {
@@ -45,6 +54,8 @@ export interface Reply {
   warning?: string;
   /** What a ray hit. */
   hit?: Hit;
+  /** What a sweep struck, the earliest first. */
+  strikes?: Strike[];
 }
 
 /** @internal */
@@ -86,6 +97,10 @@ export function readReplies({ module, client }: Session): Reply[] {
         );
         if (warning) reply.warning = warning;
         if (hit) reply.hit = { character: hitCharacter, joint: hitJoint, distance: hitDistance };
+        const strikes = module.list(abi.pw_strike, (out, most, count) =>
+          c.pw_client_get_reply_strikes(client, index, out, most, count),
+        );
+        if (strikes.length > 0) reply.strikes = strikes;
         return reply;
       },
     );

@@ -21,6 +21,10 @@ export interface Rewind {
   time?: number;
   /** As this viewer drew it; the truth by default. */
   viewer?: string;
+  /** In place of `time`: what that viewer's clock read. */
+  drawnAt?: number;
+  /** Without constraints, poses or physics. */
+  clipsOnly?: boolean;
 }
 
 /** One character at one moment. */

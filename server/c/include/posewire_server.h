@@ -117,6 +117,8 @@ PW_API pw_status pw_server_get_replies(pw_server* server, pw_reply* out, uint32_
 // The warning for one of those replies, by its index.
 PW_API pw_status pw_server_get_reply_warning(pw_server* server, uint32_t index,
                                              const char** warning);
+PW_API pw_status pw_server_get_reply_strikes(pw_server* server, uint32_t index, pw_strike* out,
+                                             uint32_t capacity, uint32_t* count);
 
 // Reading the room --------------------------------------------------------------------------------
 
@@ -129,13 +131,18 @@ PW_API pw_status pw_server_get_characters(pw_server* server, const char** out, u
 // How far root-motion tracks carried the character in the last tick, in its own space.
 PW_API pw_status pw_server_get_root_motion(pw_server* server, const char* character,
                                            pw_vec3* travel);
-// Of a character that has been through a tick. `time` and `viewer` are as for
+// How those with `root_turn` turned it. Apply this after the travel.
+PW_API pw_status pw_server_get_root_turn(pw_server* server, const char* character, pw_quat* turn);
+// Of a character that has been through a tick. The next four are as for
 // pw_client_ask_snapshot().
 PW_API pw_status pw_server_get_snapshot(pw_server* server, const char* character,
-                                        const double* time, const char* viewer,
-                                        pw_snapshot* snapshot, uint32_t size);
+                                        const double* time, const char* viewer, pw_bool by_display,
+                                        pw_bool clips_only, pw_snapshot* snapshot, uint32_t size);
 // Answers a ray at once, with a hit or a miss. The reply's text lasts until the next one.
 PW_API pw_status pw_server_raycast(pw_server* server, const pw_raycast* ray, pw_reply* reply);
+// Answers a sweep at once. The strikes' text lasts until the next one.
+PW_API pw_status pw_server_sweep(pw_server* server, const pw_sweep* sweep, pw_strike* out,
+                                 uint32_t capacity, uint32_t* count);
 
 // Viewers -----------------------------------------------------------------------------------------
 

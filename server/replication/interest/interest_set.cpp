@@ -184,8 +184,10 @@ void InterestSet::shed(std::size_t most, double beyond, const Update& update) {
       furthest.emplace_back(distance, subscription.slot);
   }
   std::ranges::sort(furthest, std::greater());
+  std::size_t following = 0;  // Their families leave later in the update.
   for (const auto& [distance, slot] : furthest) {
-    if (subscriptions_.size() <= most) break;
+    if (subscriptions_.size() <= most + following) break;
+    following += subscriptions_.at(slot)->character->family().size();
 
     leave(*subscriptions_.at(slot), update.state.tick);
   }

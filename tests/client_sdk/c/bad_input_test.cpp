@@ -30,6 +30,7 @@ std::vector<pw_status> each_with_zeros(Functions... functions) {
 TEST(CBadInput, EveryFunctionSurvivesNulls) {
   EXPECT_THAT(
       each_with_zeros(
+          pw_client_get_reply_strikes, pw_character_get_root_turn, pw_character_get_attachment,
           pw_client_ask_clips, pw_client_ask_snapshot, pw_client_get_answers,
           pw_client_get_answer_clips, pw_client_get_answer_snapshot, pw_client_follow_feed,
           pw_client_get_feed, pw_key_generate, pw_key_read_file, pw_token_request_init,

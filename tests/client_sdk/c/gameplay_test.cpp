@@ -41,7 +41,7 @@ TEST_F(CGameplay, ASnapshotIsTheServersInTheClientsAxes) {
   join(Role::kController, PW_AXES_UNREAL);
   const double time = 1.25;
   const Snapshot truth = *server->snapshot("c", {.time = time});
-  ASSERT_OK(pw_client_ask_snapshot(client, "c", &time, nullptr, nullptr));
+  ASSERT_OK(pw_client_ask_snapshot(client, "c", &time, nullptr, 0, 0, nullptr));
   ASSERT_TRUE(await_answer().has_snapshot);
 
   pw_snapshot snapshot;

@@ -35,7 +35,7 @@ static class ServerTest
             ray.Time = 0.25;
             Reply hit = server.Raycast(ray);
             Expect(hit.HitJoint == "Head", "a hit on the head then, not: " + hit.HitJoint);
-            Expect(server.GetRootMotion("c").Z == 0, "no root motion");
+            Expect(server.GetRootMotion("c").Z == 0 && server.GetRootTurn("c").W == 1, "no root motion");
 
             var spawns = new[] { new Spawn { Character = "d", Rig = "hero" }, new Spawn { Character = "e", Rig = "hero" } };
             ulong first = server.Submit(spawns);
@@ -54,6 +54,13 @@ static class ServerTest
                 next.GetCharacters(names);
                 Expect(names.SequenceEqual(new[] { "c", "d" }), "the restored room");
             }
+
+            var sweep = new Sweep { Character = "d", Start = new Vec3(0, 1, 0), End = new Vec3(12, 1, 0), Radius = 0.3f };
+            Expect(server.Sweep(sweep).Single().Character == "c", "a strike at once");
+            server.Submit(new[] { sweep });
+            match.Run(2);
+            server.GetReplies(replies);
+            Expect(Math.Abs(replies.Single().Strikes.Single().Position.X - 9) < 0.6, "a strike in a reply");
         }
     }
 

@@ -139,7 +139,8 @@ TEST_F(CServer, AVetoIsShownACommandThatCanBeAppliedAsItIs) {
   EXPECT_NEAR(asked.y, 225, 0.1);
   EXPECT_THAT(replies, testing::ElementsAre(testing::Pair(PW_FORBIDDEN, HasSubstr("a wall"))));
   pw_snapshot snapshot;
-  ASSERT_DONE(pw_server_get_snapshot(server, "c", nullptr, nullptr, &snapshot, sizeof snapshot));
+  ASSERT_DONE(
+      pw_server_get_snapshot(server, "c", nullptr, nullptr, 0, 0, &snapshot, sizeof snapshot));
   EXPECT_NEAR(snapshot.root.position.y, 225, 0.1);
 }
 
@@ -189,7 +190,8 @@ TEST(CServerBadInput, EveryFunctionSurvivesNulls) {
                    pw_server_tick, pw_server_get_info, pw_server_apply, pw_server_submit,
                    pw_server_get_replies, pw_server_get_warning, pw_server_get_reply_warning,
                    pw_server_get_events, pw_server_get_characters, pw_server_get_root_motion,
-                   pw_server_get_snapshot, pw_server_raycast, pw_server_issue_token,
+                   pw_server_get_snapshot, pw_server_raycast, pw_server_sweep,
+                   pw_server_get_root_turn, pw_server_get_reply_strikes, pw_server_issue_token,
                    pw_server_get_viewers, pw_server_receive, pw_server_poll, pw_server_save_state,
                    pw_server_restore_state, pw_server_start_recording, pw_server_stop_recording),
               testing::Each(PW_NULL_ARGUMENT));

@@ -2,6 +2,8 @@
 #include <deque>
 
 #include "tests/server/world/actor.h"
+#include "tests/support/analog_crowd.h"
+#include "tests/support/require.h"
 
 namespace posewire::test {
 namespace {
@@ -73,6 +75,44 @@ TEST_P(Drawn, ShotsAtAHeadAreConfirmedInEveryTier) {
 // A frame that is lost leaves a gap that the server does not know of.
 TEST_P(Drawn, MostAreConfirmedOnALossyLink) {
   for (const auto& [distance, share] : confirmed_shares(0.02)) EXPECT_GE(share, 0.9) << distance;
+}
+
+// 64 players steer blends and fight, from 0 to 60 m away, each with a sword and its eyes on the
+// viewer.
+TEST_P(Drawn, RewindFindsTheHeadsAndSwordsOfAnAnalogCrowd) {
+  AnalogCrowd crowd(session.room(), AnalogCrowd::Style::kGraph, 64, actor.is_from_corpus);
+  const anim::Rig& rig = session.room().find("p0")->rig();
+  const std::size_t head = rig.find_joint("head").value_or(5);
+  const std::string hand = rig.joints()[rig.find_joint("handslot.r").value_or(10)].name;
+  for (int player = 0; player < 64; ++player) {
+    const std::string name = "p" + std::to_string(player);
+    session.apply(Spawn{.character = "sword of " + name, .rig = "t"});
+    session.apply(Attach{"sword of " + name, name, hand});
+    session.apply(Look{
+        .character = name, .joint = rig.joints()[head].name, .target = Position(), .limit = 0.8F});
+  }
+  Session::Viewer& viewer = watch(0);
+  viewer.measured = false;
+  sim::Histogram heads;
+  sim::Histogram swords;
+  Snapshot rewound;
+  run_to(7, [&](double time) {
+    crowd.drive(session.room());
+    if (time < 4) return;
+    for (const Character& drawn : viewer.client().characters()) {
+      require(session.world().host().snapshot(
+          drawn.name(), {.viewer = "v", .drawn_at = viewer.client().time()}, rewound));
+      const std::size_t joint = drawn.attachment() ? 0 : head;
+      (drawn.attachment() ? swords : heads)
+          .add(glm::distance(to_glm(drawn.world_pose()[joint].position),
+                             to_glm(rewound.joints[joint].world.position)));
+    }
+  });
+  EXPECT_EQ(viewer.client().characters().size(), 128);
+  EXPECT_LT(heads.quantile(0.99), 0.11);
+  EXPECT_LT(swords.quantile(0.9), 0.11);
+  RecordProperty("heads", std::to_string(heads.quantile(0.99)));
+  RecordProperty("swords", std::to_string(swords.quantile(0.99)));
 }
 
 TEST_P(Drawn, ARunnerKeepsItsPaceAcrossTheTiersBothWays) {

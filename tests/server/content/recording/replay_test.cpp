@@ -55,6 +55,20 @@ class Scripted : public testing::Test {
   Recorder recorder;
 };
 
+TEST_F(Scripted, KeepsWhatAConstraintDidAndWhereAnAttachedCharacterWas) {
+  stage.apply(Spawn{.character = "sword", .rig = "t"});
+  stage.apply(Attach{"sword", "c", "hand"});
+  stage.apply(Reach{.joint = "hand", .target = Position{1, 1.5, 0.5}, .fade = 0});
+  record_to(1);
+  Replay replay = finish();
+  anim::Pose pose;
+  first_at(replay, 0.5).pose(pose);
+  EXPECT_LT(
+      glm::distance(anim::model_joint(stage.character().rig(), pose, 2).position, {1, 1.5, 0.5}),
+      1e-3);
+  EXPECT_LT(glm::distance(replay.characters()[1].root().position, {1, 1.5, 0.5}), 1e-3);
+}
+
 TEST(Replay, IsTheLiveRunAtEveryTickWheneverRecordingBegan) {
   std::map<std::string, int> applied;
   for (unsigned seed = 0; seed < 12; ++seed) {
