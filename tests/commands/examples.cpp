@@ -1,10 +1,12 @@
 #include "tests/commands/examples.h"
 
+#include <array>
 #include <cmath>
 
 #include "common/assets/assets.h"
 #include "server/room/rewind.h"
 #include "tests/commands/fields.h"
+#include "tests/support/made_meshes.h"
 #include "tests/support/sets.h"
 #include "tests/support/stage.h"
 
@@ -19,6 +21,10 @@ anim::Bundle wide_bundle() {
                                   bundle.rigs[0].rig->joints().end());
   for (anim::Joint& joint : joints) joint.rest.translation *= 2;
   bundle.rigs[0].rig = std::make_shared<const anim::Rig>(*anim::Rig::create(joints));
+  const anim::QuatCurve turn{{0, 1}, {kNoRotation, glm::quat(0.8F, 0, 0.6F, 0)}};
+  bundle.clips.push_back(
+      {"twirl", std::make_shared<const anim::Clip>(
+                    anim::Clip{.duration = 1, .joints = {{.joint = "body", .rotation = turn}}})});
   return with_clip(bundle, "ramp", slide(0, 1, 1, {"body"}));
 }
 
@@ -30,6 +36,9 @@ std::vector<Command> example_scene() {
           Play{.character = "c", .clip = "t/long", .fade = 0, .speed = 0.5},
           Play{.character = "c", .clip = "t/swing", .fade = 0},
           Play{.character = "other", .clip = "t/long", .fade = 0},
+          Spawn{.character = "hat", .rig = "t"},
+          Attach{"hat", "other", "hand"},
+          SetSolid{.name = "step", .boxes = {{{0, 0, 20}, {9, 1, 9}}}},
           Hide{"eve", "other"},
           Load{.name = "wide", .data = wire::encode(wide_bundle())},
           Load{.name = "g", .data = wire::encode(graph_bundle())},
@@ -91,6 +100,19 @@ std::vector<Example> examples() {
       {Play{.character = "other", .clip = "g/Body", .time = 0.2, .state = "Air"}},
       {Play{.character = "other", .clip = "g/Steps", .time = 0.2}},
       {Play{.character = "other", .clip = "wide/ramp", .looped = true, .retarget = true}},
+      {Play{.character = "other", .clip = "wide/twirl", .looped = true, .root_turn = true}},
+      {Play{.character = "c",
+            .clip = "t/long",
+            .track = "roll",
+            .fade = 0.9,
+            .root_motion = true,
+            .whole_travel = true}},
+      {Attach{"c", "other", "hand", {1, 2, 3}, kTilt}},
+      {Detach{"hat"}},
+      {Reach{"other", "hand", Position{1, 2, 20}, Position{0, 0, 30}, kTilt, 0.7F, 0.9}},
+      {Look{"other", "hand", Position{1, 2, 20}, Vec3{0, 1, 1}, 2, 0.4F, 0.7F, 0.9}},
+      {Plant{"other", {"hand"}, 0.7F, 0.9}},
+      {Sweep{.character = "c", .end = {0, 0, 1}}},
       {SetParameters{"c", {{"speed", 2}}}},
       {SetParameters{"c", {{"speed", 2}}, 0.9}},
       {Trigger{"c", "jump"}},
@@ -109,7 +131,11 @@ std::vector<Example> examples() {
              .angular_strength = 0,
              .start = {{"hand", Vec3{0, 2, 0}, kTilt}}},
        0},
+      {Drive{.character = "c", .joints = {"hand"}, .kinematic = false, .twist_limit = 0.5F}, 0},
       {Impulse{"c", "hand", {1, 0, 0}}},
+      {SetSolid{.name = "ramp", .boxes = {{{40, -9, 0}, {8, 1, 8}, kTilt}}}},
+      {SetSolid{.name = "ramp", .data = level_glb(std::array{SolidBox{{40, -9, 0}, {8, 1, 8}}})}},
+      {SetSolid{.name = "stairs", .path = "examples/levels/stairs.gltf"}},
       {Focus{.viewer = "bob", .position = Position{1, 2, 3}}},
       {Focus{.viewer = "bob", .character = "other"}},
       {Hide{"eve", "c"}},
@@ -125,7 +151,8 @@ std::vector<Example> examples() {
 
 std::set<std::string> without_lasting_effect() {
   return {
-      "raycast",        // It only asks.
+      "raycast",  // These two only ask.
+      "sweep",
       "kick",           // It acts on connections.
       "move.teleport",  // It marks one tick.
       "pose.fade",      // A pose is saved as it will be once it has faded.
@@ -160,6 +187,10 @@ class Observer {
       note("focus of " + viewer + " " + focus.character + rounded({at.x, at.y, at.z}));
     }
     note(room_.batch_log().find("key") != nullptr ? "it knows the key" : "");
+    for (const glm::dvec3& above : {glm::dvec3(40, 9, 0.3), glm::dvec3(0, 9, 1.1)}) {
+      if (const auto hit = room_.scenery().cast(above, {0, -1, 0}, 99))
+        note(std::string(hit->name) + rounded({hit->distance}));
+    }
     attempt(Spawn{.character = "of hero", .rig = "hero"});
     attempt(Spawn{.character = "of extra", .rig = "extra"});
     attempt(Spawn{.character = "of its version", .rig = "extra@2"});
@@ -221,6 +252,7 @@ class Observer {
       const auto [move, spin, scale] = placed.pose.joint(index);
       line += rounded({move.x, move.y, move.z, spin.x, spin.y, spin.z, scale.x, scale.y, scale.z});
     }
+    line += rounded({character.root_motion(room_.state().previous_time(), time).travel.x});
     character.timeline->for_each_at(
         time, [&](const auto& track) { line += " " + track.name + track.key; });
     note(line);
