@@ -1,7 +1,13 @@
 import * as abi from './abi.js';
 import type { Priority } from './commands.js';
 import { encodeText } from './encode.js';
-import { JOINT_STRIDE, type Quat, type Transform, type Vec3, type WorldTransform } from './geometry.js';
+import {
+  JOINT_STRIDE,
+  type Quat,
+  type Transform,
+  type Vec3,
+  type WorldTransform,
+} from './geometry.js';
 import { FLOAT, type Struct } from './module.js';
 import type { Session } from './session.js';
 

@@ -175,6 +175,34 @@ test('a controller builds a clip, follows the feed, and casts a ray', () =>
     await assert.rejects(buildClip({ markers: [{ name: 'm', time: NaN }] }), { code: 'invalid' });
   }));
 
+test('an attached character names its parent, and a sweep lists what it struck', () =>
+  Site.run(async (site) => {
+    await site.start();
+    const boss = await site.join('boss', 'controller');
+    const commands: Command[] = [
+      ...['knight', 'hat'].map((character) => ({ spawn: { character, rig: 'player' } })),
+      { spawn: { character: 'foe', rig: 'player', position: [0, 0, 3] } },
+      { attach: { character: 'hat', parent: 'knight', joint: 'Head' } },
+    ];
+    await site.settle(boss.request({ commands }));
+    const [knight, hat] = [await site.sight(boss, 'knight'), await site.sight(boss, 'hat')];
+    await site.watch(boss, 0.3);
+    assert.equal(knight.attachment, undefined);
+    assert.deepEqual(
+      [hat.attachment?.parent, hat.attachment?.joint],
+      ['knight', knight.findJoint('Head')],
+    );
+
+    const blade = { start: [0, 1, 1], end: [0, 1, 4], radius: 0.1 } as const;
+    const { strikes } = await site.settle(
+      boss.request({ sweep: { character: 'knight', ...blade } }),
+    );
+    assert.deepEqual(
+      strikes?.map(({ character }) => character),
+      ['foe'],
+    );
+  }));
+
 test('a reply carries the server’s warning', () =>
   Site.run(async (site) => {
     await site.start();
