@@ -140,12 +140,12 @@ Constraint mixed(const Constraint& from, Constraint to, float share) {
 bool Constraint::fits(const Rig& rig) const {
   if (kind > Kind::kReach || joint >= rig.joints().size() || !(weight >= 0 && weight <= 1))
     return false;
-  constexpr int kLongestChain = 16;
+  constexpr int kMostChainJoints = 16;
   if (kind != Kind::kLook)
     return middle < joint && is_below(rig, joint, middle) && upper < middle &&
            is_below(rig, middle, upper);
   int above = joint;
-  for (int count = 1; count < kLongestChain && above > upper; ++count)
+  for (int count = 1; count < kMostChainJoints && above > upper; ++count)
     above = rig.joints()[static_cast<std::size_t>(above)].parent;
   return above == upper;
 }
