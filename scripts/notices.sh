@@ -12,7 +12,8 @@ section() {
 echo "The Posewire SDK contains the following software, which belongs to others."
 for folder in "$1"/*/; do
   mapfile -t licences < <(find "$folder" -maxdepth 1 -name 'LICENSE*')
-  section "$(basename "$folder")" "${licences[@]}" "$folder/debian/copyright"
+  # Where the library has its own, Debian's adds only the licences of documents and packaging.
+  section "$(basename "$folder")" "${licences[@]:-$folder/debian/copyright}"
 done
 if (($# > 1)); then
   section "GCC's libstdc++ and libgcc, under the GCC Runtime Library Exception" \
