@@ -24,13 +24,14 @@ target_link_options(posewire_wasm PRIVATE
 set_source_files_properties(../platform/disk_storage.cpp TARGET_DIRECTORY posewire_client
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Players download the module. Locales and wider numbers are never formatted, and only what runs in
-# every frame is worth its size in speed.
+# Players download the module. Locales and wider numbers are never formatted, and only the loops
+# over joints are worth their size in speed.
 target_compile_definitions(posewire_fmt PRIVATE FMT_STATIC_THOUSANDS_SEPARATOR=',')
 target_compile_definitions(posewire_fmt PUBLIC FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0 FMT_USE_FLOAT128=0)
-foreach(cold IN ITEMS assets base c_boundary commands fmt net proto protobuf protocol)
-  target_compile_options(posewire_${cold} PRIVATE -Oz)
+foreach(large IN ITEMS anim assets base c_boundary client_core commands fmt net proto protobuf protocol)
+  target_compile_options(posewire_${large} PRIVATE -Oz)
 endforeach()
 target_compile_options(posewire_playout PRIVATE -O2)
-set_source_files_properties(${PROJECT_SOURCE_DIR}/common/anim/eval/blend.cpp
+set(eval ${PROJECT_SOURCE_DIR}/common/anim/eval)
+set_source_files_properties(${eval}/blend.cpp ${eval}/model_pose_simd.cpp
   TARGET_DIRECTORY posewire_anim PROPERTIES COMPILE_OPTIONS -O2)
