@@ -2,6 +2,7 @@ posewire_library(retarget
   SOURCES
     bones.cpp
     calibration.cpp
+    center.cpp
     clip_edits.cpp
     fit.cpp
     humanoid_by_name.cpp

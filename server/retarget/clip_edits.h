@@ -1,7 +1,8 @@
-// What an animator does to a clip's time before a game can use it, and the signs that it is needed.
+// What an animator does to a clip before a game can use it, and the signs that it is needed.
 #pragma once
 
 #include "common/anim/data/clip.h"
+#include "common/base/error.h"
 
 namespace posewire::retarget {
 
@@ -13,6 +14,10 @@ double frame_time(const anim::Clip& clip);
 
 // Keeps the part between two times within the clip, and starts it at 0.
 void keep_range(anim::Clip& clip, double from, double to);
+
+// Moves a capture from its place on the stage: it then starts where the rig stands, and on average
+// faces as the rig does.
+Status center(anim::Clip& clip, double frame, const anim::Rig& rig);
 
 // Adds one frame, equal to the first. A body that has travelled goes on at its mean speed, and is
 // not pulled back to where it began. `rig` may be null.

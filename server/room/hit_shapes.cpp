@@ -120,8 +120,8 @@ void HitShapes::add_bone_capsules(const anim::Rig& rig) {
   }
 }
 
-std::optional<JointHit> HitShapes::cast(const Ray& ray,
-                                        std::span<const anim::ModelJoint> joints) const {
+std::optional<JointHit> HitShapes::cast(const Ray& ray, std::span<const anim::ModelJoint> joints,
+                                        float margin) const {
   JointHit nearest{.distance = kMiss};
   for (const Shape& shape : shapes_) {
     const anim::ModelJoint& joint = joints[shape.joint];
@@ -130,8 +130,10 @@ std::optional<JointHit> HitShapes::cast(const Ray& ray,
     const glm::dmat3 to_shape = glm::inverse(basis);
     const glm::dvec3 centre(joint.position + joint.basis * shape.offset.translation);
     const Ray local{to_shape * (ray.origin - centre), to_shape * ray.direction};
-    const double distance = shape.radius > 0 ? enter_capsule(local, shape.half_size.y, shape.radius)
-                                             : enter_box(local, shape.half_size);
+    const float skin = margin / largest_scale(joint.basis);
+    const double distance = shape.radius > 0
+                                ? enter_capsule(local, shape.half_size.y, shape.radius + skin)
+                                : enter_box(local, shape.half_size + skin);
     if (distance < nearest.distance) nearest = {shape.joint, distance};
   }
   return nearest.distance < kMiss ? std::optional(nearest) : std::nullopt;

@@ -43,7 +43,9 @@ class HitShapes {
   // With no `custom` shapes: the rig's flesh, else its boxes, else a capsule along each bone.
   static Result<HitShapes> create(const anim::Rig& rig, std::span<const HitShape> custom);
 
-  std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints) const;
+  // Each shape is first grown by `margin` metres.
+  std::optional<JointHit> cast(const Ray& ray, std::span<const anim::ModelJoint> joints,
+                               float margin = 0) const;
   Sphere bounds(std::span<const anim::ModelJoint> joints) const;
   // Always as many, in one order. One that is scaled to nothing has a negative radius.
   void place(const Placement& root, std::span<const anim::ModelJoint> joints,

@@ -29,6 +29,7 @@ struct Drawing {
   std::optional<Mode> mode;
   std::optional<Frames> frames;  // Every tick by default.
   bool clips_only = false;
+  float rounding = 0;  // How far, in metres, the viewer may have drawn a joint from there.
 };
 
 // Says how a character looked to someone at a time, or nothing if it was not seen.

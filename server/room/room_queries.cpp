@@ -66,6 +66,16 @@ std::pair<double, double> stretch_within(const physics::Bounds& bounds, const Ra
   return {enter, leave};
 }
 
+// A shot at what a far viewer drew is given the benefit of that viewer's rounding.
+std::optional<JointHit> cast_at(const HitShapes& shapes, const Placement& root,
+                                std::span<const anim::ModelJoint> joints, const Ray& ray,
+                                float rounding) {
+  const glm::dquat back = glm::normalize(glm::dquat(glm::conjugate(root.rotation)));
+  const Ray local{back * (ray.origin - root.position), back * ray.direction};
+  const std::optional<JointHit> hit = shapes.cast(local, joints);
+  return hit || rounding == 0 ? hit : shapes.cast(local, joints, rounding);
+}
+
 // The blade at one of the times that a sweep stops at.
 struct Swing {
   RoomTime time;
@@ -205,10 +215,8 @@ std::optional<Hit> Room::raycast(const Raycast& ray, const View& view) {
         continue;
 
       const PlacedPose& then = sight.pose_of(*target.past, *drawing, time);
-      const glm::dquat back = glm::normalize(glm::dquat(glm::conjugate(then.root.rotation)));
-      const auto hit = target.present->shapes().resolved().cast(
-          {back * (line.origin - then.root.position), back * line.direction},
-          targets_.joints_of(target, then.pose));
+      const auto hit = cast_at(target.present->shapes().resolved(), then.root,
+                               targets_.joints_of(target, then.pose), line, drawing->rounding);
       // A tie goes to the older, whatever order the tree gives them in.
       if (!hit || hit->distance > end ||
           (hit->distance == end && nearest != nullptr && nearest->id() < target.present->id()))
@@ -257,13 +265,9 @@ Result<std::vector<Strike>> Room::sweep(const Sweep& sweep, const View& view) {
   Victim victim(sight, targets_, sweep.radius);
   std::vector<Strike> strikes;
   for (const Target& target : targets_.find_near(region)) {
-    // A sword strikes neither whoever holds it, nor anything else that they hold.
     const Character& other = *target.present;
-    const Character* holder = wielder.parent();
-    const bool is_own = &other == &wielder || wielder.is_attached_to(other) ||
-                        other.is_attached_to(wielder) ||
-                        (holder != nullptr && wielder.parent_joint() != anim::kNoParent &&
-                         other.is_attached_to(*holder));
+    const bool is_own =
+        &other == &wielder || wielder.is_attached_to(other) || other.is_attached_to(wielder);
     if (is_own || is_ignored(other, sweep.ignore)) continue;
     if (auto strike = victim.first_strike(target, swings)) strikes.push_back(*std::move(strike));
   }

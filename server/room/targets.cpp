@@ -54,7 +54,7 @@ Targets::Ball Targets::bounds_of(const Target& target, const Drawing& drawing) {
                   glm::distance(first.centre, second.centre);
   if (stretch.from->mount())
     radius += glm::distance(stretch.from->root.position, stretch.to->root.position);
-  return {root.position + glm::dvec3(root.rotation * first.centre), radius};
+  return {root.position + glm::dvec3(root.rotation * first.centre), radius + drawing.rounding};
 }
 
 // How far from its root its clips can take any of its shapes. Tracks may add up, so their travel

@@ -69,6 +69,16 @@ std::optional<wire::Mount> PoseBuilder::mount_at(const Sources& sources, RoomTim
   return wire::read_mount(frames_of_root(sources, time)[1].stored->controls);
 }
 
+std::optional<PoseBuilder::TimedRoot> PoseBuilder::next_free_root(const Sources& sources,
+                                                                  RoomTime time) {
+  const auto [before, from, to, after] = sources.frames.around(sources.rate.at_or_before(time));
+  for (const StoredFrame* frame : {to, after}) {
+    if (frame != nullptr && !wire::read_mount(frame->controls))
+      return TimedRoot{sources.rate.time_of(frame->tick - 1), root_of(*frame)};
+  }
+  return std::nullopt;
+}
+
 std::uint8_t PoseBuilder::teleports_at(const Sources& sources, RoomTime time) {
   return frames_of_root(sources, time)[1].stored->frame.teleports;
 }

@@ -24,6 +24,13 @@ class PoseBuilder {
     Scratch& scratch;
   };
 
+  struct TimedRoot {
+    RoomTime time;
+    Placement root;
+  };
+
+  // Where and when it is next let go of, if that is known yet.
+  static std::optional<TimedRoot> next_free_root(const Sources& sources, RoomTime time);
   // These cost little: no pose is decoded. While it has a mount, its root is an offset from that.
   static Placement root_at(const Sources& sources, RoomTime time);
   static std::optional<wire::Mount> mount_at(const Sources& sources, RoomTime time);

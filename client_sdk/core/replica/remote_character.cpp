@@ -153,12 +153,27 @@ RemoteCharacter* RemoteCharacter::parent_in(const wire::Mount& mount) const {
 Placement RemoteCharacter::root_within(int depth) {
   const Placement own = own_root();
   const std::optional<wire::Mount> on = mount();
-  if (!on) return last_root_ = own;
-  RemoteCharacter* parent = depth > 0 ? parent_in(*on) : nullptr;
-  if (parent == nullptr) return last_root_;
+  RemoteCharacter* parent = on && depth > 0 ? parent_in(*on) : nullptr;
+  if (on && parent == nullptr) return root_without_parent();
+  last_root_ = {time(), own};
+  if (!on) return own;
   const anim::Rig& rig = parent->rig_->rig();
   const anim::Pose& pose = on->joint != anim::kNoParent ? parent->draw().pose : rig.rest_pose();
-  return last_root_ = anim::place_on(rig, parent->root_within(depth - 1), pose, on->joint, own);
+  const Placement root = anim::place_on(rig, parent->root_within(depth - 1), pose, on->joint, own);
+  last_root_ = {time(), root};
+  return root;
+}
+
+// A far parent goes before its child, which lags, is seen to be let go of. The child then makes its
+// own way to where that will be.
+Placement RemoteCharacter::root_without_parent() const {
+  const std::optional<PoseBuilder::TimedRoot> freed =
+      PoseBuilder::next_free_root(sources(), time());
+  if (!freed || !last_root_)
+    return freed.value_or(last_root_.value_or(PoseBuilder::TimedRoot())).root;
+  const double whole = to_seconds(freed->time - last_root_->time);
+  const double share = whole > 0 ? to_seconds(time() - last_root_->time) / whole : 1;
+  return mix(last_root_->root, freed->root, std::min(share, 1.0));
 }
 
 bool RemoteCharacter::waits_for_parent(const StoredFrame& first) const {

@@ -115,6 +115,7 @@ class RemoteCharacter {
   PoseBuilder::Sources sources() const;
   Duration least_lag() const;
   Placement root_within(int depth);
+  Placement root_without_parent() const;
   bool waits_for_parent(const StoredFrame& first) const;
   Status take_entry(const wire::CharacterChanges::Entry& entry, RoomTime now,
                     const wire::ClipFinder& find_clip);
@@ -146,7 +147,7 @@ class RemoteCharacter {
   DisplayClock clock_;
   Presenter presenter_;
   Readout readout_;
-  Placement last_root_;  // Where it stays if its parent goes before it is seen to be let go of.
+  std::optional<PoseBuilder::TimedRoot> last_root_;  // In the world.
 };
 
 }  // namespace posewire::sdk

@@ -44,8 +44,15 @@ std::optional<room::Drawing> InterestSet::drawing_of(room::CharacterId character
                                                      bool by_display) const {
   const std::optional<Mode> mode = mode_of(character);
   if (!mode) return std::nullopt;
-  const Pace* pace = subscriptions_.find(character)->pace.get();
-  return by_display && pace != nullptr ? pace->drawing_at(time, *mode) : room::Drawing{time, mode};
+  const Subscription& subscription = *subscriptions_.find(character);
+  if (!by_display || !subscription.pace) return room::Drawing{time, mode};
+  room::Drawing drawing = subscription.pace->drawing_at(time, *mode);
+  // Not the viewer's own tolerance, by which a cheat could make every target larger.
+  const double scale =
+      had_focus_ && !subscription.in_full ? tiers_[subscription.tier].tolerance_scale : 1;
+  drawing.rounding = static_cast<float>(std::min(
+      codec::tolerance_of(subscription.sender.key().level), scale * wire::Preferences().tolerance));
+  return drawing;
 }
 
 void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
@@ -98,7 +105,9 @@ void InterestSet::follow(Subscription& subscription, const Update& update) {
     if (character.state().hidden_from->contains(viewer_->name))
       return leave(subscription, update.state.tick);
     // An owner is told so much else that it enters again, which also tells of this tick.
-    if (subscription.owned != viewer_->owns(character.info()) && !character.state().despawned)
+    // So does one whose parent was swapped for another, since the two are not shown at one time.
+    if ((subscription.owned != viewer_->owns(character.info()) || character.has_new_carrier()) &&
+        !character.state().despawned)
       return leave(subscription, update.state.tick, true);
     const Telling told = subscription.telling;
     announce_changes(subscription, update.state, viewer_->origin.viewer, *outbox_);

@@ -9,12 +9,22 @@
 
 namespace posewire::replication {
 
+namespace {
+
+bool has_lost_parent(const room::TickState& state, const room::CharacterState& character) {
+  const std::optional<wire::Mount> last = state.sample_at(character, state.tick - 1).mount();
+  const room::CharacterState* parent = last ? state.find(last->parent) : nullptr;
+  return parent != nullptr && parent->despawned;
+}
+
+}  // namespace
+
 void ReplicatedCharacter::note_stirring(const room::TickState& state, const room::Sample& sample) {
   // Longer than most pauses, since each change of lag costs a record and some extra frames.
   constexpr Tick kSecondsToSettle = 2;
   const Placement& root = sample.mount() ? sample.rigging->offset : sample.root;
   const bool is_new = info_->first_tick == state.tick;
-  const bool has_moved = std::exchange(last_root_, root) != root && !state_->relevancy_changed;
+  const bool has_moved = std::exchange(last_root_, root) != root && !is_new;
   const bool is_steered = !is_new && (state_->controls_changed || publisher_.is_streaming());
   if (has_moved || is_steered || !sample.overrides.empty() || !sample.constraints().empty())
     stirs_until_ = state.tick + kSecondsToSettle * state.rate.per_second();
@@ -31,6 +41,7 @@ void ReplicatedCharacter::refresh(const room::TickState& state, std::uint32_t in
   family_.clear();
   has_changed_ = state_->relevancy_changed || state_->despawned || state_->overruling_changed;
   note_stirring(state, sample);
+  has_new_carrier_ = state_->relevancy_changed && sample.mount() && has_lost_parent(state, *state_);
   if (publisher_is_idle_ && !state_->tracks_changed && !state_->controls_changed) return;
 
   publisher_.update(state, *state_);

@@ -40,6 +40,8 @@ class alignas(64) ReplicatedCharacter {
   const glm::dvec3& position() const { return position_; }
   // Whether anything happened to it that viewers must be told of reliably.
   bool has_changed() const { return has_changed_; }
+  // Its parent despawned in this tick, and it has another already.
+  bool has_new_carrier() const { return has_new_carrier_; }
   // Whether frames of its root, overrides or controls have lately differed. Clips alone do not
   // count.
   bool is_stirring() const { return is_stirring_; }
@@ -75,6 +77,7 @@ class alignas(64) ReplicatedCharacter {
   bool has_controls_ = false;
   bool publisher_is_idle_ = false;
   bool is_stirring_ = false;
+  bool has_new_carrier_ = false;
   const ReplicatedCharacter* parent_ = nullptr;
   std::vector<const ReplicatedCharacter*> family_;
   const room::CharacterState* state_ = nullptr;

@@ -66,6 +66,37 @@ TEST(Preparation, AClosedWalkGoesOnForward) {
   EXPECT_NEAR(test::posed(*walker.rigs[0].rig, clip, 1)[1].position.z, 1.2, 1e-3);
 }
 
+TEST(Preparation, CentersACaptureThatWasMadeAnywhereOnTheStage) {
+  anim::Bundle walker = test::person("a", {.armature_scale = 0.01F, .axes_seed = 2});
+  const anim::Clip straight = *walker.clips[0].clip;
+  anim::Clip askew = straight;
+  const glm::quat turn = glm::angleAxis(2.0F, glm::vec3(0, 1, 0));
+  auto& [x, y, z] = askew.joints[0].translation;
+  for (std::size_t key = 0; key < x.values.size(); ++key) {
+    const glm::vec3 moved =
+        turn * glm::vec3(x.values[key], 0, z.values[key]) + glm::vec3(300, 0, -100);
+    x.values[key] = moved.x;
+    z.values[key] = moved.z;
+  }
+  for (glm::quat& key : std::get<anim::QuatCurve>(askew.joints[0].rotation).values)
+    key = turn * key;
+  walker.clips[0].clip = std::make_shared<const anim::Clip>(askew);
+
+  const anim::Rig& rig = *walker.rigs[0].rig;
+  const anim::Clip clip = prepared(walker, R"({"clip": "Walk", "center": true})");
+  for (const double time : {0.0, 0.31, 1.0})
+    EXPECT_LT(glm::distance(test::posed(rig, clip, time).back().position,
+                            test::posed(rig, straight, time).back().position),
+              2e-3);
+}
+
+TEST(Preparation, ABoneThatDoesNotFitTheRestOfTheRigIsRefused) {
+  const auto set =
+      test::import_set("a", test::person("a"), R"("humanoid": {"leftFoot": "LeftHand"})");
+  ASSERT_FALSE(set);
+  EXPECT_THAT(set.error().message, HasSubstr("do not fit the rest of the rig"));
+}
+
 TEST(Preparation, MirrorsWhateverTheBonesAxes) {
   const anim::Bundle walker = test::person("a", {.arms_down = 0.5F, .axes_seed = 4});
   const anim::Rig& rig = *walker.rigs[0].rig;

@@ -111,6 +111,31 @@ TEST_P(Attached, ADroppedSwordStaysWhereItWasWithNoJump) {
   EXPECT_FALSE(viewer.client().find("sword")->attachment());
 }
 
+// At 50 m a viewer shows them half a second late.
+TEST_P(Attached, AFarSwordNeitherJumpsWhenDroppedNorLeavesASwappedHand) {
+  arm({.character = "c", .position = {0, 0, 50}});
+  session.apply(Focus{.viewer = "v", .position = Position()});
+  Session::Viewer& viewer = session.join({.name = "v", .client = {.mode = mode()}});
+  const auto move = [&](double time) { session.apply(Move{"c", Position{6 * time - 30, 0, 50}}); };
+  run_to(3, move);
+  watch_grip(viewer);
+  session.apply(SwapRig{"c", actor.rig});
+  run_to(6, move);
+  EXPECT_LT(worst, 0.001);
+
+  std::optional<glm::dvec3> last;
+  double longest = 0;
+  viewer.on_frame = [&] {
+    const glm::dvec3 at = to_glm(viewer.client().find("sword")->root().position);
+    longest = std::max(longest, glm::distance(std::exchange(last, at).value_or(at), at));
+  };
+  run_to(7, move);
+  session.apply(Despawn{"c"});
+  session.run_to(9);
+  EXPECT_LT(longest, 0.25);
+  EXPECT_LT(glm::distance(*last, true_joint(session.room(), "sword").position), 0.05);
+}
+
 TEST(Attachment, AShipIsInTheTierOfTheViewersOwnRiderAndHidesItsCrewWithIt) {
   Session session;
   session.apply(Spawn{.character = "me", .rig = "t", .owner = "v"});

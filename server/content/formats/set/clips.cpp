@@ -64,7 +64,11 @@ std::shared_ptr<const anim::Clip> choose_clip(const anim::Bundle& file, std::str
     known.emplace_back(own_name);
   }
   if (file.clips.size() == 1 && !entry["clip"]) return file.clips[0].clip;
-  fail(entry["clip"] ? entry["clip"].place() : entry.place(), unknown_name("clip", name, known));
+  if (entry["clip"] || !entry["path"] || known.empty())
+    fail(entry["clip"] ? entry["clip"].place() : entry.place(), unknown_name("clip", name, known));
+  fail(entry.place(),
+       "its file has {} clips and none is named {}; choose one with 'clip', such as {}",
+       known.size(), quote(name), quote(known[0]));
 }
 
 class ClipReader {
@@ -87,7 +91,7 @@ class ClipReader {
 
   void read_entry(std::string_view name, const Json& entry) {
     entry.allow_only({"path", "clip", "scale", "skip_frames", "retarget", "humanoid", "from", "to",
-                      "trim", "close_loop", "mirror", "root_joint", "looped", "priority",
+                      "trim", "center", "close_loop", "mirror", "root_joint", "looped", "priority",
                       "markers"});
     if (!entry["path"] && !source_)
       fail(entry.place(), "it needs a 'path', since the set has no 'source'");
@@ -191,6 +195,9 @@ class ClipReader {
     const double to = read_time(entry["to"], clip.duration, clip.duration);
     if (to < from) fail(entry["to"].place(), "{:g} is before the start, at {:g} s", to, from);
     if (from > 0 || to < clip.duration) retarget::keep_range(clip, from, to);
+    if (entry["center"].boolean_or(false))
+      require(retarget::center(clip, retarget::frame_time(original), rig_for(entry["center"])),
+              entry["center"].place());
     if (entry["mirror"].boolean_or(false))
       clip = require(retarget::mirror(rig_for(entry["mirror"]), clip), entry["mirror"].place());
     if (const Json root = entry["root_joint"]) {

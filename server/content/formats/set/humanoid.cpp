@@ -11,10 +11,11 @@ std::shared_ptr<const anim::Rig> with_humanoid(const std::shared_ptr<const anim:
   if (!bones) return rig;
   if (!rig) fail(bones.place(), "there is no rig for it to describe");
   retarget::Humanoid map = retarget::humanoid_of(*rig);
+  const bool was_whole = map.missing().empty();
   if (!map.is_declared) map = {};
   for (const auto& [name, value] : bones.members()) {
-    const std::size_t joint = require(rig->require_joint(value.text()), value.place());
-    map[require(retarget::find_bone(name), bones.place())] = joint;
+    const retarget::Bone bone = require(retarget::find_bone(name), bones.place());
+    map[bone] = require(rig->require_joint(value.text()), value.place());
   }
   const retarget::Humanoid given = map;
 
@@ -35,6 +36,12 @@ std::shared_ptr<const anim::Rig> with_humanoid(const std::shared_ptr<const anim:
     while (bone && (given[*bone] || !map[*bone])) bone = retarget::parent_of(*bone);
     if (!bone) break;
     map[*bone].reset();
+  }
+
+  if (was_whole && !map.missing().empty()) {
+    fail(bones.place(),
+         "these bones do not fit the rest of the rig, which would be left with no {}",
+         retarget::name_of(map.missing().front()));
   }
 
   std::vector<anim::Joint> joints(rig->joints().begin(), rig->joints().end());
