@@ -69,7 +69,7 @@ class CHeader(unittest.TestCase):
 
     def test_puts_a_later_field_beyond_the_padding_of_the_earlier_struct(self) -> None:
         added = "optional bool later = 99 [(field) = {default: 1, since: 99}];"
-        files = generate_with("}\n\n// Does nothing if", added + "}\n\n// Does nothing if")
+        files = generate_with("bool teleport = 4;", "bool teleport = 4;" + added)
         members = c_structs(files["include/posewire.h"])["pw_move"]
         self.assertRegex(members, "pw_bool teleport; .*uint64_t reserved99; pw_bool later;$")
         self.assertIn(".first_size = offsetof(pw_move, teleport)", files["internal/c_commands.cpp"])

@@ -6,8 +6,10 @@ namespace posewire::sdk {
 
 void DisplayClock::show(RoomTime display, Duration least_lag, RoomTime earliest) {
   const Duration wanted = std::max(told_.at(display), std::min(least_lag, playout::kLongestLag));
-  // A little faster than the server has it change, so that news that came late is caught up with.
-  const Duration step = (display - display_) * 4 / 10;
+  // By itself it changes by a quarter of the time that passes. When it is told, it can go a little
+  // faster than the server has it change, so that news that came late is caught up with.
+  const bool is_told = told_.latest() != playout::LagChange();
+  const Duration step = is_told ? (display - display_) * 4 / 10 : (display - display_) / 4;
   lag_ = shown_ ? std::clamp(wanted, lag_ - step, lag_ + step) : wanted;
 
   const RoomTime time = std::max(display - lag_, earliest);
