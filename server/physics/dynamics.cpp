@@ -11,8 +11,8 @@ namespace {
 constexpr double kSubstepRate = 120;
 constexpr int kMostSolves = 6;  // In one sub-step. What is left over, the next one mends.
 // Each stop and contact that an impact sets off takes a solve to find. With 6, a joint dipped over
-// 2 cm into stairs in about four times as many ticks, and the mean cost was no lower.
-constexpr int kMostSolvesLanded = 16;
+// 2 cm into stairs in three times as many ticks, for a tenth less time.
+constexpr int kMostSolvesOnSolids = 16;
 constexpr double kRigidRatio = 1e3;
 constexpr double kCapTolerance = 0.005;
 
@@ -172,8 +172,8 @@ void Dynamics::kick(double time, const Surroundings& around) {
     prepare_touches(index, around);
   }
   bool again = true;
-  for (int solve = 0; again && solve < kMostSolvesLanded; ++solve) {
-    if (solve == kMostSolves && !on_ground()) break;
+  for (int solve = 0; again && solve < kMostSolvesOnSolids; ++solve) {
+    if (solve == kMostSolves && (around.scenery == nullptr || !on_ground())) break;
     for (std::size_t index = 0; index < count; ++index) assemble(index);
     solve_tree(nodes_);
     again = false;

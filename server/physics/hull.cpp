@@ -17,6 +17,11 @@ constexpr double kThinnestRadius = 1e-3;  // A bare point could not tell a wall 
 constexpr double kFlush = 0.01;     // As a share of the radius: what counts as in the same plane.
 constexpr double kSameSpot = 0.02;  // As a share of an edge.
 
+Bounds bounds_of(const Segment& segment, double radius) {
+  const Vector end = segment.start + segment.span;
+  return {glm::min(segment.start, end) - radius, glm::max(segment.start, end) + radius};
+}
+
 // A surface, as seen from a point of the hull's core.
 struct Sighting {
   Vector from{0};
@@ -70,6 +75,10 @@ class TouchSearch {
     for (int index = 0; index < hull_.corner_count(); ++index) {
       corners_[index] = hull_.corner(index);
       region.add(corners_[index], reach_);
+    }
+    for (int index = 0; index < hull_.edge_count(); ++index) {
+      edges_[index] = hull_.edge(index);
+      edge_bounds_[index] = bounds_of(edges_[index], 0);
     }
     for_each_piece(region, [this](const Piece& piece) {
       look_from_corners(piece);
@@ -126,12 +135,15 @@ class TouchSearch {
       const Segment ridge = piece.edge(index);
       const Vector nearest = ridge.start + ridge.span * share_along(ridge, hull_.centre);
       if (glm::distance(nearest, hull_.centre) > furthest) continue;
-      for (int edge = 0; edge < hull_.edge_count(); ++edge) look_across(edge, ridge, piece);
+      const Bounds around = bounds_of(ridge, reach_);
+      for (int edge = 0; edge < hull_.edge_count(); ++edge) {
+        if (around.overlaps(edge_bounds_[edge])) look_across(edge, ridge, piece);
+      }
     }
   }
 
   void look_across(int edge, const Segment& ridge, const Piece& piece) {
-    const Segment own = hull_.edge(edge);
+    const Segment& own = edges_[edge];
     const auto shares = crossing_of(own, ridge);
     if (!shares) return;
     const Vector place = own.start + own.span * (*shares)[0];
@@ -186,6 +198,8 @@ class TouchSearch {
   double radius_;
   double reach_ = 0;  // From the core.
   std::array<Vector, Hull::kMostCorners> corners_{};
+  std::array<Segment, Hull::kMostEdges> edges_;
+  std::array<Bounds, Hull::kMostEdges> edge_bounds_;
   std::array<Nearest<Hull::kTouchesOfCorner>, Hull::kMostCorners> near_corners_;
   std::array<Nearest<Hull::kTouchesOfEdge>, Hull::kMostEdges> near_edges_;
 };
