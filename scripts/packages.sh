@@ -11,7 +11,7 @@ build_packages=(
   libassimp-dev libbullet-dev libmeshoptimizer-dev
   libasio-dev libboost1.81-dev libboost-url1.81-dev libbrotli-dev libcli11-dev libfmt-dev
   libglm-dev libhwy-dev libicu-dev liblz4-dev libprotobuf-dev libpugixml-dev libsodium-dev
-  libspdlog-dev libtomlplusplus-dev libutfcpp-dev libzstd-dev nlohmann-json3-dev
+  libspdlog-dev libssl-dev libtomlplusplus-dev libutfcpp-dev libzstd-dev nlohmann-json3-dev
   prometheus-cpp-dev protobuf-compiler zlib1g-dev
   libbenchmark-dev libgmock-dev libgtest-dev "${node_packages[@]}"
 )
@@ -35,4 +35,10 @@ require_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# The tools that build, check and format the TypeScript.
+require_node_modules() {
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+    npm ci --ignore-scripts --prefer-offline --no-audit --no-fund --loglevel=error >&2
 }

@@ -33,19 +33,6 @@ pw_joint convert(const JointInfo& joint, const Axes& axes) {
           .box_alpha = box.color[3]};
 }
 
-pw_track convert(const TrackState& track) {
-  return {.track = text_out(track.track),
-          .clip = text_out(track.clip),
-          .time = track.time,
-          .duration = track.duration,
-          .speed = track.speed,
-          .weight = track.weight,
-          .priority = static_cast<pw_priority>(track.priority),
-          .looped = track.looped,
-          .additive = track.additive,
-          .playing = track.playing};
-}
-
 }  // namespace
 
 pw_status pw_client_get_characters(pw_client* client, pw_character* out, uint32_t capacity,
@@ -112,9 +99,11 @@ pw_status pw_character_find_joint(pw_client* client, pw_character character, con
 pw_status pw_character_get_local_pose(pw_client* client, pw_character character, pw_transform* out,
                                       uint32_t capacity, uint32_t* count) {
   return with_character(client, character, [&](const Character& found) {
-    return buffer(out, capacity, count).fill(found.local_pose(), [&](const Transform& joint) {
-      return client->axes.out(joint);
-    });
+    const Buffer<pw_transform> pose = buffer(out, capacity, count);
+    // In WebAssembly, converting each joint to the axes that it has already is a fifth of a frame.
+    if (client->axes.is_gltf()) return pose.copy(found.local_pose());
+    return pose.fill(found.local_pose(),
+                     [&](const Transform& joint) { return client->axes.out(joint); });
   });
 }
 
@@ -142,9 +131,7 @@ pw_status pw_character_get_properties(pw_client* client, pw_character character,
 pw_status pw_character_get_tracks(pw_client* client, pw_character character, pw_track* out,
                                   uint32_t capacity, uint32_t* count) {
   return with_character(client, character, [&](const Character& found) {
-    return buffer(out, capacity, count).fill(found.tracks(), [](const TrackState& track) {
-      return convert(track);
-    });
+    return buffer(out, capacity, count).fill(found.tracks(), track_out);
   });
 }
 
