@@ -86,7 +86,7 @@ TEST(Solids, FromANetworkAreReadOffTheTickAndNeverFromAPath) {
   EXPECT_TRUE(room.scenery().empty());
   for (const auto& job : jobs) job();
   batches.apply_due(room);
-  batches.answer(room.batch_log(), nullptr);
+  batches.answer(room.batch_log(), [](const auto&) { return std::optional<Outcome>(); });
   EXPECT_NEAR(roof_height(room), 5, 1e-6);
   EXPECT_EQ(result.outcomes.at(1).refusal.value().message,
             "solid: a path is not accepted over a network; send data");
