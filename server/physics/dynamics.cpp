@@ -10,9 +10,6 @@ namespace {
 
 constexpr double kSubstepRate = 120;
 constexpr int kMostSolves = 6;  // In one sub-step. What is left over, the next one mends.
-// Each stop and contact that an impact sets off takes a solve to find. With 6, a joint dipped over
-// 2 cm into stairs in three times as many ticks, for a tenth less time.
-constexpr int kMostSolvesOnSolids = 16;
 constexpr double kRigidRatio = 1e3;
 constexpr double kCapTolerance = 0.005;
 
@@ -172,8 +169,7 @@ void Dynamics::kick(double time, const Surroundings& around) {
     prepare_touches(index, around);
   }
   bool again = true;
-  for (int solve = 0; again && solve < kMostSolvesOnSolids; ++solve) {
-    if (solve == kMostSolves && (around.scenery == nullptr || !on_ground())) break;
+  for (int solve = 0; again && solve < kMostSolves; ++solve) {
     for (std::size_t index = 0; index < count; ++index) assemble(index);
     solve_tree(nodes_);
     again = false;
@@ -185,11 +181,36 @@ void Dynamics::kick(double time, const Surroundings& around) {
       again |= review_contacts(index, bodies_[index].touches);
     }
   }
+  if (again) solve_without_gain();
   for (std::size_t index = 0; index < count; ++index) {
     const Spatial motion = motion_at(nodes_[index].velocity, -work_[index].arm);
     bodies_[index].motion = {at_most(motion.linear, kTopSpeed),
                              at_most(motion.angular, kTopTurn / substep_)};
   }
+}
+
+// A contact or a limit that is wrongly taken to be reached drags its gap shut within the sub-step,
+// and that can throw a whole body. So when the solves run out, those that are in hand only stop.
+void Dynamics::solve_without_gain() {
+  bool any_drags = false;
+  const auto hold_limit = [&](Limit& limit) {
+    if (limit.reached && limit.most_speed > 0)
+      any_drags |= std::exchange(limit.most_speed, 0) > kNegligibleSpin;
+  };
+  const auto hold_contact = [&](Contact& contact) {
+    if (contact.touching && contact.least_speed < 0)
+      any_drags |= std::exchange(contact.least_speed, 0) < -kNegligibleSpeed * size_;
+  };
+  for (std::size_t index = 0; index < bodies_.size(); ++index) {
+    hold_limit(work_[index].limit);
+    std::ranges::for_each(work_[index].stops, hold_limit);
+    std::ranges::for_each(bodies_[index].contacts, hold_contact);
+    std::ranges::for_each(bodies_[index].touches, hold_contact);
+  }
+  if (!any_drags) return;
+  for (std::size_t index = 0; index < bodies_.size(); ++index) assemble(index);
+  solve_tree(nodes_);
+  for (std::size_t index = bodies_.size(); index-- > 0;) review_joint(index);
 }
 
 void Dynamics::prepare_body(std::size_t index, const Vector& gravity) {

@@ -138,6 +138,7 @@ class Dynamics {
   const Body& parent_of(const Body& body) const;
   void drift(double time);
   void kick(double time, const Surroundings& around);
+  void solve_without_gain();
   void prepare_body(std::size_t index, const Vector& gravity);
   void prepare_springs(std::size_t index, double time);
   void prepare_socket_friction(std::size_t index);

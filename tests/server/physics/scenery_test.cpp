@@ -138,6 +138,23 @@ TEST_P(OnSolids, ARealCharacterTumblesDownStairs) {
   for (const float shove : {300.0F, 450.0F}) expect_tumbles(rogue, GetParam(), "chest", shove);
 }
 
+TEST_P(OnSolids, AHardLandingNeverThrowsARagdoll) {
+  const RigPointer rig = hero_rig();
+  for (int fall = 0; fall < 30; ++fall) {
+    const glm::quat facing = glm::angleAxis(static_cast<float>(fall), glm::vec3(0, 1, 0));
+    Site site(rig, {slab(-5)}, GetParam(), {.rotation = facing});
+    site.drive(ragdoll());
+    site.impulse({.joint = "Chest", .linear = {0, 0, 40 + 5.0F * static_cast<float>(fall)}});
+    double lowest = 9;
+    for (int tick = 0; tick < 60; ++tick) {
+      site.tick();
+      const double height = (site.position("Hips").y + site.position("Chest").y) / 2;
+      lowest = std::min(lowest, height);
+      ASSERT_LT(height, lowest + 0.5) << "fall " << fall;
+    }
+  }
+}
+
 TEST(Stairs, AreTheSameFarFromTheOrigin) {
   const glm::dvec3 far(1e8, 1e5, -1e8);
   const Boxes stairs = flight_of_stairs(far);
