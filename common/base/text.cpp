@@ -39,6 +39,8 @@ class NameDistance {
   std::size_t to(std::string_view candidate) const {
     const std::size_t whole = edits_to(candidate);
     if (candidate.size() <= length_) return whole;
+    // Closer still is the same word with a short ending, as "looped" is to "loop".
+    if (whole <= 2 && edits_to(candidate.substr(0, length_)) == 0) return 0;
     return std::min(whole, 1 + edits_to(candidate.substr(candidate.size() - length_)));
   }
 
