@@ -41,8 +41,10 @@ class Viewer {
   const ViewerTraffic& traffic() const { return traffic_; }
   // Nothing until it has said hello.
   const std::optional<wire::Agreement>& agreement() const { return agreement_; }
-  bool is_newcomer() const { return is_newcomer_; }  // It has had no tick yet.
-                                                     // An error once the connection must be closed.
+  bool is_newcomer() const {
+    return is_newcomer_;
+  }  // It has had no tick yet.
+     // An error once the connection must be closed.
   Status status() const;
 
   // Returns the payload's unreliable field, or nothing if it was dropped as malformed or repeated.

@@ -17,8 +17,8 @@ class DisplayClock {
   // The server says what the lag is to be. `least_lag` is for frames that come less often than it
   // means them to, and for a server of the first release, which says nothing.
   void change_lag(const playout::LagChange& change) { told_.add(change); }
-  // `earliest` is the time of the character's oldest frame.
-  void show(RoomTime display, Duration least_lag, RoomTime earliest);
+  // `earliest` is the time of the character's oldest frame. Returns whether its time leapt.
+  bool show(RoomTime display, Duration least_lag, RoomTime earliest);
   void hide(RoomTime display);
 
   bool is_shown() const { return shown_; }

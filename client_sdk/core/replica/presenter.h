@@ -19,6 +19,7 @@ class Presenter {
 
   // What has happened since the last drawing.
   void time_moved() { current_ = false; }
+  void time_leapt() { note(Continuity::kBroken); }
   void frame_arrived() {
     if (extrapolated_) note(Continuity::kRevised);
   }
@@ -37,7 +38,7 @@ class Presenter {
   enum class Continuity : std::uint8_t {
     kSmooth,
     kRevised,  // The moment that was drawn may no longer be as it was drawn.
-    kBroken,   // The character has been held still.
+    kBroken,   // The character has been held still, or its time has leapt.
   };
 
   void note(Continuity continuity) { continuity_ = std::max(continuity_, continuity); }

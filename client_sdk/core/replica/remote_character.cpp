@@ -199,10 +199,10 @@ void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::Eve
     events.add({show ? EventKind::kEntered : EventKind::kLeft, to_seconds(rate_.time_of(tick)),
                 enter_.character});
   }
-  if (show) {
-    clock_.show(display, least_lag(), rate_.time_of(first->tick));
-  } else {
+  if (!show) {
     clock_.hide(display);
+  } else if (clock_.show(display, least_lag(), rate_.time_of(first->tick))) {
+    presenter_.time_leapt();
   }
   readout_.take_back_names();
   forget_drawing();

@@ -157,10 +157,18 @@ void InterestSet::review_lag(Subscription& subscription, const Update& update, b
   const RoomTime now = update.state.time();
   const playout::LagChange last =
       subscription.pace ? subscription.pace->lag().latest() : playout::LagChange();
-  set_lag(subscription,
-          wanted == last.to ? last
-                            : playout::LagChange{now, is_entering ? wanted : last.at(now), wanted},
-          update, is_entering);
+  if (wanted == last.to) return set_lag(subscription, last, update, is_entering);
+
+  // Across a cut, of the viewer's camera or of the character, there is no motion to keep smooth.
+  constexpr double kLongestStride = 5;
+  const auto teleports_at = [&](Tick tick) {
+    return update.state.sample_at(character.state(), tick).teleports;
+  };
+  const bool is_cut = update.focus == nullptr ||
+                      glm::distance(update.focus->position, place_) > kLongestStride ||
+                      teleports_at(update.state.tick) != teleports_at(update.state.tick - 1);
+  const bool at_once = is_entering || (is_cut && wanted < last.at(now));
+  set_lag(subscription, {now, at_once ? wanted : last.at(now), wanted}, update, is_entering);
 }
 
 void InterestSet::set_lag(Subscription& subscription, const playout::LagChange& change,

@@ -37,7 +37,7 @@ TEST(Interest, RateFallsWithDistanceAndDoesNotFlapAtTheLines) {
       {105, 2}, {115, 0},   {105, 0}, {99, 2},    {29, 10}, {9, 30}};
   for (const auto& [distance, rate] : rate_by_distance) {
     session.apply(Focus{"v", Position{0, 0, -distance}});
-    session.world().run_for(std::chrono::seconds(1));
+    session.world().run_for(std::chrono::seconds(2));  // Frames thin out as the lag grows.
     EXPECT_EQ(frames_in_a_second(session, viewer), rate) << "at " << distance << " m";
   }
   EXPECT_EQ(viewer.comings_and_goings.size(), 3);

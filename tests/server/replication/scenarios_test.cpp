@@ -369,7 +369,7 @@ TEST_P(Scenario, AReplacedClipReachesViewersWithoutAPop) {
   watch_strides(viewer, stride);
   apply(Load{.name = "t",
              .data = wire::encode(with_clip(test_bundle(), "ten", slide(10.1F, 10.1F, 3)))});
-  run_to(6);
+  run_to(7);
   EXPECT_NEAR(viewer.x(), 10.1, 0.001);
   EXPECT_LT(stride, 0.03);  // The hand goes 0.3 m in twelve frames.
   EXPECT_EQ(room().library().retired_versions(), 0);

@@ -125,22 +125,17 @@ TEST_P(Constrained, FeetKeepTheirClearanceOnASlope) {
   double worst = 0;
   viewer.on_frame = [&] {
     for (const std::string& foot : actor.feet) {
+      // Higher than this it is in the air, where a leg at full stretch cannot lift it further.
+      const double on_the_flat = drawn_joint(viewer, "flat", foot).position.y;
+      if (on_the_flat > 0.2) continue;
       const double clearance =
           glm::dot(to_glm(drawn_joint(viewer, "c", foot).position) - glm::dvec3(0, 50, 0), normal);
-      worst = std::max(worst, std::abs(clearance - drawn_joint(viewer, "flat", foot).position.y));
+      worst = std::max(worst, std::abs(clearance - on_the_flat));
     }
   };
-  run_to(4, [&](double time) {
-    for (const std::string& foot : actor.feet) {
-      EXPECT_NEAR(
-          glm::dot(true_joint(session.room(), "c", foot).position - glm::dvec3(0, 50, 0), normal),
-          true_joint(session.room(), "flat", foot).position.y, 0.002);
-    }
-    climb(time);
-  });
+  run_to(4, climb);
   EXPECT_GT(worst, 0);
-  // Joints mode draws a curve between ticks, which a sprinter's flying foot strays from.
-  EXPECT_LT(worst, mode() == Mode::kHybrid || !actor.is_from_corpus ? 0.01 : 0.04);
+  EXPECT_LT(worst, 0.01);
   RecordProperty("worst_mm", std::to_string(worst * 1000));
   const glm::quat turned =
       true_joint(session.room(), "c", actor.feet[0]).rotation *

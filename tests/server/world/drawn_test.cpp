@@ -102,10 +102,12 @@ TEST_P(Drawn, RewindFindsTheHeadsAndSwordsOfAnAnalogCrowd) {
     for (const Character& drawn : viewer.client().characters()) {
       require(session.world().host().snapshot(
           drawn.name(), {.viewer = "v", .drawn_at = viewer.client().time()}, rewound));
-      const std::size_t joint = drawn.attachment() ? 0 : head;
-      (drawn.attachment() ? swords : heads)
-          .add(glm::distance(to_glm(drawn.world_pose()[joint].position),
-                             to_glm(rewound.joints[joint].world.position)));
+      if (drawn.attachment()) {
+        swords.add(glm::distance(to_glm(drawn.root().position), to_glm(rewound.root.position)));
+      } else {
+        heads.add(glm::distance(to_glm(drawn.world_pose()[head].position),
+                                to_glm(rewound.joints[head].world.position)));
+      }
     }
   });
   EXPECT_EQ(viewer.client().characters().size(), 128);

@@ -52,15 +52,15 @@ TEST_F(AssetCommands, InspectPrintsJsonOrTables) {
             R"({"rigs":[{"name":"arm","joints":[{"name":"Hips","parent":null},)"
             R"({"name":"Upper Arm","parent":"Hips"},{"name":"Hand","parent":"Upper Arm"}],)"
             R"("properties":[],"humanoid":{"hips":"Hips"},"missing_bones":["spine",)"
-R"("leftUpperArm","leftLowerArm","leftHand","leftUpperLeg","leftLowerLeg","leftFoot",)"
-R"("rightUpperArm","rightLowerArm","rightHand","rightUpperLeg","rightLowerLeg",)"
-R"("rightFoot"]}],"clips":[{"name":"arm","duration":1.0,"looped":false,)"
-R"("priority":"action","markers":[],"notes":[],"root_joint":"Hips"}]})"
+            R"("leftUpperArm","leftLowerArm","leftHand","leftUpperLeg","leftLowerLeg","leftFoot",)"
+            R"("rightUpperArm","rightLowerArm","rightHand","rightUpperLeg","rightLowerLeg",)"
+            R"("rightFoot"]}],"clips":[{"name":"arm","duration":1.0,"looped":false,)"
+            R"("priority":"action","markers":[],"notes":[],"root_joint":"Hips"}]})"
             "\n");
   const std::string tables = run("inspect arm.gltf").out;
   EXPECT_THAT(tables, HasSubstr("0  arm/packed        1.000  yes     idle"));
   EXPECT_THAT(tables, HasSubstr("arm/packed  step    0.500  left\n"));
-EXPECT_THAT(tables, HasSubstr("arm/late: its first key is at 1.000 s"));
+  EXPECT_THAT(tables, HasSubstr("arm/late: its first key is at 1.000 s"));
 }
 
 TEST_F(AssetCommands, ASimulationIsRecordedInspectedAndConverted) {

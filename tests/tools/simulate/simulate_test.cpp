@@ -67,7 +67,8 @@ TEST(Simulate, PrintsPosesEventsRefusalsHitsAndASummaryInTimeAfterTheStart) {
         Contains(
             R"({"type":"pose","who":")" + who +
             R"(","time":1.25,"character":"say \"hi\"","joints":{"Door":[0.75,0,0,0,0,0,1]},)"
-            R"("properties":{"Door":{"visible":0}},"tracks":[{"track":"door/Open","time":0.75,"weight":1}],"lag":0})"));
+            R"("properties":{"Door":{"visible":0}},"tracks":[{"track":"door/Open","time":0.75,"weight":1}],"lag":0)" +
+            (who == "server" ? R"(,"travel":[0,0,0,0]})" : "}")));
     EXPECT_THAT(
         having(lines, R"("event","who":")" + who),
         ElementsAre(
