@@ -149,13 +149,13 @@ void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& o
   room_.open_next_tick();
 }
 
-Result<room::View> RoomHost::view_of(std::string_view name, bool by_display) const {
-  if (name.empty()) return room::View();
-  const replication::Viewer* viewer = find_viewer(name);
-  if (viewer == nullptr)
-    return make_error(ErrorCode::kNotFound, "viewer {} is not connected", quote(name));
-  return room::View([viewer, by_display](room::CharacterId character, RoomTime time) {
-    return viewer->interest().drawing_of(character, time, by_display);
+Result<room::View> RoomHost::view_of(std::string_view viewer, bool by_display) const {
+  if (viewer.empty()) return room::View();
+  const replication::Viewer* found = find_viewer(viewer);
+  if (found == nullptr)
+    return make_error(ErrorCode::kNotFound, "viewer {} is not connected", quote(viewer));
+  return room::View([found, by_display](room::CharacterId character, RoomTime time) {
+    return found->interest().drawing_of(character, time, by_display);
   });
 }
 

@@ -81,10 +81,8 @@ Status find_limb(const anim::Rig& rig, anim::Constraint& limb) {
 Result<std::vector<std::string>> humanoid_feet(const anim::Rig& rig) {
   const retarget::Humanoid body = retarget::humanoid_of(rig);
   if (!body.has_legs()) return invalid("the rig is not a humanoid, so its feet must be named");
-  std::vector<std::string> feet;
-  for (const Side side : retarget::kSides)
-    feet.push_back(rig.joints()[*body.at(side, Part::kFoot)].name);
-  return feet;
+  const auto foot = [&](Side side) { return rig.joints()[*body.at(side, Part::kFoot)].name; };
+  return std::vector{foot(Side::kLeft), foot(Side::kRight)};
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ Targets::Ball Targets::bounds_of(const Target& target, const Drawing& drawing) {
   const Placement root = stretch.root();
   const Tick tick = state_->rate.at_or_before(stretch.time);
   const bool every_tick = stretch.frames.to == stretch.frames.from + 1;
-  if (stretch.from->mount() && !every_tick) return {root.position, kInfinity};
+  if (stretch.from->mount() && !every_tick)
+    return {root.position, std::numeric_limits<double>::infinity()};
 
   // Joints are drawn between its frames, and clips at the time itself.
   const bool from_frames = drawing.mode == Mode::kJoints || !stretch.from->overrides.empty();

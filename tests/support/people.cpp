@@ -72,11 +72,11 @@ class PersonMaker {
     Motion motion;
   };
 
-  int add(const std::string& name, int parent, const glm::vec3& at, Motion motion,
+  int add(const std::string& name, int parent, const glm::vec3& at, const Motion& motion,
           const glm::quat& resting = kNoRotation) {
     const Limb& above = limbs_[static_cast<std::size_t>(parent)];
     const Limb limb{at, build_.axes_seed != 0 ? random_rotation(random_, 3) : kNoRotation, resting,
-                    motion ? std::move(motion) : above.motion};
+                    motion ? motion : above.motion};
     joints_.push_back(
         {.name = name,
          .parent = parent,

@@ -18,12 +18,13 @@ std::shared_ptr<const room::AssetPack> Walkers::usual_pack() {
   return require(content::import_pack(Load{.path = "examples/assets/hero.mc3.xml"}));
 }
 
-Walkers::Walkers(room::Room& room, std::shared_ptr<const room::AssetPack> pack, double radius)
+Walkers::Walkers(room::Room& room, const std::shared_ptr<const room::AssetPack>& pack,
+                 double radius)
     : room_(&room), rig_(pack->bundle.name), radius_(radius) {
   for (const auto& [name, clip] : pack->bundle.clips) {
     if (clip->looped || name.ends_with("_Loop")) loops_.push_back(rig_ + "/" + name);
   }
-  require(room.load(std::move(pack)));
+  require(room.load(pack));
 }
 
 void Walkers::add(std::size_t count, const glm::dvec3& corner, double side, unsigned seed) {

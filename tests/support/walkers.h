@@ -17,7 +17,7 @@ class Walkers {
   static std::shared_ptr<const room::AssetPack> usual_pack();
 
   // Loads the pack into the room, which must outlive this. Throws if anything is refused.
-  Walkers(room::Room& room, std::shared_ptr<const room::AssetPack> pack, double radius = 5);
+  Walkers(room::Room& room, const std::shared_ptr<const room::AssetPack>& pack, double radius = 5);
 
   // Scatters more of them over a square, the same way for the same seed. They are named by number.
   void add(std::size_t count, const glm::dvec3& corner, double side, unsigned seed = 1);

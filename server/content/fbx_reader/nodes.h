@@ -12,7 +12,7 @@
 #include "common/anim/data/rig.h"
 #include "server/content/fbx_reader/reader.h"
 
-struct aiScene;
+struct aiScene;  // NOLINT(readability-identifier-naming): the name is assimp's.
 
 namespace posewire::fbx {
 

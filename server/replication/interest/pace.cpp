@@ -25,14 +25,13 @@ room::Drawing Pace::drawing_at(RoomTime display, Mode mode) const {
   while (from < kept && turn(from) > tick) ++from;
   if (from == 0 || from == kept) return drawing;
 
-  room::Drawing::Frames& frames = drawing.frames.emplace();
-  frames.from = turn(from);
-  frames.to = turn(from - 1);
+  room::Drawing::Frames frames{.from = turn(from), .to = turn(from - 1)};
   if (from + 1 < kept) frames.before = turn(from + 1);
   // The playout delay leaves frames about this long in hand.
   constexpr Tick kInHand = 2;
   if (from > 1 && turn(from - 2) <= rate_.at_or_before(display) + kInHand)
     frames.after = turn(from - 2);
+  drawing.frames = frames;
   return drawing;
 }
 

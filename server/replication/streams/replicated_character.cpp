@@ -17,6 +17,21 @@ bool has_lost_parent(const room::TickState& state, const room::CharacterState& c
   return parent != nullptr && parent->despawned;
 }
 
+// A viewer with no controls is sent the root in the world, and the joints that constraints move.
+FrameStream::Inputs root_inputs(const room::Sample& sample, const StreamKey& key) {
+  FrameStream::Inputs inputs{
+      .root = sample.root, .teleports = sample.teleports, .jumps = sample.jumps};
+  if (key.controls) inputs.teleports += sample.detaches;
+  if (key.controls && sample.mount()) inputs.root = {.rotation = sample.rigging->offset.rotation};
+  return inputs;
+}
+
+anim::JointSet streamed_joints(const room::CharacterState& character, const room::Sample& sample,
+                               const StreamKey& key) {
+  if (key.content == Content::kEverything) return {};
+  return key.controls ? state::joints_of(sample.overrides) : character.joints_beyond_clips(sample);
+}
+
 }  // namespace
 
 void ReplicatedCharacter::note_stirring(const room::TickState& state, const room::Sample& sample) {
@@ -116,13 +131,8 @@ void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requ
   std::uint64_t revision = 0;
   bool evaluated = false;
   for (FrameStream* stream = requested; stream != nullptr; stream = stream->next_requested()) {
-    // A viewer with no controls is sent the root in the world, and the joints that constraints
-    // move.
     const StreamKey& key = stream->key();
-    FrameStream::Inputs inputs{
-        .root = sample.root, .teleports = sample.teleports, .jumps = sample.jumps};
-    if (key.controls) inputs.teleports += sample.detaches;
-    if (key.controls && sample.mount()) inputs.root = {.rotation = sample.rigging->offset.rotation};
+    FrameStream::Inputs inputs = root_inputs(sample, key);
 
     // Where only the root is sent, the clips are never evaluated.
     const bool has_joints = key.content == Content::kEverything || !sample.overrides.empty() ||
@@ -138,10 +148,8 @@ void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requ
     if (!stream->is_settled_at(inputs, scratch.controls)) {
       if (has_joints && !std::exchange(evaluated, true))
         state::evaluate(state_->pose_state(sample), state.time(), scratch.evaluation, scratch.pose);
-      anim::JointSet joints;
-      if (has_joints && key.content == Content::kOverrides)
-        joints =
-            key.controls ? state::joints_of(sample.overrides) : state_->joints_beyond_clips(sample);
+      const anim::JointSet joints =
+          has_joints ? streamed_joints(*state_, sample, key) : anim::JointSet();
       stream->quantise(inputs, scratch.controls, scratch.pose, joints, scratch.quantiser);
     }
     stream->encode(scratch.coded_controls);

@@ -136,7 +136,7 @@ TEST(Preparation, RetargetsAFileByTheBonesThatTheSetNames) {
   const test::ScratchFolder folder;
   folder.write("hero.pwb", text_of(wire::encode(hero)));
   test::Build other;
-  for (std::string& name : other.naming.joints) name = "CC_Base_" + name;
+  for (std::string& name : other.naming.joints) name.insert(0, "CC_Base_");
   folder.write("walk.pwb", text_of(wire::encode(test::person("walk", other))));
   const auto read = [&](const std::string& bones) {
     return formats::import_file(

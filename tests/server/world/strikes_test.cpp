@@ -132,7 +132,7 @@ TEST(Rays, InACrowdFindWhatTestingEveryoneFinds) {
     const Raycast ray{.origin = {within(50), 1.5 + within(1), within(50)},
                       .direction = to_plain(glm::vec3(within(1), within(0.02), within(1))),
                       .time = 0.5 + within(0.4)};
-    double nearest = kInfinity;
+    double nearest = 1e9;
     for (const room::CharacterState& character : room.state().characters) {
       const room::PlacedPose& then =
           rewinder.rewind(room.state(), character, room.past_time(ray.time));
@@ -144,7 +144,7 @@ TEST(Rays, InACrowdFindWhatTestingEveryoneFinds) {
       if (hit) nearest = std::min(nearest, hit->distance);
     }
     const std::optional<Hit> hit = room.raycast(ray);
-    ASSERT_EQ(hit.has_value(), nearest < kInfinity) << shot;
+    ASSERT_EQ(hit.has_value(), nearest < 1e9) << shot;
     if (!hit) continue;
     ASSERT_NEAR(hit->distance, nearest, 1e-3) << shot;
     ++hits;
