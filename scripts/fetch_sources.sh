@@ -24,6 +24,10 @@ mkdir -p "$work/lists/partial" "$work/none"
 for kind in deb deb-src; do
   apt-get indextargets --format "$kind \$(REPO_URI) \$(RELEASE) main" 'Label: Debian'
 done | sort -u >"$work/sources.list"
+if [[ ! -s $work/sources.list ]]; then
+  echo "ports: apt knows no Debian mirror; run 'apt-get update' first" >&2
+  exit 1
+fi
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/none"
   -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
 "${apt[@]}" update

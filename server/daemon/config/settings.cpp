@@ -65,13 +65,15 @@ void read_websocket(TableReader table, const fs::path& folder, WebSocketSettings
   table.finish();
 }
 
-// As a browser sends it. One with a path or a wildcard would never match.
+// As a browser sends it. One with a path, a wildcard or its scheme's own port would never match.
 bool is_origin(std::string_view text) {
   constexpr std::string_view kAfterScheme = "://";
   const std::size_t scheme_end = text.find(kAfterScheme);
   if (scheme_end == 0 || scheme_end == std::string_view::npos) return false;
   const std::string_view host = text.substr(scheme_end + kAfterScheme.size());
-  return !host.empty() && host.find_first_of("/?#*@ ") == std::string_view::npos;
+  const bool names_usual_port = host.ends_with(text.starts_with("https:") ? ":443" : ":80");
+  return !host.empty() && !names_usual_port &&
+         host.find_first_of("/?#*@ ") == std::string_view::npos;
 }
 
 void read_all_but_rooms(TableReader& top, const fs::path& folder, Settings& settings) {

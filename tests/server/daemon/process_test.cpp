@@ -61,6 +61,7 @@ TEST(Program, BadInputGivesOneLineAndTheRightExit) {
                          {{"--listen", "127.0.0.1"}, 1, "listen: "},
                          {{"--websocket", "127.0.0.1"}, 1, "websocket: "},
                          {{"--websocket-origin", "https://a.example/"}, 1, "is not an origin"},
+                         {{"--websocket-origin", "https://a.example:443"}, 1, "is not an origin"},
                          {{"--websocket-key-file", empty}, 1, "both a certificate and its key"},
                          {{"--websocket", "127.0.0.1:0", "--websocket-certificate-file", empty,
                            "--websocket-key-file", empty},
