@@ -37,7 +37,10 @@ inline bool same_body(const JointSettings& first, const JointSettings& second) {
 anim::JointSet body_joints(const anim::Rig& rig);
 
 // Whether a humanoid's natural range applies. A joint with strength follows its clip instead.
+// One that is held in place and has a swing limit slumps within that alone, as in the first
+// release.
 inline bool wants_natural_range(const JointSettings& settings) {
+  if (settings.swing_limit && settings.drive.linear_strength > 0) return false;
   return !settings.drive.kinematic && is_limp(settings.drive) &&
          settings.swing_limit.value_or(0) < std::numbers::pi;
 }

@@ -23,8 +23,9 @@ export const program = (name: string) =>
 
 /** Nothing, where there is no corpus. */
 export function corpusFile(name: string): string | undefined {
-  const file = resolve(process.env.POSEWIRE_CORPUS ?? '../shared/corpus', name);
-  return existsSync(file) ? file : undefined;
+  const folder = process.env.POSEWIRE_CORPUS;
+  const file = folder ? resolve(folder, name) : undefined;
+  return file && existsSync(file) ? file : undefined;
 }
 
 export class Site {

@@ -59,10 +59,25 @@ TEST(NaturalRange, AnArmThatRestsHangingStillBendsForward) {
   EXPECT_LT(turn_to_its_stop(rig, "LeftLowerArm", {1, 0, 0}), 0.05);
 }
 
-TEST(NaturalRange, ASwingLimitNarrowsItAndOneOfPiLiftsIt) {
+TEST(NaturalRange, HoldsForARagdollWithASwingLimit) {
+  for (const float way : {1.0F, -1.0F}) {
+    Stage stage(person("p").rigs[0].rig);
+    const std::size_t knee = *stage.rig().find_joint("LeftLeg");
+    stage.drive(
+        {.kinematic = false, .linear_strength = 0, .angular_strength = 0, .swing_limit = 1});
+    for (int tick = 0; tick < 30; ++tick) {
+      stage.impulse({.joint = "LeftLeg", .angular = {way * 0.3F, 0, 0}});
+      stage.tick();
+    }
+    const glm::quat bend = stage.pose().joint(knee).rotation;
+    EXPECT_NEAR(2 * std::atan(bend.x / bend.w), way > 0 ? 1 : 0, 0.1);
+  }
+}
+
+TEST(NaturalRange, GivesWayToASwingLimitOnAJointThatIsHeldInPlace) {
   const RigPointer rig = person("p").rigs[0].rig;
   EXPECT_NEAR(turn_to_its_stop(rig, "LeftLeg", {1, 0, 0}, {.swing_limit = 1}), 1, 0.03);
-  EXPECT_NEAR(turn_to_its_stop(rig, "LeftLeg", {-1, 0, 0}, {.swing_limit = 1}), 0, 0.05);
+  EXPECT_NEAR(turn_to_its_stop(rig, "LeftLeg", {-1, 0, 0}, {.swing_limit = 1}), 1, 0.03);
   EXPECT_GT(turn_to_its_stop(rig, "LeftLeg", {-1, 0, 0}, {.swing_limit = 4}), 2.5);
 }
 
