@@ -76,6 +76,8 @@ void print_room(const std::string& name, const Interest& interest, const Contend
   // A viewer's memory is what its leaving frees, and all the rest counts as the characters'.
   const double with_all = heap_in_use();
   loaded.dismiss(viewers / 10);
+  loaded.run(
+      static_cast<int>(viewers / 200));  // A room frees those that have left over some ticks.
   const double per_viewer = 10 * each(with_all - heap_in_use());
   loaded.destroy_server();
   const double total = with_all - heap_in_use();
