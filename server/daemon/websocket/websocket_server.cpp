@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 
 #include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/v6_only.hpp>
 #include <map>
 #include <shared_mutex>
 #include <thread>
@@ -13,6 +12,7 @@
 #include "common/base/error.h"
 #include "server/daemon/websocket/peer.h"
 #include "server/daemon/websocket/strangers.h"
+#include "server/support/http/acceptor.h"
 
 namespace posewire::daemon {
 namespace {
@@ -21,12 +21,6 @@ constexpr Duration kTimeToStop = std::chrono::milliseconds(250);
 constexpr Duration kAcceptRetry = std::chrono::milliseconds(10);
 // For the admin port's connections, recordings and asset files.
 constexpr rlim_t kReservedDescriptors = 512;
-
-net::Address address_of(const tcp::endpoint& endpoint) {
-  const asio::ip::address host = endpoint.address();
-  return host.is_v6() ? net::Address::ipv6(host.to_v6().to_bytes(), endpoint.port())
-                      : net::Address::ipv4(host.to_v4().to_bytes(), endpoint.port());
-}
 
 // Each peer takes a descriptor, and the usual soft limit would allow only some hundreds.
 std::size_t claim_descriptors() {
@@ -40,14 +34,7 @@ std::size_t claim_descriptors() {
 class BeastWebSocketServer final : public WebSocketServer, private Peer::Host {
  public:
   explicit BeastWebSocketServer(Options options) : options_(std::move(options)) {
-    const net::Address& local = options_.local;
-    const tcp::endpoint endpoint(asio::ip::make_address(local.host_text()), local.port());
-    acceptor_.open(endpoint.protocol());
-    if (local.is_ipv6()) acceptor_.set_option(asio::ip::v6_only(false));
-    acceptor_.set_option(tcp::acceptor::reuse_address(true));
-    acceptor_.bind(endpoint);
-    acceptor_.listen();
-    address_ = address_of(acceptor_.local_endpoint());
+    address_ = listen_on(options_.local, acceptor_);
   }
 
   void start(Handler& handler) override {

@@ -1,6 +1,5 @@
 // One thread does all the reading and writing, in a coroutine for each connection, so a slow peer
 // holds no thread until the head of its request is whole.
-#include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -8,6 +7,7 @@
 #include <thread>
 
 #include "common/base/error.h"
+#include "server/support/http/acceptor.h"
 #include "server/support/http/beast.h"
 #include "server/support/http/decoding.h"
 #include "server/support/http/http.h"
@@ -20,12 +20,6 @@ constexpr Duration kTimeForHead = std::chrono::seconds(5);
 constexpr Duration kTimeToLinger = std::chrono::seconds(2);
 constexpr Duration kTimeToStop = std::chrono::milliseconds(250);
 constexpr Duration kAcceptRetry = std::chrono::milliseconds(10);
-
-net::Address address_of(const tcp::endpoint& endpoint) {
-  const asio::ip::address host = endpoint.address();
-  return host.is_v6() ? net::Address::ipv6(host.to_v6().to_bytes(), endpoint.port())
-                      : net::Address::ipv4(host.to_v4().to_bytes(), endpoint.port());
-}
 
 // One request and its answer.
 class Exchange : public std::enable_shared_from_this<Exchange> {
@@ -214,14 +208,7 @@ class BeastServer final : public HttpServer {
  public:
   BeastServer(const net::Address& local, Duration timeout, Handler handler)
       : timeout_(timeout), handler_(std::move(handler)) {
-    const tcp::endpoint endpoint(asio::ip::make_address(local.host_text()), local.port());
-    acceptor_.open(endpoint.protocol());
-    if (local.is_ipv6()) acceptor_.set_option(asio::ip::v6_only(false));
-    // Lets a restart take the port back at once, but not a second server share it.
-    acceptor_.set_option(tcp::acceptor::reuse_address(true));
-    acceptor_.bind(endpoint);
-    acceptor_.listen();
-    address_ = address_of(acceptor_.local_endpoint());
+    address_ = listen_on(local, acceptor_);
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
