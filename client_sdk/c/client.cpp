@@ -21,19 +21,19 @@ bool is_mode(pw_mode mode) {
   return mode == PW_MODE_JOINTS || mode == PW_MODE_HYBRID;
 }
 
+constexpr std::size_t kFirstOptionsSize = offsetof(pw_client_options, motion_tolerance);
+
 pw_client_options default_options(std::uint32_t size) {
   const ClientOptions defaults;
   return {.struct_size = size,
           .axes = PW_AXES_GLTF,
           .mode = static_cast<pw_mode>(defaults.mode),
           .budget = defaults.budget,
-          .tolerance = defaults.tolerance};
+          .tolerance = defaults.tolerance,
+          .motion_tolerance = defaults.motion_tolerance};
 }
 
 pw_status check(const pw_client_options& options) {
-  if (const pw_status status = check_input(&options, options.struct_size, sizeof options)) {
-    return status;
-  }
   if (!Axes::is_known(options.axes)) return unknown_choice("axes", options.axes);
   return is_mode(options.mode) ? PW_OK : unknown_choice("mode", options.mode);
 }
@@ -42,7 +42,8 @@ ClientOptions convert(const pw_client_options& options) {
   ClientOptions result{.mode = static_cast<Mode>(options.mode),
                        .tolerance = options.tolerance,
                        .budget = options.budget,
-                       .cache_folder = std::string(text_in(options.cache_folder))};
+                       .cache_folder = std::string(text_in(options.cache_folder)),
+                       .motion_tolerance = options.motion_tolerance};
   if (options.send != nullptr) {
     result.send = [send = options.send, user = options.user](std::span<const std::uint8_t> bytes) {
       send(user, bytes.data(), static_cast<std::uint32_t>(bytes.size()));
@@ -91,7 +92,7 @@ const char* pw_last_error() {
 }
 
 pw_status pw_client_options_init(pw_client_options* options, uint32_t size) {
-  return write_sized(default_options(size), options, size);
+  return write_grown(default_options(size), options, size, kFirstOptionsSize);
 }
 
 pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
@@ -99,8 +100,10 @@ pw_status pw_client_create(const uint8_t* token, uint32_t token_size,
   if (client == nullptr) return null_argument("client");
   *client = nullptr;
   if (token == nullptr) return null_argument("token");
-  const pw_client_options defaults = default_options(sizeof defaults);
-  const pw_client_options& chosen = options != nullptr ? *options : defaults;
+  pw_client_options chosen = default_options(sizeof chosen);
+  if (options != nullptr) {
+    if (const pw_status status = read_grown(options, kFirstOptionsSize, chosen)) return status;
+  }
   if (const pw_status status = check(chosen)) return status;
   return guarded([&]() -> pw_status {
     Result<Client> sdk = Client::connect({token, token_size}, convert(chosen));

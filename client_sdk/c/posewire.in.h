@@ -169,7 +169,8 @@ typedef struct pw_client_options {
   // If set, a lost connection is made again: an update calls this about once a second until it
   // gives a token.
   pw_token_callback fresh_token;
-  void* user;  // For both callbacks.
+  void* user;               // For both callbacks.
+  double motion_tolerance;  // In metres, the error allowed between ticks; 0.01, and 0 is off.
 } pw_client_options;
 PW_API pw_status pw_client_options_init(pw_client_options* options, uint32_t size);
 

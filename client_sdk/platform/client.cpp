@@ -101,7 +101,8 @@ class Client::Impl {
 };
 
 Result<Client> Client::connect(std::span<const std::uint8_t> token, ClientOptions options) {
-  const wire::Preferences preferences{options.mode, options.tolerance, options.budget};
+  const wire::Preferences preferences{options.mode, options.tolerance, options.budget,
+                                      options.motion_tolerance};
   if (const Status valid = wire::check(preferences); !valid) return valid.error();
   auto impl = std::make_unique<Impl>(std::move(options));
   if (const Status opened = impl->connect(token, preferences); !opened) return opened.error();

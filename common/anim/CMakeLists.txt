@@ -23,8 +23,10 @@ posewire_library(anim
     eval/measure.cpp
     eval/model_pose.cpp
     eval/model_pose_simd.cpp
+    eval/pose_distance.cpp
     eval/two_bone.cpp
   LINK posewire_base hwy::hwy)
 
 # Highway has these include themselves, once for each instruction set.
-set_source_files_properties(eval/blend.cpp eval/model_pose_simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(eval/blend.cpp eval/model_pose_simd.cpp eval/pose_distance.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

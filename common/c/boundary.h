@@ -6,6 +6,7 @@
 #include <posewire/result.h>
 #include <posewire/token.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -91,6 +92,27 @@ pw_status write_sized(const Struct& value, Struct* out, std::uint32_t size) noex
   if (const pw_status status = check_size(size, sizeof(Struct))) return status;
   std::memset(out, 0, size);
   *out = value;
+  return PW_OK;
+}
+
+// These two are for a struct that has grown since it was released with `first_size` bytes. What the
+// caller's version of it lacks is not written, and is read as it is in `known`.
+template <typename Struct>
+pw_status write_grown(const Struct& value, Struct* out, std::uint32_t size,
+                      std::size_t first_size) noexcept {
+  if (out == nullptr || size != first_size) return write_sized(value, out, size);
+  std::memcpy(out, &value, size);
+  return PW_OK;
+}
+
+template <typename Struct>
+pw_status read_grown(const Struct* input, std::size_t first_size, Struct& known) noexcept {
+  std::uint32_t size = 0;
+  std::memcpy(&size, input, sizeof size);
+  if (size != first_size) {
+    if (const pw_status status = check_input(input, size, sizeof known)) return status;
+  }
+  std::memcpy(&known, input, std::min<std::size_t>(size, sizeof known));
   return PW_OK;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <cstring>
 
 #include "common/playout/combine.h"
 
@@ -56,15 +56,21 @@ void interpolate_properties(const anim::Rig& rig, const Knots& knots, RoomTime t
   }
 }
 
+// Of one block. GCC would call the library for a memcmp() of this size.
+bool differs(const float* first, const float* second) {
+  std::uint32_t bits = 0;
+  for (std::size_t lane = 0; lane < Pose::kLanes; ++lane)
+    bits |= std::bit_cast<std::uint32_t>(first[lane]) ^ std::bit_cast<std::uint32_t>(second[lane]);
+  return bits != 0;
+}
+
 }  // namespace
 
 std::uint64_t shifted_blocks(const anim::Rig& rig, const Pose& pose) {
   std::uint64_t blocks = 0;
   for (const Pose::Row row : {Pose::kTx, Pose::kTy, Pose::kTz, Pose::kSx, Pose::kSy, Pose::kSz}) {
     for (std::size_t first = 0; first < pose.stride(); first += Pose::kLanes) {
-      const void* values = pose.row(row) + first;
-      const void* rest = rig.rest_pose().row(row) + first;
-      if (std::memcmp(values, rest, Pose::kLanes * sizeof(float)) != 0)
+      if (differs(pose.row(row) + first, rig.rest_pose().row(row) + first))
         blocks |= bit_of_block(first);
     }
   }

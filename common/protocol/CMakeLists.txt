@@ -2,6 +2,7 @@ posewire_library(protocol
   SOURCES
     character_changes.cpp
     control_codec.cpp
+    in_between_codec.cpp
     inputs.cpp
     negotiation.cpp
     pose_entries.cpp

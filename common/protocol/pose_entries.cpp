@@ -1,5 +1,6 @@
 #include "common/protocol/pose_entries.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "common/codec/pose_codec.h"
@@ -12,6 +13,11 @@ constexpr std::uint64_t kSlotFollows = 1;
 constexpr std::uint64_t kAgeFollows = 2;
 constexpr std::uint64_t kStill = 4;
 constexpr int kFlagBits = 3;
+
+// A first number above this is no entry's. Less this, it is the length of the next's in-betweens.
+constexpr std::uint64_t kInBetweensFollow = (codec::kMaxPartBytes + 1) << kFlagBits;
+// A number that never ends.
+constexpr std::uint8_t kPadding = 0x80;
 
 // The low bits of its age. There are as many as the connection's EntryFormat says.
 constexpr std::uint64_t kSplit = 1;
@@ -45,6 +51,10 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   const std::uint64_t age = std::uint64_t{entry.baseline_age} << age_flag_bits_ |
                             (entry.chained ? kChained : 0) | (entry.controls ? kHasControls : 0);
   const bool age_follows = age != age_ || split;
+  if (!entry.in_betweens.empty()) {
+    put_number(kInBetweensFollow + entry.in_betweens.size(), bytes_);
+    bytes_.insert(bytes_.end(), entry.in_betweens.begin(), entry.in_betweens.end());
+  }
   put_number(entry.bytes.size() << kFlagBits | (entry.still ? kStill : 0) |
                  (age_follows ? kAgeFollows : 0) | (slot_follows ? kSlotFollows : 0),
              bytes_);
@@ -67,6 +77,19 @@ bool EntryWriter::add(const PoseEntry& entry, std::size_t limit) {
   next_slot_ = (entry.slot + 1) % kSlotCount;
   age_ = age;
   return true;
+}
+
+void EntryWriter::pad(std::size_t size) {
+  bytes_.resize(size, kPadding);
+}
+
+std::uint64_t EntryReader::read_head(ByteView& in_betweens) {
+  const std::uint64_t first =
+      read_number(kInBetweensFollow + (has_chains() ? codec::kMaxPartBytes : 0));
+  if (first <= kInBetweensFollow) return first;
+  in_betweens = rest_.first(std::min<std::size_t>(first - kInBetweensFollow, rest_.size()));
+  rest_ = rest_.subspan(in_betweens.size());
+  return read_number(kInBetweensFollow);
 }
 
 std::uint64_t EntryReader::read_number(std::uint64_t most) {
@@ -95,8 +118,12 @@ RoomTime EntryReader::read_stamp() {
 
 std::optional<PoseEntry> EntryReader::next() {
   if (rest_.empty() || malformed_) return std::nullopt;
-  const std::uint64_t head = read_number((codec::kMaxPartBytes + 1) << kFlagBits);
-  PoseEntry entry{.slot = next_slot_, .still = (head & kStill) != 0};
+  if (has_chains() &&
+      std::ranges::all_of(rest_, [](std::uint8_t byte) { return byte == kPadding; }))
+    return std::nullopt;
+  PoseEntry entry{.slot = next_slot_};
+  const std::uint64_t head = read_head(entry.in_betweens);
+  entry.still = (head & kStill) != 0;
   if ((head & kSlotFollows) != 0) {
     entry.slot = static_cast<Slot>((next_slot_ + read_number(kSlotCount)) % kSlotCount);
   }

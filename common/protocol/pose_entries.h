@@ -30,6 +30,7 @@ enum class EntryFormat : std::uint8_t { kPlain = 1, kWithControls, kWithChains }
 
 // One frame of one character, or a part of one.
 struct PoseEntry {
+  std::size_t size() const { return bytes.size() + in_betweens.size(); }  // Without its header.
   Slot slot = 0;
   bool still = false;     // The frame is the same as the character's previous one.
   bool controls = false;  // They start its bytes, or are the whole first of its parts.
@@ -41,6 +42,7 @@ struct PoseEntry {
   std::uint8_t parts = 1;
   std::uint32_t delay = 0;  // Of a part: how many ticks before its packet's the frame is.
   ByteView bytes;
+  ByteView in_betweens;  // Only with chains. With `bytes`, they are at most a part's size.
 };
 
 class EntryWriter {
@@ -55,6 +57,10 @@ class EntryWriter {
   void add_stamp(RoomTime stamp);
   // Adds the entry unless the total would pass `limit` bytes.
   bool add(const PoseEntry& entry, std::size_t limit);
+
+  // Fills up to `size` bytes, after which nothing may be added.
+  bool can_pad() const { return age_flag_bits_ == static_cast<int>(EntryFormat::kWithChains); }
+  void pad(std::size_t size);
 
   ByteView bytes() const { return bytes_; }
 
@@ -76,6 +82,8 @@ class EntryReader {
   bool malformed() const { return malformed_; }
 
  private:
+  bool has_chains() const { return age_flag_bits_ == static_cast<int>(EntryFormat::kWithChains); }
+  std::uint64_t read_head(ByteView& in_betweens);
   std::uint64_t read_number(std::uint64_t most);
   std::uint8_t read_small(std::uint8_t least, std::uint8_t most);
 

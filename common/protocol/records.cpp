@@ -18,6 +18,7 @@ void write(const Preferences& preferences, v1::Preferences& out) {
   out.set_mode(static_cast<v1::Preferences::Mode>(preferences.mode));
   out.set_tolerance(preferences.tolerance);
   out.set_budget(preferences.budget);
+  out.set_motion_tolerance(preferences.motion_tolerance);
 }
 
 void write(const Blob& blob, v1::Blob& out) {
@@ -190,7 +191,8 @@ Error read_error(std::uint32_t code, const std::string& message) {
 
 Result<Preferences> read(const v1::Preferences& in) {
   if (!v1::Preferences::Mode_IsValid(in.mode())) return invalid("the mode is not a known one");
-  Preferences preferences{static_cast<Mode>(in.mode()), in.tolerance(), in.budget()};
+  Preferences preferences{static_cast<Mode>(in.mode()), in.tolerance(), in.budget(),
+                          in.motion_tolerance()};
   if (const Status valid = check(preferences); !valid) return valid.error();
   return preferences;
 }
@@ -305,6 +307,10 @@ Status check(const Preferences& preferences) {
   if (!std::isfinite(preferences.tolerance) || preferences.tolerance < kFinest * 0.999) {
     return invalid("tolerance {:g} is not a finite number of at least {} m", preferences.tolerance,
                    kFinest);
+  }
+  if (!std::isfinite(preferences.motion_tolerance) || preferences.motion_tolerance < 0) {
+    return invalid("motion_tolerance {:g} is not a finite number of metres, or 0 for off",
+                   preferences.motion_tolerance);
   }
   if (preferences.budget < kSmallestBudget) {
     return invalid("budget {} is under the least of {} bytes a second", preferences.budget,

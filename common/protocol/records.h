@@ -38,6 +38,7 @@ struct Preferences {
   Mode mode = Mode::kJoints;
   double tolerance = 0.001;
   std::uint32_t budget = 262144;
+  double motion_tolerance = 0.01;
 };
 
 // A bit for each optional feature of the protocol. See negotiation.h.

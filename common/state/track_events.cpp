@@ -110,7 +110,39 @@ void find_play_events(const Timeline& timeline, const PlayHistory& play, Window 
   add_if_within(EventKind::kEnded, latest->ends_at());
 }
 
+// When its playhead is next at a marker or at an end of the clip.
+RoomTime next_landmark(const Track& track, RoomTime time) {
+  const Playhead& playhead = track.playhead;
+  const double duration = track.duration();
+  if (playhead.speed == 0 || time >= playhead.runs_out_at(duration)) return kNever;
+  const std::vector<Marker>& markers = track.clip.info->markers;
+  ClipPlace place = playhead.place_at(time, duration);
+  if (playhead.speed > 0) {
+    const auto next = std::ranges::lower_bound(markers, place.time, {}, &Marker::time);
+    place.time = next != markers.end() ? next->time : duration;
+  } else {
+    const auto past = std::ranges::upper_bound(markers, place.time, {}, &Marker::time);
+    place.time = past != markers.begin() ? std::prev(past)->time : 0;
+  }
+  constexpr Duration kRounding = std::chrono::milliseconds(1);  // Far more than any could be.
+  return playhead.time_of(place, duration) - kRounding;
+}
+
 }  // namespace
+
+RoomTime quiet_until(const Timeline& timeline, RoomTime time) {
+  RoomTime first = kNever;
+  for (const PlayHistory& play : timeline.plays()) {
+    const Track& track = play.back();
+    if (track.since > time) return time;
+    if (track.ends_at() > time && !track.streamed.time)
+      first = std::min(first, next_landmark(track, time));
+    for (const RoomTime event : {track.played_at, track.stops_at(), track.ends_at()}) {
+      if (event > time) first = std::min(first, event);
+    }
+  }
+  return first;
+}
 
 Event TrackEvent::to_event(std::string_view character, RoomTime reported_at) const {
   Event event{kind, to_seconds(reported_at), character, track->name, {}, {}, weight, stopping};

@@ -36,4 +36,7 @@ Window window_of(TickRate rate, Tick tick);
 // the markers and loops that it cannot be sure of.
 void find_events(const Timeline& timeline, Window window, std::vector<TrackEvent>& out);
 
+// Unless the timeline changes, find_events() finds nothing after `time` and before this.
+RoomTime quiet_until(const Timeline& timeline, RoomTime time);
+
 }  // namespace posewire::state

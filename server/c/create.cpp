@@ -8,6 +8,10 @@
 using namespace posewire;
 using namespace posewire::c;
 
+struct pw_job {
+  const ServerOptions::Job& run;
+};
+
 namespace {
 
 // Calls visit(C's field, C++'s) for each setting that the two keep alike.
@@ -29,6 +33,7 @@ void pair_settings(C& c, Plain& plain, Visit visit) {
   visit(c.owner_max_fade, plain.owner_max_fade);
   visit(c.owner_max_additive, plain.owner_max_additive);
   visit(c.owner_bytes_per_second, plain.owner_bytes_per_second);
+  visit(c.threads, plain.threads);
 }
 
 pw_status read_room_options(const pw_room_options& in, RoomOptions& out) {
@@ -80,6 +85,12 @@ pw_status read_options(const pw_server_options& in, pw_server& server, ServerOpt
       return ask_veto(server, in, viewer, command);
     };
   }
+  if (in.parallel_for != nullptr) {
+    out.parallel_for = [in](std::size_t count, const ServerOptions::Job& run) {
+      const pw_job job{run};
+      in.parallel_for(in.user, &job, static_cast<std::uint32_t>(count));
+    };
+  }
   return in.room != nullptr ? read_room_options(*in.room, out.room) : PW_OK;
 }
 
@@ -87,6 +98,12 @@ pw_status read_options(const pw_server_options& in, pw_server& server, ServerOpt
 
 const char* pw_server_last_error() {
   return last_error();
+}
+
+pw_status pw_server_run_job(const pw_job* job, uint32_t begin, uint32_t end, uint32_t worker) {
+  if (job == nullptr) return null_argument("job");
+  job->run(begin, end, worker);
+  return PW_OK;
 }
 
 pw_status pw_server_room_options_init(pw_room_options* options, uint32_t size) {

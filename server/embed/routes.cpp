@@ -65,6 +65,11 @@ void Routes::send(const net::Address& to, ByteView datagram) {
   }
 }
 
+void Routes::send_bursts(std::span<const net::Burst* const> bursts) {
+  if (has_peers()) return DatagramSink::send_bursts(bursts);
+  socket_->send_bursts(bursts);
+}
+
 std::optional<net::UdpSocket::Datagram> Routes::receive_from_socket() {
   std::optional<net::UdpSocket::Datagram> datagram = socket_ ? socket_->receive() : std::nullopt;
   // One that claims a peer's address is forged. Emptied, it is dropped as malformed.

@@ -21,6 +21,9 @@ class Routes final : public net::DatagramSink {
   const net::Address& advertised() const { return advertised_; }
 
   void send(const net::Address& to, ByteView datagram) override;
+  void send_bursts(std::span<const net::Burst* const> bursts) override;
+  // The game's transport is called only from the thread that ticks.
+  bool is_thread_safe() const override { return !has_peers(); }
   std::optional<net::UdpSocket::Datagram> receive_from_socket();
 
  private:

@@ -40,6 +40,10 @@ Status read_file_of(Command& command) {
   return {};
 }
 
+room::ParallelFor lent_threads(const ServerOptions& options) {
+  return {options.parallel_for, options.parallel_for ? options.room.threads : 1};
+}
+
 Status check_room_name(std::string_view name) {
   if (name.size() <= net::kTokenNameBytes) return check_name("room", name);
   return make_error(ErrorCode::kLimit, "the room name {} is over a token's limit of {} bytes",
@@ -55,7 +59,7 @@ class Server::Impl {
         key_(options.key ? *options.key : generate_key()),
         room_name_(std::move(options.room_name)),
         address_(routes_.advertised().to_string()),
-        secure_({.host = {.options = std::move(options.room)},
+        secure_({.host = {.options = options.room, .parallel_for = lent_threads(options)},
                  .room = room_name_,
                  .key = key_,
                  .addresses = {routes_.advertised()},

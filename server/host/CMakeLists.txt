@@ -10,4 +10,5 @@ posewire_library(host
     room_host_queries.cpp
     secure_host.cpp
     snapshot_taker.cpp
-  LINK posewire_packs posewire_replication)
+    worker_pool.cpp
+  LINK posewire_packs posewire_replication Threads::Threads)

@@ -26,7 +26,10 @@ RoomHost::RoomHost(Setup setup, Connections& connections)
     : room_(std::move(setup.options), setup.first_tick, setup.extra_history),
       connections_(&connections),
       batches_(std::move(setup.background)),
-      parallel_for_(std::move(setup.parallel_for)),
+      pool_(!setup.parallel_for.run && room_.options().threads > 1
+                ? std::make_unique<WorkerPool>(room_.options().threads)
+                : nullptr),
+      parallel_for_(pool_ ? pool_->parallel_for() : std::move(setup.parallel_for)),
       abilities_(setup.abilities),
       replicator_(room_.options()) {
   content::load_built_in_rigs(room_);
@@ -40,7 +43,8 @@ void RoomHost::connect(net::ConnectionId connection, std::string name, Role role
     return connections->send(connection, payload, time);
   };
   auto viewer = std::make_unique<replication::Viewer>(
-      replication::Viewer::Setup{last_viewer_, std::move(name), role, abilities_, send}, options);
+      replication::Viewer::Setup{last_viewer_, std::move(name), role, abilities_, send, connection},
+      options);
   if (full) {
     const Error reason = make_error(ErrorCode::kLimit, "the room is at its limit of {} viewers",
                                     options.max_viewers);
@@ -115,7 +119,9 @@ void RoomHost::submit(Batch batch, std::function<void(const BatchResult&)> done)
 void RoomHost::send_to_viewers(Instant now) {
   viewers_.clear();
   for (const auto& [connection, guest] : guests_) viewers_.push_back(guest.viewer.get());
-  counters_.sent += replicator_.send_tick(room_.state(), viewers_, now, parallel_for_);
+  counters_.sent += replicator_.send_tick(
+      room_.state(), viewers_, now, parallel_for_,
+      [this](std::span<const net::ConnectionId> served) { connections_->flush(served); });
 }
 
 void RoomHost::tick(Instant now, const std::function<void(const room::Room&)>& observe) {

@@ -17,6 +17,7 @@
 #include "server/host/guest_limits.h"
 #include "server/host/live_pose_decoder.h"
 #include "server/host/snapshot_taker.h"
+#include "server/host/worker_pool.h"
 #include "server/replication/replicator.h"
 #include "server/room/room.h"
 
@@ -27,9 +28,10 @@ class Connections {
  public:
   virtual ~Connections() = default;
 
-  // Seals and sends a payload. Returns the bytes that went out. If the host was lent threads, it is
-  // called for several connections at once.
+  // Seals a payload, and sends it by the next flush() or close() of its connection. Returns the
+  // bytes that go out. A host with threads calls both for several connections at once.
   virtual std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) = 0;
+  virtual void flush(std::span<const net::ConnectionId> /*connections*/) {}
   // The host has finished with a connection, and has told the viewer why.
   virtual void close(net::ConnectionId connection, const Error& reason) = 0;
 };
@@ -42,16 +44,16 @@ struct HostCounters {
   std::array<std::uint64_t, 8> refusals{};  // Of commands and live poses, by ErrorCode.
 };
 
-// A room and its viewers, above the secure layer. It has no sockets, clock or threads: the daemon,
+// A room and its viewers, above the secure layer. It has no sockets or clock: the daemon,
 // an embedding game and the simulator all drive it the same way, from one thread at a time.
 class RoomHost {
  public:
   struct Setup {
     RoomOptions options;  // They must pass room::check().
     Tick first_tick = 0;
-    Duration extra_history{0};  // See room::Room.
-    Background background;      // For reading the files of submitted loads.
-    room::ParallelFor parallel_for;
+    Duration extra_history{0};       // See room::Room.
+    Background background;           // For reading the files of submitted loads.
+    room::ParallelFor parallel_for;  // Without it, it starts those that `options` asks for.
     wire::Abilities abilities;
   };
 
@@ -61,6 +63,8 @@ class RoomHost {
   // Commands applied to it directly act on the next tick.
   room::Room& room() { return room_; }
   const room::Room& room() const { return room_; }
+
+  const room::ParallelFor& parallel_for() const { return parallel_for_; }
 
   bool is_full() const { return guests_.size() >= room_.options().max_viewers; }
   void connect(net::ConnectionId connection, std::string name, Role role, Instant now);
@@ -136,6 +140,7 @@ class RoomHost {
   room::Room room_;
   Connections* connections_;
   Batches batches_;
+  std::unique_ptr<WorkerPool> pool_;
   room::ParallelFor parallel_for_;
   wire::Abilities abilities_;
   replication::Replicator replicator_;

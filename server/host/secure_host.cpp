@@ -15,7 +15,8 @@ SecureHost::SecureHost(Setup setup, net::DatagramSink& sink)
                                 ? std::nullopt
                                 : std::optional(net::DisconnectCause::kUnknownRoom);
                    }},
-              setup.started, sink) {}
+              setup.started, sink),
+      workers_send_(sink.is_thread_safe() || !host_.parallel_for().run) {}
 
 void SecureHost::receive(const net::Address& from, ByteView datagram, Instant now,
                          net::UnixTime unix_time) {
@@ -33,6 +34,7 @@ void SecureHost::receive(const net::Address& from, ByteView datagram, Instant no
 void SecureHost::tick(Instant now, net::UnixTime unix_time,
                       const std::function<void(const room::Room&)>& observe) {
   host_.tick(now, observe);
+  if (!workers_send_) server_.flush_all();
   // After the tick, whose packets make keep-alives needless.
   for (const net::ServerEvent& timed_out : server_.update(now, unix_time)) {
     host_.disconnected(timed_out.connection);
@@ -40,7 +42,11 @@ void SecureHost::tick(Instant now, net::UnixTime unix_time,
 }
 
 std::size_t SecureHost::send(net::ConnectionId connection, ByteView payload, Instant now) {
-  return server_.send(connection, payload, now);
+  return server_.hold(connection, payload, now);
+}
+
+void SecureHost::flush(std::span<const net::ConnectionId> connections) {
+  if (workers_send_) server_.flush(connections);
 }
 
 void SecureHost::close(net::ConnectionId connection, const Error& /*reason*/) {

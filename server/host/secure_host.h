@@ -33,10 +33,12 @@ class SecureHost : private Connections {
 
  private:
   std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) override;
+  void flush(std::span<const net::ConnectionId> connections) override;
   void close(net::ConnectionId connection, const Error& reason) override;
 
   RoomHost host_;
   net::SecureServer server_;
+  bool workers_send_;  // If not, all is sent when the tick is over.
 };
 
 }  // namespace posewire::host

@@ -19,7 +19,9 @@ posewire_library(replication
     replicator.cpp
     streams/control_sampler.cpp
     streams/delta_sender.cpp
+    streams/frame_maker.cpp
     streams/frame_stream.cpp
+    streams/motion_trail.cpp
     streams/replicated_character.cpp
     streams/track_publisher.cpp
     viewer.cpp

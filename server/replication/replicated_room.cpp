@@ -60,12 +60,44 @@ void ReplicatedRoom::find_owned(std::string_view owner,
     out.push_back(entry->second);
 }
 
+// What a character needs lies several pointers deep. It is asked for a level at a time, while the
+// characters before it are worked on.
+void ReplicatedRoom::prefetch_ahead(std::span<const std::uint32_t> due) const {
+  if (due.size() < 5) return;
+  const auto timeline_of = [&](std::size_t ahead) -> const state::Timeline* {
+    if (requested_[due[ahead]]->key().content != Content::kEverything) return nullptr;
+    return &*state_->characters[due[ahead]].timeline;
+  };
+  prefetch_all(std::span(requested_[due[4]], 1));
+  prefetch_all(std::span(characters_[due[4]].get(), 1));
+  prefetch_line(&state_->characters[due[4]]);
+
+  requested_[due[3]]->prefetch_members();
+  prefetch_line(timeline_of(3));
+
+  requested_[due[2]]->prefetch_headers();
+  if (const state::Timeline* timeline = timeline_of(2)) prefetch_all(timeline->plays());
+
+  if (const state::Timeline* timeline = timeline_of(1)) {
+    for (const state::PlayHistory& play : timeline->plays()) prefetch_all(std::span(play).last(1));
+  }
+}
+
 void ReplicatedRoom::encode(const room::ParallelFor& parallel_for) {
-  scratch_.resize(parallel_for.workers);
-  parallel_for(characters_.size(), [&](std::size_t index, std::size_t worker) {
-    if (requested_[index] != nullptr)
-      characters_[index]->encode(*state_, requested_[index], scratch_[worker]);
-  });
+  makers_.resize(parallel_for.workers);
+  for (FrameMaker& maker : makers_) maker.begin_tick(*state_);
+  due_.clear();
+  for (std::uint32_t index = 0; index < requested_.size(); ++index) {
+    if (requested_[index] != nullptr) due_.push_back(index);
+  }
+  parallel_for.over_ranges(
+      due_.size(), [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        for (std::size_t place = begin; place < end; ++place) {
+          prefetch_ahead(std::span(due_).first(end).subspan(place));
+          characters_[due_[place]]->encode(*state_, requested_[due_[place]], makers_[worker]);
+        }
+        makers_[worker].flush();
+      });
 }
 
 void ReplicatedRoom::end_tick() {

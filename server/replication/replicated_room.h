@@ -42,10 +42,10 @@ class ReplicatedRoom {
   }
   // See FrameStream::request().
   std::uint32_t request(const ReplicatedCharacter& character, FrameStream& stream,
-                        const Lineage& baselines) {
+                        const Lineage& baselines, bool with_in_betweens) {
     if (!stream.is_requested(state_->tick))
       stream.set_next_requested(std::exchange(requested_[character.index()], &stream));
-    return stream.request(baselines, state_->tick);
+    return stream.request(baselines, with_in_betweens, state_->tick);
   }
   // Evaluates, quantises and codes all that was requested.
   void encode(const room::ParallelFor& parallel_for);
@@ -57,16 +57,18 @@ class ReplicatedRoom {
   }
 
   void link_families();
+  void prefetch_ahead(std::span<const std::uint32_t> due) const;
 
   const room::TickState* state_ = nullptr;
   std::vector<std::pair<int, std::size_t>> attached_;  // Each one's depth and index.
   std::map<OwnerKey, const ReplicatedCharacter*> by_owner_;
   std::vector<std::unique_ptr<ReplicatedCharacter>> characters_;  // As in the state.
   std::vector<FrameStream*> requested_;  // For each character, the head of a list.
+  std::vector<std::uint32_t> due_;       // Those that have one.
   std::vector<const ReplicatedCharacter*> arrivals_;
   SpatialGrid grid_;
   LatticeCache lattices_;
-  std::vector<EncodeScratch> scratch_;  // By worker.
+  std::vector<FrameMaker> makers_;  // By worker.
 };
 
 }  // namespace posewire::replication

@@ -1,6 +1,7 @@
 #include "server/replication/replicator.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 namespace posewire::replication {
@@ -21,8 +22,24 @@ void Replicator::line_up(std::span<Viewer* const> viewers) {
                     [](const Recipient& one) { return std::tie(one.cell, one.id); });
 }
 
+// A batch's packets are still in the cache when they leave, and the network gets them at the pace
+// of the packing, and not all at once.
+void Replicator::pack(std::span<Recipient> recipients, Tick tick, const Flush& flush) {
+  std::array<net::ConnectionId, 8> batch{};
+  while (!recipients.empty()) {
+    const std::size_t count = std::min(batch.size(), recipients.size());
+    for (std::size_t index = 0; index < count; ++index) {
+      recipients[index].sent = recipients[index].viewer->pack(tick);
+      batch[index] = recipients[index].viewer->connection();
+    }
+    flush(std::span(batch).first(count));
+    recipients = recipients.subspan(count);
+  }
+}
+
 ViewerTraffic Replicator::send_tick(const room::TickState& state, std::span<Viewer* const> viewers,
-                                    Instant now, const room::ParallelFor& parallel_for) {
+                                    Instant now, const room::ParallelFor& parallel_for,
+                                    const Flush& flush) {
   room_.begin_tick(state, parallel_for);
   line_up(viewers);
   scratch_.resize(parallel_for.workers);
@@ -32,9 +49,10 @@ ViewerTraffic Replicator::send_tick(const room::TickState& state, std::span<View
   });
   for (const Recipient& recipient : recipients_) recipient.viewer->request(room_);
   room_.encode(parallel_for);
-  parallel_for(recipients_.size(), [&](std::size_t index, std::size_t /*worker*/) {
-    recipients_[index].sent = recipients_[index].viewer->pack(state.tick);
-  });
+  parallel_for.over_ranges(
+      recipients_.size(), [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        pack(std::span(recipients_).subspan(begin, end - begin), state.tick, flush);
+      });
 
   room_.end_tick();
   ViewerTraffic total;

@@ -13,6 +13,7 @@ using net::Stream;
 
 Viewer::Viewer(Setup setup, const RoomOptions& options)
     : options_(&options),
+      connection_(setup.connection),
       abilities_(setup.abilities),
       name_(std::move(setup.name)),
       sender_{setup.role, name_, {.viewer = setup.id}},

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/net/channel/channel.h"
+#include "common/net/secure/gate.h"
 #include "common/protocol/negotiation.h"
 #include "common/protocol/queries.h"
 #include "server/replication/delivery/outbox.h"
@@ -28,6 +29,7 @@ class Viewer {
     Role role = Role::kViewer;
     wire::Abilities abilities;  // The server's.
     SendPayload send;
+    net::ConnectionId connection = 0;
   };
 
   // `options` must outlive it.
@@ -36,15 +38,14 @@ class Viewer {
   Viewer& operator=(const Viewer&) = delete;
 
   const room::Sender& sender() const { return sender_; }
+  net::ConnectionId connection() const { return connection_; }
   const InterestSet& interest() const { return interest_; }
   const net::Channel& channel() const { return channel_; }
   const ViewerTraffic& traffic() const { return traffic_; }
   // Nothing until it has said hello.
   const std::optional<wire::Agreement>& agreement() const { return agreement_; }
-  bool is_newcomer() const {
-    return is_newcomer_;
-  }  // It has had no tick yet.
-     // An error once the connection must be closed.
+  bool is_newcomer() const { return is_newcomer_; }  // It has had no tick yet.
+  // An error once the connection must be closed.
   Status status() const;
 
   // Returns the payload's unreliable field, or nothing if it was dropped as malformed or repeated.
@@ -79,6 +80,7 @@ class Viewer {
   bool collect_uploads();
 
   const RoomOptions* options_;
+  net::ConnectionId connection_;
   wire::Abilities abilities_;
   std::string name_;
   room::Sender sender_;

@@ -2,7 +2,14 @@ find_package(Boost 1.81 REQUIRED CONFIG GLOBAL)
 
 # What a room publishes. Its readers link this, and not the room.
 posewire_library(tick_state
-  SOURCES adaptations.cpp asset_pack.cpp catalog.cpp rewind.cpp tick_state.cpp
+  SOURCES
+    adaptations.cpp
+    asset_pack.cpp
+    catalog.cpp
+    in_between_fitter.cpp
+    parallel_for.cpp
+    rewind.cpp
+    tick_state.cpp
   LINK posewire_protocol posewire_retarget Boost::headers)
 target_include_directories(posewire_tick_state PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/server/include>)

@@ -18,12 +18,19 @@ struct ParallelFor {
   // Calls `each(index, worker)` for every index below `count`.
   template <typename Each>
   void operator()(std::size_t count, const Each& each) const {
-    const auto job = [&each](std::size_t begin, std::size_t end, std::size_t worker) {
+    over_ranges(count, [&each](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t index = begin; index < end; ++index) each(index, worker);
-    };
-    if (run) return run(count, job);
-    job(0, count, 0);
+    });
   }
+
+  // What a job throws is thrown again from here, and never into the lender's threads.
+  template <typename Range>
+  void over_ranges(std::size_t count, const Range& range) const {
+    if (!run || count <= 1) return range(0, count, 0);
+    share_out(count, std::cref(range));
+  }
+
+  void share_out(std::size_t count, const Job& job) const;
 };
 
 }  // namespace posewire::room

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/anim/eval/model_pose.h"
+#include "common/protocol/in_between_codec.h"
 
 namespace posewire::room {
 namespace {
@@ -71,18 +72,62 @@ const PlacedPose& Rewinder::rewind(const TickState& state, const CharacterState&
   result_.root = root;
   result_.cuts = cuts;
 
-  state::PoseState pose = drawing.clips_only ? character.pose_state() : character.pose_state(from);
-  if (stretch.share > 0 && !drawing.clips_only) {
+  if (drawing.clips_only) {
+    state::evaluate(character.pose_state(), stretch.time, scratch_, result_.pose);
+  } else if (drawing.mode == Mode::kJoints && stretch.share > 0) {
+    draw_joints(state, character, stretch, drawing.motion_budget);
+  } else {
+    draw_clips(state, character, stretch, result_.pose);
+  }
+  return result_;
+}
+
+void Rewinder::draw_clips(const TickState& state, const CharacterState& character,
+                          const Stretch& stretch, anim::Pose& out) {
+  const Sample& from = *stretch.from;
+  const Sample& to = *stretch.to;
+  state::PoseState pose = character.pose_state(from);
+  const auto has_more = [](const Sample& sample) {
+    return !sample.overrides.empty() || sample.rigging;
+  };
+  if (stretch.share > 0 && (has_more(from) || has_more(to))) {
     const state::OverrideKeys keys = keys_around(state, character, stretch);
-    pose.overrides = drawing.mode == Mode::kJoints
-                         ? curves_.whole_pose(pose, keys, scratch_)
-                         : curves_.overridden_joints(pose, keys, scratch_);
+    pose.overrides = curves_.overridden_joints(pose, keys, scratch_);
     anim::mix(from.constraints(), (keys.to ? to : from).constraints(),
               static_cast<float>(stretch.share), scratch_.constraints);
     pose.constraints = scratch_.constraints;
   }
+  state::evaluate(pose, stretch.time, scratch_, out);
+}
+
+// The in-betweens are not kept. They depend on nothing but the history, so they are found again.
+void Rewinder::draw_joints(const TickState& state, const CharacterState& character,
+                           const Stretch& stretch, float motion_budget) {
+  state::PoseState pose = character.pose_state();
+  const state::OverrideCurve curve =
+      frames_.whole_pose(pose, keys_around(state, character, stretch), scratch_);
+  pose.overrides = curve;
   state::evaluate(pose, stretch.time, scratch_, result_.pose);
-  return result_;
+
+  const Tick from = stretch.frames.from;
+  const Tick to = stretch.frames.to;
+  if (motion_budget == 0 || to != from + 1 || from + wire::kInBetweenDelay > state.tick) return;
+  const playout::Knots& knots = curve.knots;
+  if (!knots.to) state.pose_at(character, to, scratch_, past_cut_);
+  const playout::Ends ends{pose.rig, *knots.from.pose, knots.to ? *knots.to.pose : past_cut_};
+  playout::apply_in_betweens(
+      ends, in_betweens(state, character, {ends, knots, state.rate.time_of(to)}, motion_budget),
+      static_cast<float>(stretch.share * playout::kSlots), result_.pose);
+}
+
+const playout::InBetweens& Rewinder::in_betweens(const TickState& state,
+                                                 const CharacterState& character,
+                                                 const InBetweenFitter::Stretch& stretch,
+                                                 float budget) {
+  const auto truth = [&](RoomTime time, anim::Pose& out) {
+    draw_clips(state, character, Stretch(state, character, {time, Mode::kHybrid}), out);
+  };
+  return fitter_.fit(stretch, budget, std::cref(truth));
 }
 
 }  // namespace posewire::room

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "server/room/in_between_fitter.h"
 #include "server/room/tick_state.h"
 
 namespace posewire::room {
@@ -29,8 +30,11 @@ struct Drawing {
   std::optional<Mode> mode;
   std::optional<Frames> frames;  // Every tick by default.
   bool clips_only = false;
-  float rounding = 0;  // How far, in metres, the viewer may have drawn a joint from there.
+  float rounding = 0;       // How far, in metres, the viewer may have drawn a joint from there.
+  float motion_budget = 0;  // Of the in-betweens that it was sent, if any.
 };
+
+struct Stretch;
 
 // Says how a character looked to someone at a time, or nothing if it was not seen.
 using View = std::function<std::optional<Drawing>(CharacterId, RoomTime)>;
@@ -49,9 +53,22 @@ class Rewinder {
                            const Drawing& drawing, const View& view = nullptr,
                            RoomTime view_time = {});
 
+  // Those that keep a viewer within `budget` metres of the character's clips and constraints.
+  // Overrides exist only at ticks, so any curve through them is right.
+  const playout::InBetweens& in_betweens(const TickState& state, const CharacterState& character,
+                                         const InBetweenFitter::Stretch& stretch, float budget);
+
  private:
+  void draw_joints(const TickState& state, const CharacterState& character, const Stretch& stretch,
+                   float motion_budget);
+  void draw_clips(const TickState& state, const CharacterState& character, const Stretch& stretch,
+                  anim::Pose& out);
+
   state::PoseScratch scratch_;
   state::CurveBuilder curves_;
+  state::CurveBuilder frames_;  // Of a viewer in `joints` mode.
+  anim::Pose past_cut_;
+  InBetweenFitter fitter_;
   PlacedPose result_;
   int depth_ = 0;
 };

@@ -40,6 +40,7 @@ Status check(std::initializer_list<Setting> settings) {
 
 Status check(const RoomOptions& options) {
   constexpr double kExtent = limits::kWorldExtent;
+  constexpr double kMostThreads = 64;
   if (options.tiers.empty() || options.tiers.size() > 8)
     return invalid("tiers needs 1 to 8 entries");
   double nearer = 0;
@@ -65,7 +66,8 @@ Status check(const RoomOptions& options) {
        {"owner_max_move_speed", options.owner_max_move_speed, 0.01, kExtent},
        {"owner_max_fade", options.owner_max_fade, 1, limits::kSeconds},
        {"owner_max_additive", options.owner_max_additive, 1, limits::kTracks},
-       {"owner_bytes_per_second", options.owner_bytes_per_second, 1000, 1e9}});
+       {"owner_bytes_per_second", options.owner_bytes_per_second, 1000, 1e9},
+       {"threads", static_cast<double>(options.threads), 1, kMostThreads}});
 }
 
 Room::Room(RoomOptions options, Tick first_tick, Duration extra_history)

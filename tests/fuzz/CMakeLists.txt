@@ -1,5 +1,5 @@
 posewire_fuzzer(channel SOURCES channel_fuzz.cpp LINK posewire_net)
-posewire_fuzzer(pose_codec SOURCES pose_codec_fuzz.cpp LINK posewire_codec)
+posewire_fuzzer(pose_codec SOURCES pose_codec_fuzz.cpp LINK posewire_protocol)
 posewire_fuzzer(recording SOURCES recording_fuzz.cpp LINK posewire_recording)
 posewire_fuzzer(secure_packet SOURCES secure_packet_fuzz.cpp LINK posewire_net)
 posewire_fuzzer(token SOURCES token_fuzz.cpp LINK posewire_net)

@@ -1,12 +1,14 @@
-// Reads the input as entropy tables, as a stream of coded frames, and as the numbers of a pose.
+// Reads the input as entropy tables, as a stream of coded frames, as in-betweens, and as the
+// numbers of a pose.
 #include <algorithm>
 #include <cstring>
+#include <deque>
 #include <string>
 #include <utility>
 
-#include <deque>
 #include "common/codec/v1/codec.h"
 #include "common/codec/v2/codec.h"
+#include "common/protocol/in_between_codec.h"
 #include "tests/common/codec/scratch.h"
 #include "tests/fuzz/script.h"
 
@@ -27,13 +29,17 @@ Lattice make_lattice() {
           level_for(0.001)};
 }
 
-void check_pose(const Lattice& lattice, const Frame& frame) {
-  anim::Pose pose = lattice.rig().rest_pose();
-  lattice.apply(frame, pose);
+void check_pose(const anim::Pose& pose) {
   require(std::ranges::all_of(pose.values(), [](float value) { return in_range(value); }));
   for (std::size_t joint = 0; joint < pose.joint_count(); ++joint) {
     require(is_unit(pose.joint(joint).rotation));
   }
+}
+
+void check_pose(const Lattice& lattice, const Frame& frame) {
+  anim::Pose pose = lattice.rig().rest_pose();
+  lattice.apply(frame, pose);
+  check_pose(pose);
   const Placement root = lattice.root(frame);
   require(in_range(glm::vec3(root.position)) && is_unit(root.rotation));
 }
@@ -94,6 +100,20 @@ void read_chain(const Lattice& lattice, ByteView input) {
   }
 }
 
+void read_in_betweens(const anim::Rig& rig, ByteView input) {
+  playout::InBetweens keys;
+  if (!wire::decode_in_betweens(input, rig, keys)) return require(keys.empty());
+  anim::Pose pose = rig.rest_pose();
+  for (const float slot : {0.5F, 77.0F, 255.5F}) {
+    playout::apply_in_betweens({rig, rig.rest_pose(), rig.rest_pose()}, keys, slot, pose);
+    check_pose(pose);
+  }
+  Bytes bytes;
+  wire::encode_in_betweens(keys, rig, bytes);
+  playout::InBetweens again;
+  require(wire::decode_in_betweens(bytes, rig, again) && again == keys);
+}
+
 void quantise_numbers(const Lattice& lattice, ByteView input) {
   anim::Pose pose = lattice.rig().rest_pose();
   MotionMemory memory;
@@ -119,6 +139,7 @@ void fuzz(ByteView input) {
   } else {
     read_frames(lattice, Tables::built_in(), input);
     read_chain(lattice, input);
+    read_in_betweens(lattice.rig(), input);
     quantise_numbers(lattice, input);
   }
 }

@@ -18,7 +18,7 @@ PayloadPerFrame capture_payload(double tolerance) {
     require(loaded.room().apply(
         Play{.character = std::to_string(index), .clip = take, .looped = true}));
   }
-  loaded.join("viewer", Mode::kJoints, tolerance);
+  loaded.join("viewer", Mode::kJoints, tolerance, std::chrono::milliseconds(100), 0);
   loaded.run(60);
   const bots::Listener::Traffic received = loaded.run(kTicks).received;
   return {static_cast<double>(received.bytes) / (kInView * kTicks),

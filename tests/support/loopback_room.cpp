@@ -13,12 +13,6 @@ namespace {
 // So few acknowledgements fit any system's receive buffer.
 constexpr std::size_t kListenersPerRead = 32;
 
-double thread_cpu_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 class PosewireServer final : public ServerUnderLoad {
  public:
   PosewireServer(host::SecureHost::Setup setup, net::DatagramSink& sink)
@@ -42,6 +36,12 @@ class PosewireServer final : public ServerUnderLoad {
 
 }  // namespace
 
+double cpu_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
 std::unique_ptr<ServerUnderLoad> posewire_server(host::SecureHost::Setup setup,
                                                  net::DatagramSink& sink) {
   return std::make_unique<PosewireServer>(std::move(setup), sink);
@@ -56,14 +56,15 @@ LoopbackRoom::LoopbackRoom(RoomOptions options, const MakeServer& make_server)
                            .started = net::unix_now() - std::chrono::seconds(1)},
                           socket_)) {}
 
-void LoopbackRoom::join(const std::string& name, Mode mode, double tolerance, Duration round_trip) {
+void LoopbackRoom::join(const std::string& name, Mode mode, double tolerance, Duration round_trip,
+                        double motion_tolerance) {
   const Token token = require(issue_token(key_, {.server = socket_.local_address().to_string(),
                                                  .room = "loaded",
                                                  .name = name,
                                                  .lifetime = 3600}));
   const Duration lag = round_trip - TickRate::kSlack;
-  listeners_.push_back(require(
-      bots::Listener::connect(token, {mode, tolerance, room().options().max_viewer_budget}, lag)));
+  listeners_.push_back(require(bots::Listener::connect(
+      token, {mode, tolerance, room().options().max_viewer_budget, motion_tolerance}, lag)));
 }
 
 void LoopbackRoom::dismiss(std::size_t count) {
@@ -88,9 +89,11 @@ LoopbackRoom::Costs LoopbackRoom::run(int ticks) {
   Costs costs;
   const auto as_server = [&costs](const auto& work) {
     const std::size_t allocated = bytes_allocated();
-    const double started = thread_cpu_seconds();
+    const double started = cpu_seconds();
+    const Instant began = Instant::clock::now();
     work();
-    costs.cpu_seconds += thread_cpu_seconds() - started;
+    costs.wall_seconds += to_seconds(Instant::clock::now() - began);
+    costs.cpu_seconds += cpu_seconds() - started;
     costs.bytes_allocated += bytes_allocated() - allocated;
   };
   const bots::Listener::Traffic before = traffic();

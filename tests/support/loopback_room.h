@@ -12,6 +12,8 @@
 
 namespace posewire::test {
 
+double cpu_seconds();  // That all of the process's threads have used.
+
 // What is being measured: the product's host, or a yardstick with the same shape.
 class ServerUnderLoad {
  public:
@@ -31,7 +33,8 @@ class LoopbackRoom {
  public:
   // The server's are of applying moves, receiving and ticking, system calls included.
   struct Costs {
-    double cpu_seconds = 0;
+    double cpu_seconds = 0;  // Of all its threads.
+    double wall_seconds = 0;
     std::size_t bytes_allocated = 0;
     bots::Listener::Traffic received;  // By all listeners.
   };
@@ -43,7 +46,8 @@ class LoopbackRoom {
 
   // Its baselines are as many ticks old as its round trip, rounded up, and one more.
   void join(const std::string& name, Mode mode, double tolerance = 0.001,
-            Duration round_trip = std::chrono::milliseconds(100));
+            Duration round_trip = std::chrono::milliseconds(100),
+            double motion_tolerance = wire::Preferences().motion_tolerance);
   // The newest `count` say goodbye. They keep their memory, so that only the server's is freed.
   void dismiss(std::size_t count);
   void destroy_server() { server_.reset(); }

@@ -19,7 +19,8 @@ Result<Bot> Bot::connect(std::string name, const Settings& settings, Totals& tot
       *token, {.mode = settings.mode,
                .tolerance = settings.tolerance,
                .budget = settings.budget,
-               .fresh_token = [&settings, name, role] { return *settings.token_for(name, role); }});
+               .fresh_token = [&settings, name, role] { return *settings.token_for(name, role); },
+               .motion_tolerance = settings.motion_tolerance});
   if (!client) return client.error();
   return Bot(std::move(name), *std::move(client), settings, totals);
 }

@@ -126,6 +126,9 @@ class Bots final : public cli::Command {
     cli::add_choice(app, "--mode", mode_, "What the viewers are sent", {"joints", "hybrid"});
     add_number(app, "--tolerance", settings_.tolerance, "Each viewer's", {1e-4, 1})
         ->type_name("METRES");
+    add_number(app, "--motion-tolerance", settings_.motion_tolerance,
+               "Each viewer's between ticks; 0 is off", {0, 1})
+        ->type_name("METRES");
     add_number(app, "--budget", budget_,
                "Each viewer's most in a second [default: 262144, or 4194304 with --ramp]",
                {2000, 1e9})

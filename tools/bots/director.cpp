@@ -16,7 +16,6 @@ namespace {
 
 constexpr double kBeat = 2;
 constexpr double kFade = 0.25;
-constexpr double kLayerFade = 0.4;
 constexpr double kLayerStarts = 0.3;  // Into a beat.
 constexpr double kLayerStops = 1.8;
 
@@ -198,15 +197,15 @@ void Director::act(Actor& actor, double seconds, std::vector<Command>& out) {
     out.emplace_back(Play{.character = name_of(actor),
                           .clip = layer.name,
                           .track = "layer",
-                          .fade = kLayerFade,
+                          .fade = kFade,
                           .looped = false,
                           .priority = Priority::kAction,
                           .mask = layer.mask,
                           .restart = true,
-                          .end_fade = kLayerFade});
+                          .end_fade = kFade});
   }
   if (passed(actor.clock, seconds, kBeat, kLayerStops)) {
-    out.emplace_back(Stop{name_of(actor), "layer", kLayerFade});
+    out.emplace_back(Stop{name_of(actor), "layer", kFade});
   }
   do_stunt(actor, seconds, out);
 

@@ -46,7 +46,7 @@ void Listener::read(ByteView payload) {
   wire::EntryReader entries(packet->poses, entry_format_);
   while (const std::optional<wire::PoseEntry> entry = entries.next()) {
     traffic_.frames += entry->part == 0 ? 1 : 0;
-    traffic_.frame_bytes += entry->bytes.size();
+    traffic_.frame_bytes += entry->size();
   }
   while (channel_.receive(net::Stream::kAssets)) {
   }

@@ -30,6 +30,7 @@ struct Settings {
   std::size_t decoding = kMostClients;  // Any clients past this many only acknowledge.
   Mode mode = Mode::kJoints;
   double tolerance = 0.001;
+  double motion_tolerance = 0.01;
   std::uint32_t budget = 262144;
 
   std::size_t characters = 8;

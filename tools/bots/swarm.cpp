@@ -39,8 +39,8 @@ std::string Swarm::next_viewer_name() {
 Status Swarm::add_listener() {
   const Result<Token> token = settings_.token_for(next_viewer_name(), Role::kViewer);
   if (!token) return token.error();
-  Result<Listener> listener =
-      Listener::connect(*token, {settings_.mode, settings_.tolerance, settings_.budget});
+  Result<Listener> listener = Listener::connect(
+      *token, {settings_.mode, settings_.tolerance, settings_.budget, settings_.motion_tolerance});
   if (!listener) return listener.error();
   listeners_.push_back(*std::move(listener));
   return {};

@@ -100,6 +100,7 @@ class Reader {
     if (in.has_seed()) world.seed = in.seed();
     if (in.has_tick_rate())
       world.room.tick_rate = static_cast<int>(std::min(in.tick_rate(), 1U << 30));
+    if (in.has_threads()) world.room.threads = in.threads();
     if (in.has_ground()) world.room.ground = in.ground();
     if (in.gravity_size() == 3) {
       world.room.gravity = {in.gravity(0), in.gravity(1), in.gravity(2)};
@@ -160,8 +161,10 @@ class Reader {
       setup.rebinds.push_back(time(place + ".link.rebinds", at));
     ClientOptions& client = setup.client;
     if (in.has_tolerance()) client.tolerance = in.tolerance();
+    if (in.has_motion_tolerance()) client.motion_tolerance = in.motion_tolerance();
     if (in.has_budget()) client.budget = in.budget();
-    require(place, wire::check({client.mode, client.tolerance, client.budget}));
+    require(place,
+            wire::check({client.mode, client.tolerance, client.budget, client.motion_tolerance}));
     scenario_.viewers.push_back({time(place + ".join_at", in.join_at()), std::move(setup)});
   }
 

@@ -336,7 +336,8 @@ void Connection::set_mode(Mode mode) {
 }
 
 Status Connection::set_quality(double tolerance, std::uint32_t budget) {
-  const wire::Preferences wanted{setup_.preferences.mode, tolerance, budget};
+  const wire::Preferences wanted{setup_.preferences.mode, tolerance, budget,
+                                 setup_.preferences.motion_tolerance};
   if (Status valid = wire::check(wanted); !valid) return valid;
   if (tolerance != setup_.preferences.tolerance || budget != setup_.preferences.budget)
     outgoing_.emplace_back(wanted);

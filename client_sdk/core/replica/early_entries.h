@@ -26,6 +26,7 @@ class EarlyEntries {
     early.entry = entry;
     early.bytes.assign(entry.bytes.begin(), entry.bytes.end());
     early.entry.bytes = early.bytes;
+    early.entry.in_betweens = {};
   }
 
   // Takes out one that follows the frame of that tick. It is valid until the next call.

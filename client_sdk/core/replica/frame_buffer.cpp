@@ -4,11 +4,16 @@
 #include <ranges>
 #include <utility>
 
+#include "common/base/prefetch.h"
+
 namespace posewire::sdk {
 namespace {
 
 // Well past the baseline window, and the longest playout delay at the highest tick rate.
 constexpr std::size_t kMostFrames = 256;
+
+// Those that a new frame is coded against, or a pose is drawn between, on a good link.
+constexpr std::size_t kRecentFrames = 5;
 
 // The tick from which a frame starts moving toward the next.
 Tick leaves_at(const StoredFrame& stored, const StoredFrame* next) {
@@ -20,6 +25,7 @@ bool decode(const wire::PoseEntry& entry, const FrameBuffer::Decoder& decoder,
   codec::Baselines frames;
   wire::ControlBaselines controls;
   for (std::size_t age = 0; age < baselines.size() && baselines[age] != nullptr; ++age) {
+    prefetch_all(baselines[age]->frame.cells);
     frames.frames[age] = &baselines[age]->frame;
     controls[age] = baselines[age]->controls;
   }
@@ -85,8 +91,18 @@ FrameBuffer::Added FrameBuffer::add_part(const wire::PoseEntry& entry, const Dec
   return Added::kYes;
 }
 
+void FrameBuffer::prefetch() const {
+  for (const auto& stored : std::span(frames_).last(std::min(frames_.size(), kRecentFrames)))
+    prefetch_all(std::span(stored.get(), 1));
+  if (!spares_.empty()) prefetch_all(std::span(spares_.back().get(), 1));
+}
+
 FrameBuffer::Added FrameBuffer::add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig,
                                     const Decoder& decoder) {
+  prefetch();
+  if (!entry.in_betweens.empty() &&
+      !in_betweens_.add(tick - wire::kInBetweenDelay, entry.in_betweens, rig.rig()))
+    return Added::kMalformed;
   const std::optional<Lineage> baselines = baselines_of(entry, tick);
   if (!baselines) {
     if (entry.chained) early_.hold(entry, tick);
@@ -119,6 +135,7 @@ FrameBuffer::Added FrameBuffer::add_against(const Lineage& baselines, const wire
   stored->lattice = baseline != nullptr ? baseline->lattice : &rig.lattice(entry.level);
   stored->tick = tick;
   stored->held_until = tick;
+  prefetch_all(stored->frame.cells);
   stored->follows.reset();
   stored->still = entry.still;
   stored->showable = true;
@@ -177,17 +194,15 @@ const StoredFrame* FrameBuffer::newest() const {
 }
 
 FrameBuffer::Bracket FrameBuffer::around(Tick tick) const {
+  // From the newest, since most of the older ones are kept only as baselines.
   Bracket bracket;
-  for (const auto& stored : frames_) {
+  for (const auto& stored : std::views::reverse(frames_)) {
     if (!stored->showable) continue;
-    if (bracket.from == nullptr || stored->tick <= tick) {
-      bracket.before = std::exchange(bracket.from, stored.get());
-    } else if (bracket.to == nullptr) {
-      bracket.to = stored.get();
-    } else {
-      bracket.after = stored.get();
+    if (bracket.from != nullptr && bracket.from->tick <= tick) {
+      bracket.before = stored.get();
       break;
     }
+    bracket = {nullptr, stored.get(), bracket.from, bracket.to};
   }
   return bracket;
 }
@@ -238,6 +253,7 @@ Tick FrameBuffer::usual_gap() const {
 }
 
 void FrameBuffer::forget_before(Tick tick) {
+  in_betweens_.forget_before(tick);
   const bool is_chained = !frames_.empty() && frames_.back()->follows;
   const std::size_t window = is_chained ? wire::kChainReach : wire::kBaselineWindow;
   while (frames_.size() > 2 && frames_[2]->tick <= tick) {

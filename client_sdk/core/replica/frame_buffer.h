@@ -8,6 +8,7 @@
 
 #include "client_sdk/core/assets/remote_rig.h"
 #include "client_sdk/core/replica/early_entries.h"
+#include "client_sdk/core/replica/in_between_buffer.h"
 #include "common/codec/pose_codec.h"
 #include "common/protocol/control_codec.h"
 #include "common/protocol/pose_entries.h"
@@ -53,7 +54,6 @@ class FrameBuffer {
   using TimedFrames = std::array<TimedFrame, 4>;
   enum class Added : std::uint8_t { kYes, kSuperseded, kMalformed };
   // An entry that has overtaken the one that it is chained to is added when that comes.
-
   Added add(const wire::PoseEntry& entry, Tick tick, RemoteRig& rig, const Decoder& decoder);
 
   // Both are null while there is nothing to show.
@@ -62,6 +62,9 @@ class FrameBuffer {
   // The frames around a tick, or the first ones if it is earlier. There must be something to show.
   Bracket around(Tick tick) const;
   TimedFrames timed_around(TickRate rate, RoomTime time) const;
+  std::span<const playout::InBetween> in_betweens_from(Tick tick) const {
+    return in_betweens_.from(tick);
+  }
   // Whether it is moving with no frame to move toward, or only one that was long overdue.
   bool is_starved(TickRate rate, RoomTime time) const;
 
@@ -70,6 +73,9 @@ class FrameBuffer {
   // The ticks that lately pass between frames at best, which loss does not change but rate does.
   Tick usual_gap() const;
   Tick interval() const { return interval_; }  // As the server means it to be.
+
+  // A game's frame pushes everything out of the cache.
+  void prefetch() const;
 
   // Drops what neither the server nor a display at `tick` or later can need.
   void forget_before(Tick tick);
@@ -92,6 +98,7 @@ class FrameBuffer {
   Frames frames_;
   Frames spares_;
   EarlyEntries early_;
+  InBetweenBuffer in_betweens_;
   Tick newest_baseline_ = -1;  // That the server knows to have arrived.
   std::uint64_t last_serial_ = 0;
   std::uint8_t interval_ = 0;

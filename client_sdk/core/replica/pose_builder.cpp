@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "common/base/prefetch.h"
+
 namespace posewire::sdk {
 namespace {
 
@@ -123,6 +125,7 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
     return std::ranges::none_of(wanted,
                                 [&](const TimedFrame& other) { return holds(known, other); });
   });
+  prefetch_all(frame.stored->frame.cells);
   knot->serial = frame.stored->serial;
   knot->time = frame.time;
   if (knot->pose.joint_count() == 0) knot->pose = sources.rig.rest_pose();
@@ -130,6 +133,27 @@ playout::Knot PoseBuilder::decode(const Sources& sources, const TimedFrames& wan
   frame.stored->lattice->apply(frame.stored->frame, knot->pose);
   knot->shifted = playout::shifted_blocks(sources.rig, knot->pose);
   return {frame.time, &knot->pose, knot->shifted};
+}
+
+// They count from the poses at both ends of their stretch, even across a cut, so they are of no use
+// if either frame was lost.
+void PoseBuilder::add_in_betweens(const Sources& sources, RoomTime time, anim::Pose& out) {
+  const Tick tick = sources.rate.at_or_before(time);
+  const std::span<const playout::InBetween> keys = sources.frames.in_betweens_from(tick);
+  const RoomTime start = sources.rate.time_of(tick);
+  if (keys.empty() || time <= start + TickRate::kSlack) return;
+  const RoomTime end = sources.rate.time_of(tick + 1);
+  const TimedFrames frames = sources.frames.timed_around(sources.rate, time);
+  const auto& [before, from, to, after] = frames;
+  const bool is_held = from.stored->held_until > tick && to.stored == nullptr;
+  if (!is_complete(from.stored) ||
+      (!is_held && (from.time != start || to.time != end || !is_complete(to.stored))))
+    return;
+  const anim::Pose& first = *decode(sources, frames, 1).pose;
+  const anim::Pose& last = is_held ? first : *decode(sources, frames, 2).pose;
+  const double share = to_seconds(time - start) / to_seconds(end - start);
+  playout::apply_in_betweens({sources.rig, first, last}, keys,
+                             static_cast<float>(share * playout::kSlots), out);
 }
 
 void PoseBuilder::build(const Sources& sources, RoomTime time, DrawnPose& out) {
@@ -150,7 +174,10 @@ void PoseBuilder::build(const Sources& sources, RoomTime time, DrawnPose& out) {
 
   const playout::Knots knots{decode(sources, frames, 0), decode(sources, frames, 1),
                              decode(sources, frames, 2), decode(sources, frames, 3)};
-  if (is_complete(from) || is_complete(to)) return evaluate(sources, time, {{knots}}, out.pose);
+  if (is_complete(from) || is_complete(to)) {
+    evaluate(sources, time, {{knots}}, out.pose);
+    return add_in_betweens(sources, time, out.pose);
+  }
 
   anim::JointSet carried = from->lattice->joints(from->frame);
   if (to != nullptr) carried |= to->lattice->joints(to->frame);

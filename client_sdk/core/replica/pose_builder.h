@@ -58,6 +58,8 @@ class PoseBuilder {
 
   playout::Knot decode(const Sources& sources, const TimedFrames& wanted, std::size_t index);
 
+  void add_in_betweens(const Sources& sources, RoomTime time, anim::Pose& out);
+
   std::array<DecodedKnot, 4> knots_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "common/base/prefetch.h"
+
 namespace posewire::sdk {
 
 void Presenter::absorb_revision(const Sources& sources, RoomTime time) {
@@ -30,6 +32,7 @@ Placement Presenter::root(const Sources& sources, const DisplayClock& clock) {
 
 const DrawnPose& Presenter::draw(const Sources& sources, const DisplayClock& clock) {
   if (current_) return drawn_;
+  prefetch_all(drawn_.pose.values());
   const RoomTime time = clock.time();
   const bool on_screen = drawn_at_ && clock.display() - drawn_for_ <= kOnScreenFor;
   if (on_screen && !PoseBuilder::can_build(sources, time)) {

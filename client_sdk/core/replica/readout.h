@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "client_sdk/core/replica/scratch.h"
+#include "common/base/prefetch.h"
 #include "common/state/timeline.h"
 
 namespace posewire::sdk {
@@ -20,6 +21,9 @@ class Readout {
   // The game's views end with each update.
   void take_back_names() { names_lent_ = 0; }
 
+  void prefetch_local_pose() const {
+    if (!has_local_pose_) prefetch_all(local_pose_);
+  }
   std::span<const Transform> local_pose(const anim::Rig& rig, const DrawnPose& drawn);
   std::span<const WorldTransform> world_pose(const anim::Rig& rig, const DrawnPose& drawn,
                                              const Placement& root, Scratch& scratch);

@@ -42,6 +42,8 @@ Status RemoteCharacter::change_track(state::Track change, CommandId cause) {
   if (predictor_) predictor_->server_changed(change, cause);
   if (is_shown() && change.since <= time()) presenter_.past_revised();
   presenter_.tracks_changed();
+  told_events_.timeline_changed();
+  first_forgettable_ = RoomTime::min();
   timeline_.record(std::move(change));
   return {};
 }
@@ -189,6 +191,7 @@ void RemoteCharacter::advance_predictor(state::EventBuffer& events) {
 }
 
 void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::EventBuffer& events) {
+  frames_.prefetch();
   known_until_ = std::max(known_until, rate_.time_of(enter_.tick));
   const StoredFrame* first = frames_.oldest();
   const bool show =
@@ -211,7 +214,10 @@ void RemoteCharacter::advance(RoomTime display, RoomTime known_until, state::Eve
 
   const RoomTime needed_from = show ? clock_.previous_time() : display;
   frames_.forget_before(rate_.at_or_before(needed_from));
-  timeline_.forget_before(std::min(needed_from - kOnScreenFor, rate_.time_of(released_)));
+  const RoomTime horizon = std::min(needed_from - kOnScreenFor, rate_.time_of(released_));
+  if (horizon < first_forgettable_) return;
+  timeline_.forget_before(horizon);
+  first_forgettable_ = timeline_.first_forgettable();
 }
 
 void RemoteCharacter::release_events(Tick tick, state::EventBuffer& events) {

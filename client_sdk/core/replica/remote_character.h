@@ -77,7 +77,10 @@ class RemoteCharacter {
   const DrawnPose& draw() {
     return body_ ? body_->draw(stage()) : presenter_.draw(sources(), clock_);
   }
-  std::span<const Transform> local_pose() { return readout_.local_pose(rig_->rig(), draw()); }
+  std::span<const Transform> local_pose() {
+    readout_.prefetch_local_pose();
+    return readout_.local_pose(rig_->rig(), draw());
+  }
   std::span<const WorldTransform> world_pose() {
     const DrawnPose& drawn = draw();
     return readout_.world_pose(rig_->rig(), drawn, root(), *scratch_);
@@ -143,6 +146,8 @@ class RemoteCharacter {
   std::unique_ptr<OwnBody> body_;
   Tick released_;
   RoomTime known_until_;
+  RoomTime first_forgettable_ =
+      RoomTime::min();  // Of the timeline, whose tracks are then left cold.
 
   DisplayClock clock_;
   Presenter presenter_;

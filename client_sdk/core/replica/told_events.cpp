@@ -47,14 +47,15 @@ void ToldEvents::find(const state::Timeline& timeline, TickRate rate, Tick tick,
   const state::Window window = state::window_of(rate, tick);
   const auto later =
       std::ranges::find_if(ticks_, [tick](const auto& told) { return told.first > tick; });
-  if (later == ticks_.begin() || std::prev(later)->first != tick) {
-    state::find_events(timeline, window, out);
-  } else {
-    out.clear();
+  out.clear();
+  if (later != ticks_.begin() && std::prev(later)->first == tick) {
     for (const wire::ToldEvent& told : std::prev(later)->second) {
       if (const auto event = look_up(told, timeline, window, rate.time_of(tick)))
         out.push_back(*event);
     }
+  } else if (window.to >= quiet_until_) {
+    state::find_events(timeline, window, out);
+    quiet_until_ = state::quiet_until(timeline, window.to);
   }
   for (const auto& [past, events] : std::ranges::subrange(ticks_.begin(), later))
     count_ -= events.size();

@@ -17,9 +17,12 @@ class ToldEvents {
   void find(const state::Timeline& timeline, TickRate rate, Tick tick,
             std::vector<state::TrackEvent>& out);
 
+  void timeline_changed() { quiet_until_ = RoomTime::min(); }
+
  private:
   std::vector<std::pair<Tick, std::vector<wire::ToldEvent>>> ticks_;
   std::size_t count_ = 0;
+  RoomTime quiet_until_ = RoomTime::min();
 };
 
 }  // namespace posewire::sdk

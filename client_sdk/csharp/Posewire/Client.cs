@@ -10,6 +10,7 @@ namespace Posewire
         public Mode Mode = Mode.Joints;
         public uint Budget = 262144;
         public double Tolerance = 0.001;
+        public double MotionTolerance = 0.01;
         public string CacheFolder;
         // If set, there is no socket: datagrams go out through this, and come in through Receive.
         // The segment is reused once it returns.
@@ -51,6 +52,7 @@ namespace Posewire
                 native.Mode = options.Mode;
                 native.Budget = unchecked((int)options.Budget);
                 native.Tolerance = options.Tolerance;
+                native.MotionTolerance = options.MotionTolerance;
                 native.CacheFolder = scratch.Text(options.CacheFolder);
                 native.User = GCHandle.ToIntPtr(self);
                 if (send != null) native.Send = Marshal.GetFunctionPointerForDelegate(sendCallback);

@@ -11,11 +11,13 @@ namespace Posewire
     {
         static readonly Native.pw_server_send_callback sendCallback = OnSend;
         static readonly Native.pw_veto_callback vetoCallback = OnVeto;
+        static readonly Native.pw_parallel_for_callback parallelForCallback = OnParallelFor;
 
         readonly Scratch scratch = new Scratch();
         readonly Strings strings = new Strings();
         readonly Action<ulong, ArraySegment<byte>> send;
         readonly Func<string, Command, Refusal> veto;
+        readonly Action<Job> parallelFor;
         readonly byte[] datagram = new byte[1500];
         IntPtr server;
         GCHandle self;
@@ -27,6 +29,7 @@ namespace Posewire
             if (options.Key != null) Tokens.RequireKey(options.Key);
             send = options.Send;
             veto = options.Veto;
+            parallelFor = options.ParallelFor;
             self = GCHandle.Alloc(this);
             try
             {
@@ -40,6 +43,7 @@ namespace Posewire
                 native.User = GCHandle.ToIntPtr(self);
                 if (send != null) native.Send = Marshal.GetFunctionPointerForDelegate(sendCallback);
                 if (veto != null) native.Veto = Marshal.GetFunctionPointerForDelegate(vetoCallback);
+                if (parallelFor != null) native.ParallelFor = Marshal.GetFunctionPointerForDelegate(parallelForCallback);
                 IntPtr created;
                 fixed (byte* key = options.Key)
                 {
@@ -134,6 +138,20 @@ namespace Posewire
             {
                 Marshal.Copy((IntPtr)bytes, owner.datagram, 0, size);
                 owner.send(peer, new ArraySegment<byte>(owner.datagram, 0, size));
+            }
+            catch (Exception exception)
+            {
+                owner.thrown.Keep(exception);
+            }
+        }
+
+        [MonoPInvokeCallback(typeof(Native.pw_parallel_for_callback))]
+        static void OnParallelFor(IntPtr user, IntPtr job, int count)
+        {
+            var owner = (Server)GCHandle.FromIntPtr(user).Target;
+            try
+            {
+                owner.parallelFor(new Job(job, count));
             }
             catch (Exception exception)
             {

@@ -11,7 +11,7 @@ namespace Posewire
     // As pw_room_options: in glTF's axes and metres. What is left null takes the library's default.
     public sealed unsafe class RoomOptions
     {
-        public int? TickRate, MaxCharacters, MaxViewers, MaxViewerBudget;
+        public int? TickRate, MaxCharacters, MaxViewers, MaxViewerBudget, Threads;
         public Vec3? Gravity;
         public double? Ground, History;
         public IReadOnlyList<InterestTier> Tiers;
@@ -26,6 +26,7 @@ namespace Posewire
             c->MaxCharacters = MaxCharacters ?? c->MaxCharacters;
             c->MaxViewers = MaxViewers ?? c->MaxViewers;
             c->MaxViewerBudget = MaxViewerBudget ?? c->MaxViewerBudget;
+            c->Threads = Threads ?? c->Threads;
             c->Gravity = Gravity ?? c->Gravity;
             c->HasGround = Command.Given(Ground, out c->Ground);
             c->History = History ?? c->History;
@@ -61,6 +62,20 @@ namespace Posewire
         // Sees a viewer's name and command, and returns null to allow it. If it throws, the command
         // is refused. It may call Apply, and whatever only reads.
         public Func<string, Command, Refusal> Veto;
+        // Lends the game's threads to a tick. It runs all of the job, and returns when that is done.
+        public Action<Job> ParallelFor;
+    }
+
+    // One loop of a tick. It is valid only inside ServerOptions.ParallelFor.
+    public struct Job
+    {
+        readonly IntPtr job;
+        public readonly int Count;
+        internal Job(IntPtr job, int count) { this.job = job; Count = count; }
+
+        // For any thread. `worker` is below RoomOptions.Threads, and differs between calls that run at once.
+        public void Run(int begin, int end, int worker) =>
+            Native.CheckServer(Native.pw_server_run_job(job, begin, end, worker));
     }
 
     public sealed class Refusal

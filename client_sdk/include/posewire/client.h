@@ -140,6 +140,10 @@ struct ClientOptions {
   // Whether clips are made ready on threads of their own, since each can take a frame's time. They
   // are by default, except with `send`, where a client in virtual time must give the same results.
   std::optional<bool> bake_on_threads;
+
+  // How far, in metres, a joint may be off between ticks in `joints` mode. The server sends extra
+  // keys where it would be further. It counts as at least twice `tolerance`, and 0 is off.
+  double motion_tolerance = 0.01;
 };
 
 class Client {

@@ -18,6 +18,8 @@ interface CommonOptions extends Partial<Quality> {
   token: Token;
   /** `joints` by default. */
   mode?: Mode;
+  /** How far a joint may be off between ticks in `joints` mode, in metres. 0.01 by default; 0 is off. */
+  motionTolerance?: number;
   /** If set, a lost connection is made again. It is asked about once a second, until it has one. */
   freshToken?: () => FreshToken | Promise<FreshToken>;
 }
@@ -45,7 +47,7 @@ export function modeOf(mode: unknown): number {
 export function encodeOptions(module: Module, options: ClientOptions): number {
   const { c, memory } = module;
   const { size, at } = pw_client_options;
-  const { mode, tolerance, budget, freshToken } = options;
+  const { mode, tolerance, motionTolerance, budget, freshToken } = options;
   const struct = memory.reserve(size);
   module.check(c.pw_client_options_init(struct, size));
   c.attach_host(struct, freshToken ? 1 : 0);
@@ -53,6 +55,10 @@ export function encodeOptions(module: Module, options: ClientOptions): number {
   if (budget !== undefined) memory.setUint32(struct + at.budget, wholeOf(budget, 'budget'));
   if (tolerance !== undefined) {
     memory.view.setFloat64(struct + at.tolerance, numberOf(tolerance, 'tolerance'), true);
+  }
+  if (motionTolerance !== undefined) {
+    const metres = numberOf(motionTolerance, 'motionTolerance');
+    memory.view.setFloat64(struct + at.motion_tolerance, metres, true);
   }
   return struct;
 }

@@ -1,9 +1,9 @@
 #include "common/anim/eval/blend_plan.h"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cassert>
+
+#include "common/base/prefetch.h"
 
 namespace posewire::anim {
 namespace {
@@ -25,22 +25,13 @@ std::size_t frame_at(const BakedClip& clip, float time) {
   return frame;
 }
 
-// A crowd's frames are rarely in cache. Asking for all at once lets the misses overlap.
-// It must be inlined, or GCC drops the call as having no effect.
-HWY_INLINE void prefetch(const BakedClip& clip, std::size_t frame) {
-  constexpr std::size_t kStripsPerCacheLine = 2;
-  const Strip* strips = clip.strips.data() + clip.first_frame + frame * clip.frame_size;
-  for (std::size_t strip = 0; strip < std::size_t{2} * clip.frame_size;
-       strip += kStripsPerCacheLine) {
-    hwy::Prefetch(strips + strip);
-  }
-}
-
 Playhead playhead_of(const Layer& layer) {
   const BakedClip& clip = layer.clip->baked();
   const float time = layer.time > 0 ? std::min(layer.time, clip.duration) : 0;
   const std::size_t frame = frame_at(clip, time);
-  prefetch(clip, frame);
+  // A crowd's frames are rarely in the cache.
+  prefetch_all(std::span(clip.strips.data() + clip.first_frame + frame * clip.frame_size,
+                         std::size_t{2} * clip.frame_size));
   const float since = time - clip.times[frame];
   return {.clip = &clip,
           .additive_base = layer.additive_base != nullptr ? &layer.additive_base->baked() : nullptr,

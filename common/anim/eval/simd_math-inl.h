@@ -1,4 +1,5 @@
-// Vectors and quaternions with one joint in each lane. Highway compiles this once for each target.
+// Vectors and quaternions with one joint, or one character, in each lane. Highway compiles this
+// once for each target.
 #if defined(POSEWIRE_ANIM_SIMD_MATH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef POSEWIRE_ANIM_SIMD_MATH_INL_H
 #undef POSEWIRE_ANIM_SIMD_MATH_INL_H
@@ -8,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstddef>
 
 #include "common/anim/data/pose.h"
@@ -120,6 +122,33 @@ HWY_INLINE Quats normalize(const Quats& q) {
 HWY_INLINE Quats choose(Flags flags, const Quats& yes, const Quats& no) {
   return {hn::IfThenElse(flags, yes.x, no.x), hn::IfThenElse(flags, yes.y, no.y),
           hn::IfThenElse(flags, yes.z, no.z), hn::IfThenElse(flags, yes.w, no.w)};
+}
+
+// Swaps lanes with vectors. Each round moves one bit of a lane's number into its vector's number.
+HWY_INLINE void transpose([[maybe_unused]] std::array<Floats, kWidth>& square) {
+#if HWY_TARGET != HWY_SCALAR
+  HWY_UNROLL(4)
+  for (std::size_t bit = 1; bit < kWidth; bit *= 2) {
+    const std::array<Floats, kWidth> before = square;
+    HWY_UNROLL(8)
+    for (std::size_t pair = 0; pair < kWidth / 2; ++pair) {
+      square[pair] = hn::ConcatEven(Tag(), before[2 * pair + 1], before[2 * pair]);
+      square[kWidth / 2 + pair] = hn::ConcatOdd(Tag(), before[2 * pair + 1], before[2 * pair]);
+    }
+  }
+#endif
+}
+
+HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+HWY_INLINE Floats dot(const Vectors& a, const Vectors& b) {
+  return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, a.z * b.z));
+}
+
+HWY_INLINE Floats largest_magnitude(const Vectors& v) {
+  return hn::Max(hn::Max(hn::Abs(v.x), hn::Abs(v.y)), hn::Abs(v.z));
 }
 
 }  // namespace posewire::anim::HWY_NAMESPACE

@@ -22,6 +22,8 @@ constexpr float kTranslationStep = 0.4F;
 // In radians. A loose tolerance should still look like the pose.
 constexpr float kLongestTurn = 0.25F;
 
+constexpr std::size_t kBlock = anim::Pose::kLanes;
+
 // Where a child turns, in the space that its parent's rotation and scale act on.
 glm::vec3 rest_pivot(const anim::Joint& parent, const anim::Joint& child) {
   return (parent.post * child.pre * Rigid{child.rest.translation}).translation;
@@ -81,6 +83,16 @@ RotationGrid rotation_grid(const Geometry& geometry, const Bone& bone, float gai
   return {step(swing_lever), step(twist_lever)};
 }
 
+void set_from_bone(Geometry& geometry, std::size_t joint, const QuadMatrix& matrix) {
+  auto& columns = geometry.rotation_blocks[joint / kBlock].from_bone;
+  for (std::size_t row = 0; row < 4; ++row) {
+    columns[0][row][joint % kBlock] = matrix.x[row];
+    columns[1][row][joint % kBlock] = matrix.y[row];
+    columns[2][row][joint % kBlock] = matrix.z[row];
+    columns[3][row][joint % kBlock] = matrix.w[row];
+  }
+}
+
 void place_bones(Geometry& geometry) {
   const std::span<const anim::Joint> joints = geometry.rig->joints();
   std::vector<Rigid> in_bone(joints.size());  // Each joint's space, in its own bone space.
@@ -93,10 +105,10 @@ void place_bones(Geometry& geometry) {
     const glm::quat rest = glm::normalize(joint.rest.rotation) * axes;
     in_bone[index] = Rigid{{}, glm::conjugate(axes)} * joint.post;
 
-    const Rigid above = bone.parent == Plan::kRoot ? Rigid{} : in_bone[bone.parent];
+    const Rigid above = bone.parent == Bone::kRoot ? Rigid{} : in_bone[bone.parent];
     const Rigid pre = above * joint.pre;
     const glm::vec3 pivot = (pre * Rigid{joint.rest.translation}).translation;
-    geometry.grids[index].from_bone = sandwich(rest, glm::conjugate(axes));
+    set_from_bone(geometry, index, sandwich(rest, glm::conjugate(axes)));
     geometry.grids[index].rest_translation = joint.rest.translation;
     bone.length = glm::length(pivot);
     bone.bent_length = glm::length(above.translation) + glm::distance(above.translation, pivot);
@@ -120,7 +132,7 @@ void choose_steps(Geometry& geometry) {
   for (std::size_t index = 0; index < joints.size(); ++index) {
     const Bone& bone = geometry.bones[index];
     const Trs& rest = joints[index].rest;
-    const Chain above = bone.parent == Plan::kRoot ? Chain{} : chains[bone.parent];
+    const Chain above = bone.parent == Bone::kRoot ? Chain{} : chains[bone.parent];
     const float size = largest_magnitude(rest.scale);
     const float gain = std::min(above.gain * size, 1e9F);
     const float length = above.length + above.gain * (above.even ? bone.length : bone.bent_length);
@@ -128,7 +140,9 @@ void choose_steps(Geometry& geometry) {
     chains[index] = {gain, length, above.even && even};
     geometry.reach = std::max(geometry.reach,
                               length + gain * bone.origin_distance + kProbe * std::max(gain, 1.0F));
-    geometry.grids[index].rotation = rotation_grid(geometry, bone, gain);
+    const RotationGrid grid = geometry.grids[index].rotation = rotation_grid(geometry, bone, gain);
+    geometry.rotation_blocks[index / kBlock].swing_step[index % kBlock] = grid.swing_step;
+    geometry.rotation_blocks[index / kBlock].twist_step[index % kBlock] = grid.twist_step;
     geometry.grids[index].translation_step =
         kTranslationStep * geometry.tolerance / std::max(above.gain, 1e-3F);
   }
@@ -141,7 +155,7 @@ void share_out_chains(Geometry& geometry) {
   std::iota(geometry.by_depth.begin(), geometry.by_depth.end(), std::uint16_t{0});
   std::ranges::sort(geometry.by_depth, {},
                     [&](std::size_t joint) { return std::pair(bones[joint].depth, joint); });
-  geometry.shares.resize(anim::Pose::padded(bones.size()), 1);
+  geometry.shares.resize(bones.size());
   for (std::size_t index = bones.size(); index-- > 0;) {
     longest[index] = bones[index].depth;
     for (const std::size_t child : bones[index].children) {
@@ -160,6 +174,7 @@ Geometry::Geometry(std::shared_ptr<const anim::Rig> shared_rig, Level rung)
       tolerance(static_cast<float>(tolerance_of(rung))),
       channels(rig->joints().size(), rig->properties().size()),
       grids(rig->joints().size()),
+      rotation_blocks(rig->rest_pose().stride() / kBlock),
       bones(rig->joints().size()) {
   for (std::size_t index = 0; index < bones.size(); ++index) {
     const int parent = rig->joints()[index].parent;

@@ -1,6 +1,7 @@
 // What a lattice works out once from its rig and tolerance.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -8,7 +9,6 @@
 #include "common/codec/level.h"
 #include "common/codec/v1/frame.h"
 #include "common/codec/v1/grid.h"
-#include "common/codec/v1/plan.h"
 
 namespace posewire::codec {
 
@@ -23,28 +23,32 @@ struct JointGrid {
            to_floats(cell.value) * (translation_step * power_of_two(-cell.exponent));
   }
 
-  QuadMatrix from_bone{};  // Takes a rotation on `rotation` to the joint's.
   RotationGrid rotation;
   glm::vec3 rest_translation{0};
   float translation_step = 1;
 };
 
+// The same for rotations, laid out for several joints at once.
+struct RotationBlock {
+  using Row = std::array<float, anim::Pose::kLanes>;
+
+  Row swing_step{};
+  Row twist_step{};
+  std::array<std::array<Row, 4>, 4>
+      from_bone{};  // By column. It takes a rotation on the grid to the joint's.
+};
+
 // A joint's bone space turns with it, about its pivot. Y points at the children.
 struct Bone {
-  // The joint's rotation from rest, in bone space.
-  Quad turn(const anim::Pose& pose, std::size_t joint) const {
-    using anim::Pose;
-    return to_bone.times(pose.row(Pose::kQx)[joint], pose.row(Pose::kQy)[joint],
-                         pose.row(Pose::kQz)[joint], pose.row(Pose::kQw)[joint]);
-  }
+  static constexpr std::size_t kRoot = limits::kJoints;
 
-  std::size_t parent = Plan::kRoot;
+  std::size_t parent = kRoot;
   int depth = 1;
   float length = 0;       // From the parent's pivot to this one, at rest and unscaled.
   float bent_length = 0;  // By way of the parent's origin, which is how uneven scales stretch it.
   float origin_distance = 0;
   std::vector<std::uint16_t> children;
-  QuadMatrix to_bone{};   // The inverse of JointGrid::from_bone.
+  QuadMatrix to_bone{};   // The inverse of RotationBlock::from_bone.
   QuadMatrix to_pivot{};  // Takes a translation, with 1 for w, into the parent's bone space.
   QuadMatrix to_joint{};  // From bone space to the joint's axes.
   Quad rest{};            // The rotation of bone space in the parent's.
@@ -64,9 +68,10 @@ struct Geometry {
   float tolerance;
   Channels channels;
   std::vector<JointGrid> grids;
+  std::vector<RotationBlock> rotation_blocks;
   std::vector<Bone> bones;
   std::vector<std::uint16_t> by_depth;
-  // One over the joints of the longest chain through each joint, padded like a row of a pose.
+  // One over the joints of the longest chain through each joint.
   std::vector<float> shares;
   std::vector<bool> exact_properties;
   float reach = 0;

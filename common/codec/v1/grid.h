@@ -81,22 +81,14 @@ struct RotationGrid {
     return twisted(swung, tangents[1]) / ((1 + swing) * (1 + squares[1]));
   }
 
-  // A bit set in `detours` takes the second nearest step for that value.
-  Rounded round(Quad q, unsigned detours = 0) const {
-    const auto choose = [detours](float exact, unsigned bit) {
-      const std::int32_t best = nearest(exact);
-      if ((detours & bit) == 0) [[likely]] {
-        return best;
-      }
-      return exact > static_cast<float>(best) ? best + 1 : best - 1;
-    };
+  Rounded round(Quad q) const {
     // A swing of half a turn can take any twist.
     const float w = q[3] * q[3] + q[1] * q[1] < 1e-20F ? 1e-10F : q[3];
     const float along = w * w + q[1] * q[1];
     const Quad swing = (q * w + pick<2, 1, 0, 3>(q) * Quad{1, 0, -1, 0} * q[1]) /
                        ((std::sqrt(along) + along) * swing_step);
-    const std::int32_t x_steps = choose(swing[0], 1);
-    const std::int32_t z_steps = choose(swing[2], 2);
+    const std::int32_t x_steps = nearest(swing[0]);
+    const std::int32_t z_steps = nearest(swing[2]);
 
     // The twist is measured from the rounded swing, and so makes up for the part it can.
     const float x = static_cast<float>(x_steps) * swing_step;
@@ -105,7 +97,7 @@ struct RotationGrid {
     const Quad left = compose(conjugate(q), Quad{2 * x, 0, 2 * z, 1 - squared});
     const float length = 1 + squared;  // Of `left`.
     const std::int32_t y_steps =
-        choose(-left[1] / ((left[3] + std::copysign(length, left[3])) * twist_step), 4);
+        nearest(-left[1] / ((left[3] + std::copysign(length, left[3])) * twist_step));
     const float y = static_cast<float>(y_steps) * twist_step;
     return {{x_steps, z_steps, y_steps}, twisted(left, y) / (length * (1 + y * y))};
   }

@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "common/base/limits.h"
+#include "common/base/prefetch.h"
+#include "common/codec/quantiser/quantiser.h"
 #include "common/codec/v1/geometry.h"
-#include "common/codec/v1/quantiser.h"
+#include "common/codec/v1/rotations.h"
 
 namespace posewire::codec {
 namespace {
@@ -25,27 +27,17 @@ void set_rows(Pose& pose, Pose::Row first, std::size_t joint, const glm::vec3& v
   column[2 * stride] = limited(value.z);
 }
 
-void apply_rotation(const JointGrid& grid, const Cell& cell, Pose& pose) {
-  const Quad rotation =
-      cell.state == Cell::kIdentity
-          ? to_quad(kNoRotation)
-          : grid.from_bone.times(grid.rotation.halved(cell.exponent).rotation(cell.value));
-  float* column = pose.row(Pose::kQx) + cell.channel;
-  const std::size_t stride = pose.stride();
-  column[0] = rotation[0];
-  column[stride] = rotation[1];
-  column[2 * stride] = rotation[2];
-  column[3 * stride] = rotation[3];
-}
-
-// Applies the cells of the joints for which `carried` is true.
-template <typename Predicate>
-void apply_joints(const Geometry& geometry, const Frame& frame, Predicate carried, Pose& pose) {
+// `only` may be null.
+void apply_joints(const Geometry& geometry, const Frame& frame, const anim::JointSet* only,
+                  Pose& pose) {
   const Channels& channels = geometry.channels;
-  for (const Cell& cell : frame.cells) {
-    if (cell.channel < channels.translations) {
-      if (carried(cell.channel)) apply_rotation(geometry.grids[cell.channel], cell, pose);
-    } else if (cell.channel < channels.scales) {
+  auto others = frame.cells.end();  // Usually few.
+  while (others != frame.cells.begin() && std::prev(others)->channel >= channels.translations)
+    --others;
+  apply_rotations(geometry, {frame.cells.begin(), others}, only, pose);
+  const auto carried = [only](std::size_t joint) { return only == nullptr || (*only)[joint]; };
+  for (const Cell& cell : std::span(others, frame.cells.end())) {
+    if (cell.channel < channels.scales) {
       const std::size_t joint = cell.channel - channels.translations;
       if (carried(joint)) set_rows(pose, Pose::kTx, joint, geometry.grids[joint].translation(cell));
     } else if (cell.channel < channels.flags) {
@@ -63,9 +55,14 @@ QuantiserScratch::QuantiserScratch(QuantiserScratch&& other) noexcept = default;
 QuantiserScratch& QuantiserScratch::operator=(QuantiserScratch&& other) noexcept = default;
 QuantiserScratch::~QuantiserScratch() = default;
 
-Plan& QuantiserScratch::plan() {
-  if (!plan_) plan_ = std::make_unique<Plan>();
-  return *plan_;
+QuantiserScratch::Workspace& QuantiserScratch::workspace() {
+  if (!workspace_) workspace_ = std::make_unique<Workspace>();
+  return *workspace_;
+}
+
+void MotionMemory::prefetch() const {
+  prefetch_all(turns_);
+  if (!slides_.empty()) prefetch_line(&slides_.back());
 }
 
 Lattice::Lattice(std::shared_ptr<const anim::Rig> rig, Level level)
@@ -89,7 +86,11 @@ float Lattice::reach() const {
 
 void Lattice::quantise(QuantiserScratch& scratch, const Placement& root, const Pose& pose,
                        Frame& out, MotionMemory* memory) const {
-  Quantiser(geometry_, pose, nullptr, memory, scratch).run(root, out);
+  quantise(scratch, std::array{Subject{root, &pose, nullptr, memory, &out}});
+}
+
+void Lattice::quantise(QuantiserScratch& scratch, std::span<const Subject> subjects) const {
+  codec::quantise(geometry_, subjects, scratch.workspace());
 }
 
 void Lattice::quantise(QuantiserScratch& scratch, const Placement& root, const Pose& pose,
@@ -97,7 +98,7 @@ void Lattice::quantise(QuantiserScratch& scratch, const Placement& root, const P
   if (only.none()) {
     quantise_root(root, reach(), out);
   } else {
-    Quantiser(geometry_, pose, &only, memory, scratch).run(root, out);
+    quantise(scratch, std::array{Subject{root, &pose, &only, memory, &out}});
   }
 }
 
@@ -142,10 +143,10 @@ void Lattice::apply(const Frame& frame, Pose& pose) const {
     for (std::size_t joint = 0; joint < rest.joint_count(); ++joint) {
       if (carried[joint]) pose.set_joint(joint, rest.joint(joint));
     }
-    apply_joints(*geometry_, frame, [&](std::size_t joint) { return carried[joint]; }, pose);
+    apply_joints(*geometry_, frame, &carried, pose);
   } else if (is_complete(frame)) {
     std::ranges::copy(rest.values(), pose.values().begin());
-    apply_joints(*geometry_, frame, [](std::size_t) { return true; }, pose);
+    apply_joints(*geometry_, frame, nullptr, pose);
     for (auto cell = frame.cells.rbegin();
          cell != frame.cells.rend() && cell->channel >= channels().properties; ++cell) {
       pose.properties()[cell->channel - channels().properties] =

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "common/anim/data/pose.h"
@@ -13,23 +14,27 @@
 namespace posewire::codec {
 
 struct Geometry;
-struct Plan;
 
 // What the quantiser remembers of one stream of frames: one character, at one level, either whole
 // or in part. Knowing which joints move, it lets those make up for each other's errors on a coarse
 // lattice, which more than halves the bytes, and leaves the still ones untouched.
-// Takes 76 bytes a joint, and starts afresh when it is given to another Lattice.
+// Takes 40 bytes a joint, and starts afresh when it is given to another Lattice.
 class MotionMemory {
- private:
-  friend class Quantiser;
-
+ public:
   // `input` is what a cell was made from, and `error` is between the two.
-  struct Turns {  // Of four joints.
-    using Lanes = std::array<float, 4>;
-    std::array<Lanes, 4> input{};
-    Lanes error{};
-    Lanes moving{};
+  struct Turn {
+    std::array<float, 4> input{};
+    float error = 0;
+    float moving = 0;
+    Cell cell;
   };
+
+  // A crowd's memories are rarely in the cache.
+  void prefetch() const;
+
+ private:
+  friend class FrameDraft;
+
   struct Slide {
     glm::vec3 input{0};
     float error = 0;
@@ -38,8 +43,7 @@ class MotionMemory {
   };
 
   std::weak_ptr<const Geometry> geometry_;
-  std::vector<Turns> turns_;
-  std::vector<Cell> rotations_;
+  std::vector<Turn> turns_;
   std::vector<Slide> slides_;
   int root_exponent_ = 0;
 };
@@ -47,18 +51,26 @@ class MotionMemory {
 // The quantiser's working memory, for any rig and level. Each worker or client needs one.
 class QuantiserScratch {
  public:
+  struct Workspace;
+
   QuantiserScratch();
   QuantiserScratch(QuantiserScratch&& other) noexcept;
   QuantiserScratch& operator=(QuantiserScratch&& other) noexcept;
   ~QuantiserScratch();
 
+  Workspace& workspace();
+
  private:
-  friend class Quantiser;
+  std::unique_ptr<Workspace> workspace_;  // Made at first use: most clients never quantise.
+};
 
-  Plan& plan();
-
-  std::unique_ptr<Plan> plan_;  // Made at first use: it is large, and most clients never quantise.
-  MotionMemory blank_memory_;   // With nothing to compare a pose with, every channel is held.
+// One pose to be quantised, as the arguments of Lattice::quantise().
+struct Subject {
+  Placement root;
+  const anim::Pose* pose = nullptr;
+  const anim::JointSet* only = nullptr;  // Null for all joints and properties. Never empty.
+  MotionMemory* memory = nullptr;
+  Frame* out = nullptr;
 };
 
 // The grid on which one rig's poses are rounded at one tolerance. Immutable, so threads may share
@@ -84,6 +96,11 @@ class Lattice {
   // With none, the pose is not read, and this is quantise_root(root, reach(), out).
   void quantise(QuantiserScratch& scratch, const Placement& root, const anim::Pose& pose,
                 const anim::JointSet& only, Frame& out, MotionMemory* memory = nullptr) const;
+
+  // Many at once. So many take little longer than one, and each frame is the same as it would be
+  // alone.
+  static constexpr std::size_t kBatch = anim::Pose::kLanes;
+  void quantise(QuantiserScratch& scratch, std::span<const Subject> subjects) const;
 
   // Only the root. The tolerance holds for points up to `reach` metres from it.
   void quantise_root(const Placement& root, float reach, Frame& out) const;

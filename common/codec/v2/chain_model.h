@@ -64,17 +64,23 @@ class ChainModel : public Model {
     const Lanes earlier_bend = second - third;
     const Filter& filter =
         filter_for(sum(size(last) + size(second)), sum(size(bend - earlier_bend)));
-    const Lanes lead =
-        (times(last, filter[0]) + times(second, filter[1]) + times(third, filter[2]) + 8) >> 4;
+    const Lanes lead = (truncated(to_quad(last) * filter[0] + to_quad(second) * filter[1] +
+                                  to_quad(third) * filter[2]) +
+                        8) >>
+                       4;
     const Lanes activity = 2 + size(last) + 2 * (size(last) + size(bend) + size(earlier_bend));
-    const Lanes contexts = half_octaves(times(activity, surprise_ + kLeastSurprise) >> 6);
+    const Lanes contexts =
+        half_octaves(times(activity, static_cast<float>(surprise_ + kLeastSurprise)) >> 6);
 
-    std::uint64_t missed = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto code_axis = [&](std::size_t axis) {
       const Number miss = code(
           axis, context::kMotion + static_cast<std::size_t>(contexts[axis + 1]), lead[axis + 1]);
-      missed += static_cast<std::uint64_t>(std::abs(miss.value));
-    }
+      return static_cast<std::uint64_t>(std::abs(miss.value));
+    };
+    // Not a loop, which would take the lanes through memory.
+    std::uint64_t missed = code_axis(0);
+    missed += code_axis(1);
+    missed += code_axis(2);
     const auto expected = static_cast<unsigned>(sum(activity));
     const auto ratio =
         static_cast<unsigned>(std::min<std::uint64_t>(missed, 1 << 20)) * 512 / (expected + 10);
@@ -84,7 +90,7 @@ class ChainModel : public Model {
  private:
   // A cell in one register. The first lane is its heading, and is ignored.
   using Lanes = QuadMask;
-  using Filter = std::array<std::int32_t, 3>;
+  using Filter = std::array<float, 3>;
 
   static constexpr std::size_t kRootSizes = 7;
   // These, and the weights above, gave the fewest bytes on the training takes. The optimum is flat.
@@ -99,9 +105,7 @@ class ChainModel : public Model {
     return where(lanes < least, Lanes{} + least, lanes);
   }
   // Floats hold such products exactly, and not every processor can multiply integer lanes.
-  static Lanes times(Lanes lanes, int factor) {
-    return truncated(to_quad(lanes) * static_cast<float>(factor));
-  }
+  static Lanes times(Lanes lanes, float factor) { return truncated(to_quad(lanes) * factor); }
 
   // Returns the size that the miss is likely to have.
   template <typename Value>

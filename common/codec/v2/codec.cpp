@@ -1,9 +1,7 @@
 #include "common/codec/v2/codec.h"
 
 #include "common/base/error.h"
-#include "common/codec/v1/frame_writer.h"
-#include "common/codec/v2/chain_model.h"
-#include "common/codec/v2/range_coder.h"
+#include "common/codec/v2/chained_part.h"
 
 namespace posewire::codec {
 namespace {
@@ -11,10 +9,7 @@ namespace {
 auto chain_reader(const Lattice& lattice, const Frequencies& frequencies,
                   const Baselines& baselines) {
   return [&](ByteView bytes, std::size_t first, std::size_t end, Frame& out) {
-    RangeDecoder::Buffer buffer;
-    return FrameReader(lattice.channels(), *baselines.frames[0], out,
-                       RangeDecoder(frequencies, buffer, bytes), ChainModel(baselines))
-        .read(first, end);
+    return read_chained({lattice.channels(), frequencies, baselines}, bytes, first, end, out);
   };
 }
 
@@ -46,10 +41,7 @@ void Codec2::encode(const Lattice& lattice, const Frame& frame, const Baselines&
   const Frame& baseline = *baselines.frames[0];
   RangeEncoder::Buffers buffers;
   write_parts(channels, frame, baseline, out, [&](std::size_t first, std::size_t limit) {
-    FrameWriter writer(channels, frame, baseline, RangeEncoder(frequencies_, buffers, limit),
-                       ChainModel(baselines));
-    const std::size_t end = writer.write(first);
-    return WrittenPart{end, writer.sink().finish()};
+    return write_chained({channels, frequencies_, baselines}, frame, first, limit, buffers);
   });
 }
 

@@ -3,7 +3,7 @@
 namespace posewire::net {
 
 SecureServer::SecureServer(GateOptions options, UnixTime started, DatagramSink& sink)
-    : gate_(std::move(options), started), sink_(&sink) {}
+    : gate_(std::move(options), started), sink_(&sink), outlet_(sink) {}
 
 void SecureServer::receive_probe(const RouteId& route, const Address& from, ByteView datagram,
                                  Instant now) {
@@ -32,7 +32,8 @@ ServerEvent SecureServer::receive(const Address& from, ByteView datagram, Instan
     auto admission = gate_.receive(from, datagram, now, unix_time, *sink_);
     if (!admission) return {};
     const ConnectionId id = admission->id;
-    Admission& connection = connections_.emplace(id, std::move(*admission)).first->second;
+    Admission& connection =
+        connections_.emplace(id, Connection{std::move(*admission)}).first->second;
     by_address_[from] = &connection;
     by_route_[connection.session.route()] = &connection;
     return {
@@ -51,9 +52,28 @@ std::size_t SecureServer::send(ConnectionId connection, ByteView payload, Instan
   return found == connections_.end() ? 0 : found->second.session.send(payload, now, *sink_);
 }
 
+std::size_t SecureServer::hold(ConnectionId connection, ByteView payload, Instant now) {
+  const auto found = connections_.find(connection);
+  if (found == connections_.end()) return 0;
+  return found->second.session.send(payload, now, outlet_.hold(found->second.held));
+}
+
+void SecureServer::flush(std::span<const ConnectionId> connections) {
+  const auto held_for = [this](ConnectionId connection) {
+    const auto found = connections_.find(connection);
+    return found == connections_.end() ? nullptr : &found->second.held;
+  };
+  outlet_.flush(connections, held_for);
+}
+
+void SecureServer::flush_all() {
+  outlet_.flush(connections_, [](auto& entry) { return &entry.second.held; });
+}
+
 void SecureServer::close(ConnectionId connection) {
   const auto found = connections_.find(connection);
   if (found == connections_.end()) return;
+  flush({&connection, 1});
   found->second.session.close(*sink_);
   forget(found->second);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/net/secure/gate.h"
+#include "common/net/socket/outlet.h"
 
 namespace posewire::net {
 
@@ -19,7 +20,7 @@ struct ServerEvent {
   DisconnectCause cause = DisconnectCause::kClosedHere;  // kDisconnected.
 };
 
-// A gate and its sessions together, for a server that runs on one thread.
+// A gate and its sessions together, for a server that one thread drives.
 class SecureServer {
  public:
   // `sink` must outlive the server.
@@ -29,6 +30,12 @@ class SecureServer {
 
   // As Session::send. Returns 0 for a connection that is gone.
   std::size_t send(ConnectionId connection, ByteView payload, Instant now);
+
+  // The same, but the datagram waits for flush(). Threads may do both at once for different
+  // connections, if the sink allows that.
+  std::size_t hold(ConnectionId connection, ByteView payload, Instant now);
+  void flush(std::span<const ConnectionId> connections);
+  void flush_all();
 
   // Tells the client and forgets the connection. No event follows.
   void close(ConnectionId connection);
@@ -44,12 +51,17 @@ class SecureServer {
   RejectCounts rejects() const;
 
  private:
+  struct Connection : Admission {
+    Outlet::Held held;
+  };
+
   void receive_probe(const RouteId& route, const Address& from, ByteView datagram, Instant now);
   ServerEvent forget(const Admission& connection);
 
   Gate gate_;
   DatagramSink* sink_;
-  std::unordered_map<ConnectionId, Admission> connections_;
+  Outlet outlet_;
+  std::unordered_map<ConnectionId, Connection> connections_;
   std::unordered_map<Address, Admission*> by_address_;
   std::map<RouteId, Admission*> by_route_;
   std::vector<ServerEvent> timed_out_;

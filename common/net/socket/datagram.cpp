@@ -2,7 +2,16 @@
 
 #include <numeric>
 
+#include "common/net/socket/burst.h"
+
 namespace posewire::net {
+
+void DatagramSink::send_bursts(std::span<const Burst* const> bursts) {
+  for (const Burst* burst : bursts) {
+    for (std::size_t index = 0; index < burst->count(); ++index)
+      send(burst->peer(), burst->at(index));
+  }
+}
 
 std::string_view name_of(Reject reason) {
   switch (reason) {

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "common/base/bytes.h"
@@ -23,12 +24,18 @@ inline UnixTime unix_now() {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
 }
 
+class Burst;
+
 class DatagramSink {
  public:
   virtual ~DatagramSink() = default;
 
   // `datagram` lives only for the call, which must not call back into the sender.
   virtual void send(const Address& to, ByteView datagram) = 0;
+  // The same for many, which a socket can do in fewer system calls.
+  virtual void send_bursts(std::span<const Burst* const> bursts);
+  // Whether several threads may send at once.
+  virtual bool is_thread_safe() const { return false; }
 };
 
 // Why a datagram was dropped or a client turned away.

@@ -7,7 +7,10 @@
 
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/net/socket/packet_info.h"
+#include "common/net/socket/burst.h"
+#ifdef __linux__
+#include "common/net/socket/linux_udp.h"
+#endif
 
 namespace posewire::net {
 namespace {
@@ -49,8 +52,11 @@ struct UdpSocket::Impl {
   asio::io_context context{1};
   udp::socket socket{context};
   Address local;
-  bool has_packet_info = false;
+#ifdef __linux__
+  std::optional<LinuxUdp> native;
+#else
   std::array<std::uint8_t, kMaxDatagramBytes + 1> buffer{};
+#endif
 };
 
 Result<Address> resolve(std::string_view host_and_port) {
@@ -88,8 +94,7 @@ Result<UdpSocket> UdpSocket::bind(const Address& local, int buffer_bytes) {
     socket.bind(endpoint);
     impl->local = address_of(socket.local_endpoint());
 #ifdef __linux__
-    impl->has_packet_info =
-        local.is_wildcard() && PacketInfo::enable(socket.native_handle(), local.is_ipv6());
+    impl->native.emplace(socket.native_handle(), impl->local);
 #endif
     return UdpSocket(std::move(impl));
   } catch (const std::system_error& failure) {
@@ -108,32 +113,39 @@ UdpSocket::UdpSocket(UdpSocket&&) noexcept = default;
 UdpSocket& UdpSocket::operator=(UdpSocket&&) noexcept = default;
 UdpSocket::~UdpSocket() = default;
 
-bool UdpSocket::send_to(const Address& to, ByteView datagram) {
-  udp::endpoint endpoint = endpoint_of(to, impl_->local.is_ipv6());
 #ifdef __linux__
-  if (impl_->has_packet_info && to.heard_at() != Address::Host{})
-    return PacketInfo::send(impl_->socket.native_handle(), datagram, endpoint.data(),
-                            endpoint.size(), to.heard_at());
-#endif
-  asio::error_code error;
-  impl_->socket.send_to(asio::buffer(datagram.data(), datagram.size()), endpoint, 0, error);
-  return !error;
+
+bool UdpSocket::send_to(const Address& to, ByteView datagram) {
+  return impl_->native->send(to, datagram);
+}
+
+UdpSocket::Sent UdpSocket::send_to_each(std::span<const Burst* const> bursts) {
+  return impl_->native->send(bursts);
 }
 
 std::optional<UdpSocket::Datagram> UdpSocket::receive() {
-#ifdef __linux__
-  if (impl_->has_packet_info) {
-    udp::endpoint from;
-    Address::Host local{};
-    const ssize_t size = PacketInfo::receive(impl_->socket.native_handle(), impl_->buffer,
-                                             from.data(), from.capacity(), local);
-    if (size < 0) return std::nullopt;
-    Datagram datagram{address_of(from),
-                      ByteView(impl_->buffer).first(static_cast<std::size_t>(size))};
-    datagram.from.set_heard_at(local);
-    return datagram;
+  return impl_->native->receive();
+}
+
+#else
+
+bool UdpSocket::send_to(const Address& to, ByteView datagram) {
+  asio::error_code error;
+  impl_->socket.send_to(asio::buffer(datagram.data(), datagram.size()),
+                        endpoint_of(to, impl_->local.is_ipv6()), 0, error);
+  return !error;
+}
+
+UdpSocket::Sent UdpSocket::send_to_each(std::span<const Burst* const> bursts) {
+  Sent sent;
+  for (const Burst* burst : bursts) {
+    for (std::size_t index = 0; index < burst->count(); ++index)
+      sent.add(burst->at(index), send_to(burst->peer(), burst->at(index)));
   }
-#endif
+  return sent;
+}
+
+std::optional<UdpSocket::Datagram> UdpSocket::receive() {
   while (true) {
     udp::endpoint from;
     asio::error_code error;
@@ -148,7 +160,12 @@ std::optional<UdpSocket::Datagram> UdpSocket::receive() {
   }
 }
 
+#endif
+
 bool UdpSocket::wait_readable(Duration timeout) {
+#ifdef __linux__
+  if (impl_->native->has_received()) return true;
+#endif
   bool readable = false;
   impl_->socket.async_wait(udp::socket::wait_read,
                            [&](const asio::error_code& error) { readable = !error; });

@@ -22,6 +22,20 @@ class UdpSocket final : public DatagramSink {
     ByteView bytes;  // Valid until the next receive.
   };
 
+  // What the system took, and how many datagrams it would not.
+  struct Sent {
+    void add(ByteView datagram, bool was_taken) {
+      if (was_taken) {
+        bytes += datagram.size();
+      } else {
+        ++failures;
+      }
+    }
+
+    std::size_t bytes = 0;
+    std::size_t failures = 0;
+  };
+
   // A tick's worth of a crowd arrives at once, and a game may read only once a frame.
   static constexpr int kBufferBytes = 1 << 20;
 
@@ -37,7 +51,10 @@ class UdpSocket final : public DatagramSink {
 
   // False if the system would not take the datagram, which is then lost like any other.
   bool send_to(const Address& to, ByteView datagram);
+  Sent send_to_each(std::span<const Burst* const> bursts);
   void send(const Address& to, ByteView datagram) override { send_to(to, datagram); }
+  void send_bursts(std::span<const Burst* const> bursts) override { send_to_each(bursts); }
+  bool is_thread_safe() const override { return true; }
 
   // The next datagram waiting. One over kMaxDatagramBytes may be cut short, but is still over it.
   std::optional<Datagram> receive();

@@ -37,6 +37,15 @@ typedef void (*pw_server_send_callback)(void* user, uint64_t peer, const uint8_t
 typedef pw_status (*pw_veto_callback)(void* user, const char* viewer, const pw_command* command,
                                       const char** reason);
 
+// Lends the game's threads to a tick, in place of the room's own. It covers 0 up to `count` with
+// calls of pw_server_run_job(), and returns when all have. It may not call the server.
+typedef struct pw_job pw_job;
+typedef void (*pw_parallel_for_callback)(void* user, const pw_job* job, uint32_t count);
+// For any thread. `worker` is below the room's `threads`, and differs between calls that run at
+// once. If it or the range is out of bounds, the tick fails.
+PW_API pw_status pw_server_run_job(const pw_job* job, uint32_t begin, uint32_t end,
+                                   uint32_t worker);
+
 // How well a viewer with a focus is sent the characters up to some distance from it.
 typedef struct pw_interest_tier {
   double range;
@@ -66,6 +75,7 @@ typedef struct pw_room_options {
   double owner_max_fade;
   double owner_max_additive;
   double owner_bytes_per_second;
+  uint32_t threads;  // How many share the work of a tick, with the one that runs it.
 } pw_room_options;
 PW_API pw_status pw_server_room_options_init(pw_room_options* options, uint32_t size);
 
@@ -81,7 +91,8 @@ typedef struct pw_server_options {
   const char* address;    // IP:PORT; the socket's by default, so needed if that is a wildcard.
   pw_server_send_callback send;
   pw_veto_callback veto;
-  void* user;  // For both callbacks.
+  pw_parallel_for_callback parallel_for;
+  void* user;  // For the callbacks.
 } pw_server_options;
 PW_API pw_status pw_server_options_init(pw_server_options* options, uint32_t size);
 

@@ -185,6 +185,7 @@ void read_room(TableReader table, RoomSettings& room) {
   table.read("owner_max_fade", options.owner_max_fade);
   table.read("owner_max_additive", options.owner_max_additive);
   table.read("owner_bytes_per_second", options.owner_bytes_per_second);
+  table.read("threads", options.threads);
   table.read("idle_timeout", room.idle_timeout, 0, kLongestWait);
   table.read("record", room.record);
   table.finish();
@@ -216,6 +217,7 @@ nlohmann::ordered_json to_json(const RoomSettings& room) {
       {"owner_max_fade", options.owner_max_fade},
       {"owner_max_additive", options.owner_max_additive},
       {"owner_bytes_per_second", options.owner_bytes_per_second},
+      {"threads", options.threads},
       {"idle_timeout", room.idle_timeout},
       {"record", room.record}};
   if (!options.ground) object.erase("ground");

@@ -4,6 +4,7 @@
 #include <net/if.h>
 #include <netinet/in.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -83,6 +84,21 @@ void Listener::send(const net::Address& to, ByteView datagram) {
   }
 }
 
+void Listener::send_bursts(std::span<const net::Burst* const> bursts) {
+  const auto on_websocket = [](const net::Burst* burst) { return burst->peer().stream() != 0; };
+  while (!bursts.empty()) {
+    const auto udp = std::span(bursts.begin(), std::ranges::find_if(bursts, on_websocket));
+    if (udp.empty()) {
+      DatagramSink::send_bursts(bursts.first(1));
+    } else {
+      const net::UdpSocket::Sent sent = socket_.send_to_each(udp);
+      metrics_->add(Count::kBytesSent, sent.bytes);
+      metrics_->add(Count::kSendFailures, sent.failures);
+    }
+    bursts = bursts.subspan(std::max<std::size_t>(udp.size(), 1));
+  }
+}
+
 void Listener::run(const std::stop_token& stop) {
   Instant next_sweep = Instant::clock::now();
   while (!stop.stop_requested()) {
@@ -106,9 +122,7 @@ bool Listener::receive(const net::Address& from, ByteView datagram) {
   if (const auto probed = net::probed_route(datagram)) {
     take_probe(*probed, from, datagram, now);
   } else if (const auto route = routes_.find(from); route != routes_.end()) {
-    const auto [reject, queue_full] = route->second->receive(datagram, now);
-    if (reject) session_rejects_.add(*reject);
-    if (queue_full) metrics_->add(Count::kQueueDrops);
+    route->second->receive(datagram, now);
     return true;
   } else {
     shake_hands(from, datagram, now);
@@ -176,7 +190,9 @@ void Listener::sweep(Instant now) {
   gate_.update(now, net::unix_now());
   std::erase_if(routes_, [&](const auto& route) {
     Connection& connection = *route.second;
-    connection.update(now);
+    const Connection::Drops drops = connection.update(now);
+    session_rejects_ += drops.rejects;
+    if (drops.for_full_inbox > 0) metrics_->add(Count::kQueueDrops, drops.for_full_inbox);
     const bool ended = connection.ended();
     if (ended) {
       gate_.release(connection.id());

@@ -40,6 +40,8 @@ class Listener final : private net::DatagramSink, private WebSocketServer::Handl
 
  private:
   void send(const net::Address& to, ByteView datagram) override;
+  void send_bursts(std::span<const net::Burst* const> bursts) override;
+  bool is_thread_safe() const override { return true; }
   bool receive(const net::Address& from, ByteView datagram) override;
   void left(const net::Address& peer) override;
   void refused(const net::Address& peer, std::string_view reason) override;

@@ -29,7 +29,7 @@ RoomLoop::RoomLoop(std::string name, const RoomOptions& options, const Packs& pa
 }
 
 RoomLoop::~RoomLoop() {
-  for (const auto& [id, connection] : connections_) connection->close();
+  for (const auto& [id, link] : connections_) link.connection->close();
   end_streams({ErrorCode::kUnavailable, "the room failed"});
 }
 
@@ -40,7 +40,8 @@ void RoomLoop::admit(const std::shared_ptr<Connection>& connection) {
                           {"viewer", identity.name},
                           {"role", host::role_name(identity.role)},
                           {"address", connection->peer().to_string()}});
-  connections_.emplace(connection->id(), connection);
+  if (!outlet_) outlet_.emplace(connection->socket());
+  connections_.emplace(connection->id(), Link{connection});
   host_.connect(connection->id(), identity.name, identity.role, Clock::now());
 }
 
@@ -105,15 +106,17 @@ void RoomLoop::advance() {
 
 void RoomLoop::receive() {
   received_at_ = Clock::now();
+  listed_.clear();
+  for (const auto& [id, link] : connections_) listed_.push_back(link.connection.get());
+  host_.parallel_for()(listed_.size(), [this](std::size_t index, std::size_t /*worker*/) {
+    listed_[index]->decrypt();
+  });
   for (auto next = connections_.begin(); next != connections_.end();) {
     const net::ConnectionId id = next->first;
-    (next++)->second->take(inbox_);
-    ByteView rest = inbox_.bytes;
-    for (const auto& [arrived, size] : inbox_.entries) {
-      // Dated by arrival, so that round trips leave out the wait in the queue.
-      host_.receive(id, rest.first(size), arrived);
-      rest = rest.subspan(size);
-    }
+    (next++)->second.connection->take(inbox_);
+    // Dated by arrival, so that round trips leave out the wait in the queue.
+    inbox_.for_each(
+        [&](Instant arrived, ByteView payload) { host_.receive(id, payload, arrived); });
     if (inbox_.ended) {
       host_.disconnected(id);
       forget(id, net::describe(*inbox_.ended));
@@ -180,11 +183,17 @@ RoomSummary RoomLoop::summary() const {
 }
 
 std::size_t RoomLoop::send(net::ConnectionId connection, ByteView payload, Instant now) {
-  return connections_.at(connection)->send(payload, now);
+  Link& link = connections_.at(connection);
+  return link.connection->send(payload, now, outlet_->hold(link.held));
+}
+
+void RoomLoop::flush(std::span<const net::ConnectionId> connections) {
+  outlet_->flush(connections, [this](net::ConnectionId id) { return &connections_.at(id).held; });
 }
 
 void RoomLoop::close(net::ConnectionId connection, const Error& reason) {
-  connections_.at(connection)->close();
+  flush({&connection, 1});
+  connections_.at(connection).connection->close();
   forget(connection, reason.message);
 }
 
@@ -192,7 +201,7 @@ void RoomLoop::forget(net::ConnectionId connection, std::string_view reason) {
   const auto node = connections_.extract(connection);
   services_.log->limited(
       LogLevel::kInfo, "viewer left",
-      {{"room", name_}, {"viewer", node.mapped()->identity().name}, {"reason", reason}});
+      {{"room", name_}, {"viewer", node.mapped().connection->identity().name}, {"reason", reason}});
 }
 
 }  // namespace posewire::daemon

@@ -2,8 +2,10 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "common/net/socket/outlet.h"
 #include "server/daemon/rooms/connection.h"
 #include "server/daemon/rooms/event_stream.h"
 #include "server/daemon/rooms/room_thread.h"
@@ -36,12 +38,17 @@ class RoomLoop final : private host::Connections {
   Duration time_empty() const { return ticked_at_ - occupied_at_; }
 
  private:
+  struct Link {
+    std::shared_ptr<Connection> connection;
+    net::Outlet::Held held;
+  };
   struct PacketTotals {
     std::uint64_t acked = 0;
     std::uint64_t lost = 0;
   };
 
   std::size_t send(net::ConnectionId connection, ByteView payload, Instant now) override;
+  void flush(std::span<const net::ConnectionId> connections) override;
   void close(net::ConnectionId connection, const Error& reason) override;
 
   void receive();
@@ -56,7 +63,9 @@ class RoomLoop final : private host::Connections {
   RoomServices services_;
   RoomRecording* recording_;
   host::RoomHost host_;
-  std::map<net::ConnectionId, std::shared_ptr<Connection>> connections_;
+  std::map<net::ConnectionId, Link> connections_;
+  std::optional<net::Outlet> outlet_;  // To the socket that they all share.
+  std::vector<Connection*> listed_;    // Scratch, so that workers can share them out.
   Inbox inbox_;
   std::vector<std::weak_ptr<EventStream>> streams_;
 

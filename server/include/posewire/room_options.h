@@ -37,6 +37,9 @@ struct RoomOptions {
   double owner_max_additive = 3;     // The sum of the weights that it gives to additive tracks.
   // What an owner's commands on one character may cost each of its viewers in records.
   double owner_bytes_per_second = 8192;
+
+  // How many share the work of a tick, with the one that runs it. The bytes sent do not change.
+  std::uint32_t threads = 1;
 };
 
 }  // namespace posewire

@@ -1,6 +1,7 @@
 // One room inside a game's own server. docs/embedding.md is the guide.
 //
-// A Server belongs to one thread at a time, and starts none except to write a recording. Different
+// A Server belongs to one thread at a time, and starts none except to write a recording, or
+// as RoomOptions::threads asks. Different
 // ones share nothing. Text that it lends is valid until its next apply() or tick(). Nothing here
 // waits for the network.
 #pragma once
@@ -48,6 +49,12 @@ struct ServerOptions {
   // an error, which becomes the reply. Each sample of a live pose comes as a SetPose. It may call
   // apply() and anything that is const.
   std::function<Status(std::string_view viewer, const Command& command)> veto;
+
+  // Lends the game's threads to a tick, in place of the room's own. It covers 0 up to `count` with
+  // calls of `job`, and returns when all have. `worker` is below `room.threads`, and differs
+  // between calls that run at once. `job` does not throw, and never calls `send` or `veto`.
+  using Job = std::function<void(std::size_t begin, std::size_t end, std::size_t worker)>;
+  std::function<void(std::size_t count, const Job& job)> parallel_for;
 };
 
 struct ViewerInfo {

@@ -17,6 +17,8 @@ constexpr std::size_t kPacketMargin = 128;
 
 // Not as acknowledgements arrive, but now that the subscriptions are in the cache.
 void Packer::learn_fates(Subscriptions& subscriptions, Instant now) {
+  for (const Subscription& subscription : subscriptions.all())
+    subscription.sender.prefetch_oldest();
   for (const net::Sequence sequence : channel_->update(now)) log_->lose(sequence);
   bool broke = false;
   log_->take_news([&](wire::Slot slot, Tick frame_tick, bool arrived) {

@@ -14,13 +14,17 @@ constexpr std::size_t kUsualOverhead = net::kMaxSealBytes + 24;
 constexpr std::size_t kLargestGroup = 7;
 constexpr Tick kLongestGroup = 4;
 
+// The system can send a run of packets as one if all but the last are of one size, which halves its
+// work for three. So the first full packet sets the size, and the next are padded by up to this.
+constexpr std::size_t kMostPadding = 48;
+
 }  // namespace
 
 void PacketFlow::begin(Instant now, Tick tick, std::size_t allowance, bool protects) {
   now_ = now;
   tick_ = tick;
   allowance_ = allowance;
-  spent_ = spent_on_poses_ = spent_on_assets_ = 0;
+  spent_ = spent_on_poses_ = spent_on_assets_ = segment_ = 0;
   protects_ = protects;
   send_parity_if_due(false);
 }
@@ -47,6 +51,7 @@ bool PacketFlow::open() {
   if (spent_ + net::kMaxSealBytes + net::Channel::kMinPacketBytes > allowance_) return false;
   limit_ = std::min(protects_ ? net::kMaxProtectedBytes : channel_->largest_packet(now_),
                     allowance_ - spent_ - net::kMaxSealBytes);
+  if (segment_ != 0) limit_ = std::min(limit_, segment_);
   has_records_ = false;
   has_assets_ = false;
   entries_.clear();
@@ -67,8 +72,18 @@ void PacketFlow::close() {
     parity_.add(packet.sequence, packet.payload);
   }
   log_->close_packet(packet.sequence, tick_, protects_);
-  limit_ = 0;
+  limit_ = segment_ = 0;
   send_parity_if_due(false);
+}
+
+void PacketFlow::close_full() {
+  const std::size_t unused = limit_ == 0 ? 0 : channel_->room() - entries_.bytes().size();
+  if (!log_->has_open_frames() || !entries_.can_pad() || unused > kMostPadding) return close();
+  const bool pads = limit_ == segment_;
+  const std::size_t size = pads ? limit_ : limit_ - unused;
+  if (pads) entries_.pad(channel_->room());
+  close();
+  segment_ = size;
 }
 
 void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
@@ -90,8 +105,8 @@ bool PacketFlow::add_entry(const wire::PoseEntry& entry) {
   if (limit_ != 0 && entries_.add(entry, channel_->room())) return true;
   const std::size_t in_open_packet =
       limit_ == 0 ? 0 : limit_ - channel_->room() + entries_.bytes().size() + net::kMaxSealBytes;
-  if (spent_ + in_open_packet + kUsualOverhead + entry.bytes.size() > allowance_) return false;
-  close();
+  if (spent_ + in_open_packet + kUsualOverhead + entry.size() > allowance_) return false;
+  close_full();
   return open() && entries_.add(entry, channel_->room());
 }
 

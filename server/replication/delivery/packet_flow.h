@@ -50,6 +50,7 @@ class PacketFlow {
  private:
   bool open();
   void close();
+  void close_full();
   void send_parity_if_due(bool ends_tick);
 
   net::Channel* channel_;
@@ -61,6 +62,8 @@ class PacketFlow {
   std::size_t spent_ = 0;
   std::size_t spent_on_poses_ = 0;
   std::size_t spent_on_assets_ = 0;
+
+  std::size_t segment_ = 0;  // The size of the full packets that came last in this tick, or 0.
 
   bool protects_ = false;
   net::ParityWriter parity_;

@@ -1,7 +1,5 @@
 #include "server/replication/delivery/pose_scheduler.h"
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <tuple>
 
@@ -13,6 +11,10 @@ namespace {
 // with a margin for those having shrunk.
 constexpr double kTurnMargin = 1.5;
 constexpr std::size_t kSpareTurns = 16;
+
+// In-betweens are of no use to a viewer that misses frames, and would cost it more of them. So for
+// this many ticks after some did not fit, it is sent none.
+constexpr Tick kLeanTicks = 15;
 
 bool has_reached(StreamMark progress, StreamMark mark) {
   return progress.records >= mark.records && progress.assets >= mark.assets;
@@ -29,6 +31,7 @@ float priority_of(const Subscription& subscription, Tick tick) {
 void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tick, std::size_t room,
                          bool may_chain) {
   turns_.clear();
+  sends_in_betweens_ = tick - kLeanTicks > last_shortage_;
   for (Subscription& subscription : subscriptions.all()) {
     if (subscription.due > tick || !has_reached(sent, subscription.introduced)) continue;
     DeltaSender& sender = subscription.sender;
@@ -51,12 +54,12 @@ void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tic
 }
 
 void PoseScheduler::request(ReplicatedRoom& room) {
-  for (const Turn& turn : turns_) hwy::Prefetch(turn.stream);
+  for (const Turn& turn : turns_) prefetch_line(turn.stream);
   for (Turn& turn : turns_) {
     if (turn.character == nullptr) continue;
     if (turn.stream == nullptr) turn.stream = turn.subscription->sender.stream();
-    turn.request =
-        static_cast<std::uint16_t>(room.request(*turn.character, *turn.stream, turn.baselines));
+    turn.request = static_cast<std::uint16_t>(
+        room.request(*turn.character, *turn.stream, turn.baselines, sends_in_betweens_));
   }
 }
 
@@ -69,11 +72,12 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
   for (Turn& turn : turns_) {
     ++considered;
     DeltaSender& sender = turn.subscription->sender;
-    const auto ready = static_cast<std::uint8_t>(sender.prepare(turn.request, tick));
+    const auto ready =
+        static_cast<std::uint8_t>(sender.prepare(turn.request, sends_in_betweens_, tick));
     if (ready == 0) turn.subscription->schedule_next(tick);
     for (; turn.entries < ready; ++turn.entries) {
       const std::size_t size =
-          sender.entry(turn.entries, tick).bytes.size() + wire::EntryWriter::kUsualHeaderBytes;
+          sender.entry(turn.entries, tick).size() + wire::EntryWriter::kUsualHeaderBytes;
       if (used + size > room) {
         refused_bytes = size;
         break;
@@ -89,6 +93,7 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
     std::ranges::sort(turns_, {}, [](const Turn& turn) { return turn.subscription->slot; });
 
   const bool owes_more = refused_bytes != 0 || left_some_out_;
+  if (owes_more) last_shortage_ = tick;
   short_of_room_ = owes_more || used > room / 2;
   bytes_per_turn_ =
       owes_more ? static_cast<double>(used + refused_bytes) / static_cast<double>(considered) : 0;
@@ -97,8 +102,12 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
 
 std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow) {
   for (const Turn& turn : turns_) {
-    hwy::Prefetch(&turn.subscription->sender);
-    hwy::Prefetch(turn.stream);
+    prefetch_all(std::span(turn.subscription, 1));
+    prefetch_line(turn.stream);
+  }
+  for (const Turn& turn : turns_) {
+    turn.subscription->sender.prefetch();
+    if (turn.character != nullptr) turn.stream->prefetch_coded(turn.request);
   }
   choose(tick, flow.room_for_entries());
   std::size_t frames = 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "server/replication/delivery/packet_flow.h"
@@ -46,6 +47,8 @@ class PoseScheduler {
   bool left_some_out_ = false;
   double bytes_per_turn_ = 0;  // In the last tick, if not all its turns were taken; else 0.
   std::size_t blocked_bytes_ = 0;
+  Tick last_shortage_ = std::numeric_limits<Tick>::min();
+  bool sends_in_betweens_ = false;
 };
 
 }  // namespace posewire::replication

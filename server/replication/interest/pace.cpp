@@ -5,7 +5,8 @@
 namespace posewire::replication {
 
 Tick Pace::take_turn(Tick tick, Tick interval) {
-  turns_[count_++ % turns_.size()] = tick;
+  last_turn_ = tick;
+  turns_[count_++ % turns_.size()] = static_cast<std::uint16_t>(tick);
   const playout::LagChange change = lag_.latest();
   if (change.to == Duration(0)) return interval;  // Its frames are all alike.
   return std::min(interval,

@@ -24,14 +24,20 @@ class Pace {
   room::Drawing drawing_at(RoomTime display, Mode mode) const;
 
  private:
-  Tick turn(std::size_t age) const { return turns_[(count_ - 1 - age) % turns_.size()]; }
+  Tick turn(std::size_t age) const {
+    const auto low_bits = turns_[(count_ - 1 - age) % turns_.size()];
+    return last_turn_ -
+           static_cast<std::uint16_t>(static_cast<std::uint16_t>(last_turn_) - low_bits);
+  }
 
   TickRate rate_;
   Tick began_;
   bool entered_;
   playout::LagSchedule lag_;
-  std::array<Tick, 32> turns_{};
   std::size_t count_ = 0;
+  Tick last_turn_ = 0;
+  std::array<std::uint16_t, 32>
+      turns_{};  // Only their low bits, since every far character has these.
 };
 
 }  // namespace posewire::replication

@@ -5,6 +5,19 @@
 
 namespace posewire::replication {
 
+namespace {
+
+// How far the curve through exact poses may stray, once their rounding has had its part of the
+// motion tolerance. A tenth is kept for the moments between the fitter's samples.
+float motion_budget(double motion_tolerance, codec::Level level) {
+  const double rounding = codec::tolerance_of(level);
+  const double whole =
+      std::max(codec::tolerance_of(codec::level_for(motion_tolerance)), 2 * rounding);
+  return static_cast<float>(0.9 * whole - rounding);
+}
+
+}  // namespace
+
 std::uint8_t tier_at(double distance, std::span<const InterestTier> tiers) {
   return static_cast<std::uint8_t>(
       std::ranges::lower_bound(tiers, distance, {}, &InterestTier::range) - tiers.begin());
@@ -28,12 +41,16 @@ bool choose_stream(Subscription& subscription, const InterestTier* tier, const V
   }
 
   const InterestTier quality = tier != nullptr ? *tier : InterestTier{.rate = TickRate::kMax};
-  const StreamKey key{
+  StreamKey key{
       terms.codec, codec::level_for(terms.preferences.tolerance * quality.tolerance_scale),
       wants_clips && !subscription.awaits_clips ? Content::kOverrides : Content::kEverything,
       outbox.has_controls()};
   const auto interval =
       static_cast<std::uint8_t>(std::ceil(state.rate.per_second() / quality.rate));
+  const double motion_tolerance = terms.preferences.motion_tolerance * quality.tolerance_scale;
+  if (motion_tolerance > 0 && interval == 1 && key.content == Content::kEverything &&
+      terms.codec->has_chains())
+    key.motion_budget = motion_budget(motion_tolerance, key.level);
   if (subscription.sender.key() == key && subscription.sender.interval() == interval) return false;
   subscription.sender.restart(key, interval);
   subscription.due = std::min(subscription.due, state.tick);

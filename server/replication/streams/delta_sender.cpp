@@ -33,12 +33,15 @@ Lineage DeltaSender::choose_baselines(Tick tick, bool may_chain) {
   return baselines;
 }
 
-std::size_t DeltaSender::prepare(std::uint32_t request, Tick tick) {
+std::size_t DeltaSender::prepare(std::uint32_t request, bool with_in_betweens, Tick tick) {
   if (is_resuming()) return kept_parts_->count() - next_part_;
   kept_parts_.reset();
   const SharedFrame* frame = stream_->frame();
   const Sent* baseline = confirmed();
-  if (baseline != nullptr && baseline->still && frame == baseline->frame.get()) return 0;
+  const ByteView in_betweens = with_in_betweens ? stream_->in_betweens() : ByteView();
+  if (baseline != nullptr && baseline->still && frame == baseline->frame.get() &&
+      in_betweens.empty())
+    return 0;
 
   // Naming the last tick at which the baseline held tells the viewer when the motion began.
   const Tick held_until = chained_              ? sent_.back().tick
@@ -46,10 +49,13 @@ std::size_t DeltaSender::prepare(std::uint32_t request, Tick tick) {
                                                 : tick;
   baseline_age_ = static_cast<std::uint32_t>(tick - held_until);
   parts_ = &stream_->coded(request);
+  prefetch_line(parts_->bytes.data());
   next_part_ = 0;
   ready_tick_ = tick;
   ready_still_ = frame->first_tick < tick;
   ready_controls_ = !frame->controls.empty();
+  ready_in_betweens_ = !in_betweens.empty() && parts_->count() == 1 &&
+                       parts_->bytes.size() + in_betweens.size() <= codec::kMaxPartBytes;
   return parts_->count();
 }
 
@@ -63,7 +69,8 @@ wire::PoseEntry DeltaSender::entry(std::size_t index, Tick tick) const {
           .part = static_cast<std::uint8_t>(next_part_ + index),
           .parts = static_cast<std::uint8_t>(parts_->count()),
           .delay = static_cast<std::uint32_t>(tick - ready_tick_),
-          .bytes = parts_->part(next_part_ + index)};
+          .bytes = parts_->part(next_part_ + index),
+          .in_betweens = ready_in_betweens_ ? stream_->in_betweens() : ByteView()};
 }
 
 void DeltaSender::note_sent() {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <hwy/cache_control.h>
-
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "common/base/prefetch.h"
 #include "common/protocol/pose_entries.h"
 #include "server/replication/streams/frame_stream.h"
 
@@ -33,9 +32,10 @@ class DeltaSender {
   FrameStream* stream() const { return stream_.get(); }
 
   // Serving a crowd is mostly waiting for memory. Asking early lets those waits overlap.
-  void prefetch() const {
-    hwy::Prefetch(sent_.data());
-    hwy::Prefetch(sent_.data() + sent_.size());
+  void prefetch() const { prefetch_all(sent_); }
+  // The next step, for acknowledge(): the frame that it is likely to let go of.
+  void prefetch_oldest() const {
+    if (!sent_.empty()) prefetch_line(sent_.front().frame.get());
   }
 
   // Whether the rest of a frame that was cut short goes next, and not this tick's.
@@ -44,7 +44,7 @@ class DeltaSender {
   Lineage choose_baselines(Tick tick, bool may_chain);
   // Readies what there is to send; `request` is what the stream answered, unless it is resuming.
   // Returns the number of entries, which is 0 once the viewer knows that the character is still.
-  std::size_t prepare(std::uint32_t request, Tick tick);
+  std::size_t prepare(std::uint32_t request, bool with_in_betweens, Tick tick);
   wire::PoseEntry entry(std::size_t index, Tick tick) const;
 
   // Notes that the first entry left has been put in a packet, and returns the tick of its frame.
@@ -85,6 +85,7 @@ class DeltaSender {
   std::uint8_t next_part_ = 0;
   bool ready_still_ = false;
   bool ready_controls_ = false;
+  bool ready_in_betweens_ = false;
   const codec::Parts* parts_ = nullptr;
   std::unique_ptr<codec::Parts> kept_parts_;  // A frame of many parts may take many ticks to send.
 };

@@ -20,10 +20,16 @@ void put_controls_first(const SharedFrame& frame, const wire::ControlBaselines& 
 
 }  // namespace
 
-std::uint32_t FrameStream::request(const Lineage& baselines, Tick tick) {
-  if (std::exchange(requested_at_, tick) != tick) coding_count_ = 0;
+std::uint32_t FrameStream::request(const Lineage& baselines, bool with_in_betweens, Tick tick) {
+  if (std::exchange(requested_at_, tick) != tick) {
+    coding_count_ = 0;
+    wants_in_betweens_ = false;
+    in_betweens_ = {};
+  }
+  wants_in_betweens_ = wants_in_betweens_ || with_in_betweens;
   for (std::uint32_t index = 0; index < coding_count_; ++index) {
-    if (codings_[index].baselines == baselines) return index;
+    // With ==, it would call memcmp().
+    if (std::ranges::equal(codings_[index].baselines, baselines, std::equal_to())) return index;
   }
   if (coding_count_ == codings_.size()) codings_.emplace_back();
   codings_[coding_count_].baselines = baselines;
@@ -41,25 +47,39 @@ SharedFrame& FrameStream::unused_frame() {
                         std::make_unique<SharedFrame>());
 }
 
-void FrameStream::quantise(const Inputs& inputs, const wire::Controls& controls,
-                           const anim::Pose& pose, const anim::JointSet& joints,
-                           codec::QuantiserScratch& scratch) {
+codec::Subject FrameStream::begin_frame(const wire::Controls& controls) {
   SharedFrame& next = unused_frame();
-  if (key_.content == Content::kEverything) {
-    lattice_->quantise(scratch, inputs.root, pose, next.frame, &memory_);
-  } else if (inputs.pose_revision != 0) {
-    lattice_->quantise(scratch, inputs.root, pose, joints, next.frame, &memory_);
-  } else {
-    // The root's turn must be exact enough for wherever the clips take the joints.
-    lattice_->quantise_root(inputs.root, std::max(lattice_->reach(), inputs.reach), next.frame);
+  next.controls = controls;
+  return {.memory = &memory_, .out = &next.frame};
+}
+
+void FrameStream::prefetch_members() const {
+  prefetch_all(pool_);
+  prefetch_all(std::span(codings_).first(coding_count_));
+  if (trail_) prefetch_all(std::span(trail_.get(), 1));
+}
+
+void FrameStream::prefetch_headers() const {
+  if (!pool_.empty()) prefetch_all(std::span(pool_[(last_taken_ + 1) % pool_.size()].get(), 1));
+  for (const SharedFrame* baseline : codings_[0].baselines) {
+    if (baseline != nullptr) prefetch_all(std::span(baseline, 1));
   }
+}
+
+void FrameStream::prefetch_contents() const {
+  prefetch_all(pool_[last_taken_]->frame.cells);
+  for (const SharedFrame* baseline : codings_[0].baselines) {
+    if (baseline != nullptr) prefetch_all(baseline->frame.cells);
+  }
+  prefetch_line(codings_[0].parts.bytes.data());
+}
+
+void FrameStream::end_frame(const Inputs& inputs) {
+  SharedFrame& next = *pool_[last_taken_];
   next.frame.teleports = inputs.teleports % 4;
   next.frame.jumps = inputs.jumps % 4;
-
-  next.controls = controls;
-
   const bool unchanged =
-      current_ && next.frame == current_->frame && controls == current_->controls;
+      current_ && next.frame == current_->frame && next.controls == current_->controls;
   settled_ = unchanged && inputs == inputs_;
   inputs_ = inputs;
   if (unchanged) return;

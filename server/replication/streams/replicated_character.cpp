@@ -97,16 +97,20 @@ std::shared_ptr<FrameStream> ReplicatedCharacter::stream(const StreamKey& key,
 }
 
 // Never 0, and the same as last time only if the pose is.
-std::uint64_t ReplicatedCharacter::pose_revision(RoomTime time, const room::Sample& sample,
-                                                 EncodeScratch& scratch) {
+std::uint64_t ReplicatedCharacter::pose_revision(const room::TickState& state,
+                                                 const room::Sample& sample,
+                                                 std::vector<anim::Layer>& layers) {
   if (!sample.overrides.empty() || !sample.constraints().empty()) {
     timeline_revision_.reset();
     return ++pose_revision_;
   }
-  std::vector<anim::Layer>& layers = scratch.evaluation.layers;
-  state_->timeline->layers_at(time, layers);
+  state_->timeline->layers_at(state.time(), layers);
   // Layers alone would not do: a new mask or clip may have the address of one that was freed.
-  if (timeline_revision_ == state_->timeline_revision && layers == layers_) return pose_revision_;
+  if (timeline_revision_ == state_->timeline_revision && layers == layers_) {
+    // A loop may be back where it was at every tick, and yet move in between.
+    state_->timeline->layers_at(state.time() - state.rate.interval() * 9 / 16, layers);
+    return layers == layers_ ? pose_revision_ : ++pose_revision_;
+  }
   timeline_revision_ = state_->timeline_revision;
   layers_ = layers;
   return ++pose_revision_;
@@ -126,7 +130,8 @@ void ReplicatedCharacter::sample_controls(const room::TickState& state, const St
 }
 
 void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requested,
-                                 EncodeScratch& scratch) {
+                                 FrameMaker& maker) {
+  FrameMaker::Scratch& scratch = maker.scratch();
   const room::Sample& sample = state.history.at(state.tick)[index_];
   std::uint64_t revision = 0;
   bool evaluated = false;
@@ -138,21 +143,23 @@ void ReplicatedCharacter::encode(const room::TickState& state, FrameStream* requ
     const bool has_joints = key.content == Content::kEverything || !sample.overrides.empty() ||
                             (!key.controls && !sample.constraints().empty());
     if (has_joints) {
-      if (revision == 0) revision = pose_revision(state.time(), sample, scratch);
+      if (revision == 0) revision = pose_revision(state, sample, scratch.evaluation.layers);
       inputs.pose_revision = revision;
     } else {
       inputs.reach = state_->reach;
     }
 
     sample_controls(state, key, sample, scratch.controls);
-    if (!stream->is_settled_at(inputs, scratch.controls)) {
-      if (has_joints && !std::exchange(evaluated, true))
+    const anim::JointSet joints = streamed_joints(*state_, sample, key);
+    if (stream->is_settled_at(inputs, scratch.controls)) {
+      maker.repeat(*state_, *stream);
+    } else if (key.content == Content::kOverrides && joints.none()) {
+      maker.make_root(*stream, inputs);
+    } else {
+      if (!std::exchange(evaluated, true))
         state::evaluate(state_->pose_state(sample), state.time(), scratch.evaluation, scratch.pose);
-      const anim::JointSet joints =
-          has_joints ? streamed_joints(*state_, sample, key) : anim::JointSet();
-      stream->quantise(inputs, scratch.controls, scratch.pose, joints, scratch.quantiser);
+      maker.make(*state_, *stream, inputs, joints, stream->next_requested() != nullptr);
     }
-    stream->encode(scratch.coded_controls);
   }
 }
 

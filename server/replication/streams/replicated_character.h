@@ -6,21 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "server/replication/streams/frame_stream.h"
+#include "server/replication/streams/frame_maker.h"
 #include "server/replication/streams/lattice_cache.h"
 #include "server/replication/streams/track_publisher.h"
 #include "server/room/tick_state.h"
 
 namespace posewire::replication {
-
-// A worker's memory for making frames.
-struct EncodeScratch {
-  state::PoseScratch evaluation;
-  anim::Pose pose;
-  codec::QuantiserScratch quantiser;
-  wire::Controls controls;
-  Bytes coded_controls;
-};
 
 // What is worked out once for a character, and shared by all its viewers.
 class alignas(64) ReplicatedCharacter {
@@ -60,15 +51,16 @@ class alignas(64) ReplicatedCharacter {
 
   // It lives while a viewer holds it.
   std::shared_ptr<FrameStream> stream(const StreamKey& key, LatticeCache& lattices);
-  // Makes and codes this tick's frame for each of a list of its streams.
-  void encode(const room::TickState& state, FrameStream* requested, EncodeScratch& scratch);
+  // Has this tick's frame made for each of a list of its streams.
+  void encode(const room::TickState& state, FrameStream* requested, FrameMaker& maker);
 
  private:
   bool is_watched();
   void note_stirring(const room::TickState& state, const room::Sample& sample);
   void sample_controls(const room::TickState& state, const StreamKey& key,
                        const room::Sample& sample, wire::Controls& out) const;
-  std::uint64_t pose_revision(RoomTime time, const room::Sample& sample, EncodeScratch& scratch);
+  std::uint64_t pose_revision(const room::TickState& state, const room::Sample& sample,
+                              std::vector<anim::Layer>& layers);
 
   // What each viewer reads comes first.
   glm::dvec3 position_{0};

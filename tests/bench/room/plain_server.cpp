@@ -12,8 +12,10 @@ namespace {
 
 class PlainServer final : public ServerUnderLoad {
  public:
-  PlainServer(Encoding encoding, host::SecureHost::Setup setup, net::DatagramSink& sink)
+  PlainServer(Encoding encoding, Sending sending, host::SecureHost::Setup setup,
+              net::DatagramSink& sink)
       : encoding_(encoding),
+        sending_(sending),
         room_(setup.host.options),
         gate_({.key = setup.key,
                .addresses = std::move(setup.addresses),
@@ -35,7 +37,8 @@ class PlainServer final : public ServerUnderLoad {
     const net::ServerEvent event = gate_.receive(from, datagram, now, net::unix_now());
     if (event.kind == net::ServerEvent::Kind::kConnected) {
       const auto send = [this, connection = event.connection](ByteView payload, Instant time) {
-        return gate_.send(connection, payload, time);
+        return sending_ == Sending::kBatches ? gate_.hold(connection, payload, time)
+                                             : gate_.send(connection, payload, time);
       };
       guests_.try_emplace(event.connection, event.identity->name, guests_.size() + 1,
                           room_.options(), send);
@@ -53,7 +56,10 @@ class PlainServer final : public ServerUnderLoad {
     room_.finish_tick();
     replicated_.begin_tick(room_.state());
     poses_.resize(room_.characters().size());
-    for (auto& [connection, guest] : guests_) serve(guest, now);
+    for (auto& [connection, guest] : guests_) {
+      serve(guest, now);
+      gate_.flush({&connection, 1});
+    }
     replicated_.end_tick();
     gate_.update(now, net::unix_now());
     room_.open_next_tick();
@@ -151,6 +157,7 @@ class PlainServer final : public ServerUnderLoad {
   }
 
   Encoding encoding_;
+  Sending sending_;
   room::Room room_;
   net::SecureServer gate_;
   replication::ReplicatedRoom replicated_;
@@ -165,9 +172,9 @@ class PlainServer final : public ServerUnderLoad {
 
 }  // namespace
 
-MakeServer plain_server(Encoding encoding) {
-  return [encoding](host::SecureHost::Setup setup, net::DatagramSink& sink) {
-    return std::make_unique<PlainServer>(encoding, std::move(setup), sink);
+MakeServer plain_server(Encoding encoding, Sending sending) {
+  return [encoding, sending](host::SecureHost::Setup setup, net::DatagramSink& sink) {
+    return std::make_unique<PlainServer>(encoding, sending, std::move(setup), sink);
   };
 }
 

@@ -83,6 +83,18 @@ TEST_F(CMisuse, BadTokensAndOptionsMakeNoClient) {
   EXPECT_EQ(client, nullptr);
 }
 
+TEST_F(CMisuse, OptionsOfTheFirstReleaseAreNeitherReadNorWrittenPastTheirEnd) {
+  pw_client_options options{.motion_tolerance = -1};
+  ASSERT_EQ(pw_client_options_init(&options, offsetof(pw_client_options, motion_tolerance)), PW_OK);
+  EXPECT_EQ(options.motion_tolerance, -1);
+  const Token token = *server->issue_token("me");
+  options.struct_size = sizeof options;
+  EXPECT_TRUE(fails(pw_client_create(token.data(), PW_TOKEN_BYTES, &options, &client), PW_INVALID,
+                    "motion_tolerance -1"));
+  options.struct_size = offsetof(pw_client_options, motion_tolerance);
+  EXPECT_EQ(pw_client_create(token.data(), PW_TOKEN_BYTES, &options, &client), PW_OK);
+}
+
 TEST_F(CMisuse, AShortBufferIsLeftAloneAndToldTheCount) {
   join();
   std::array<pw_transform, 2> pose{};

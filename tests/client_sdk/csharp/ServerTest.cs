@@ -64,6 +64,22 @@ static class ServerTest
         }
     }
 
+    static void LendsItsOwnThreadsToATick()
+    {
+        int covered = 0;
+        Action<Job> halves = job =>
+        {
+            System.Threading.Tasks.Parallel.For(0, 2, half => job.Run(job.Count * half / 2, job.Count * (half + 1) / 2, half));
+            covered += job.Count;
+        };
+        using (var server = new Server(new ServerOptions { Room = new RoomOptions { Threads = 2 }, ParallelFor = halves }))
+        {
+            foreach (string name in new[] { "a", "b", "c" }) server.Apply(new Spawn { Character = name, Rig = "r15" });
+            server.Tick(0);
+            Expect(covered >= 3, "the characters to be shared out");
+        }
+    }
+
     static void Records()
     {
         string file = Path.Combine(Path.GetTempPath(), Guid.NewGuid() + ".pwrec");
@@ -209,6 +225,7 @@ static class ServerTest
     static void Main()
     {
         RunsARoomAndRewindsIt();
+        LendsItsOwnThreadsToATick();
         Records();
         ABackendIssuesTheTokens();
         AVetoSeesCommandsAndMayActOnThem();

@@ -11,6 +11,7 @@
 #include "tests/common/codec/scratch.h"
 #include "tests/common/codec/takes.h"
 #include "tests/support/random_anim.h"
+#include "tests/support/simd_targets.h"
 
 namespace posewire::codec {
 namespace {
@@ -170,6 +171,44 @@ TEST(Tolerance, HoldsForRandomRigsAndPoses) {
     }
   }
   EXPECT_GT(closest, 0.95) << "the closed loop should use the tolerance that it has";
+}
+
+// Threads batch characters differently, and must send the same bytes.
+TEST(Tolerance, HoldsInEveryLaneWhateverIsInTheOthers) {
+  test::on_every_simd_target([](std::string_view target) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+      std::mt19937 random(seed);
+      const SharedRig rig = awkward_rig(random);
+      const Lattice lattice(rig, level_for(seed % 2 == 0 ? 0.001 : 0.05));
+      anim::JointSet some;
+      some.set(random() % rig->joints().size());
+      struct Stream {
+        Pose pose;
+        std::array<MotionMemory, 2> memories;
+        std::array<Frame, 2> frames;
+      };
+      std::vector<Stream> streams(1 + random() % 19, {rig->rest_pose()});
+      for (int tick = 0; tick < 6; ++tick) {
+        std::vector<Subject> subjects;
+        for (auto& [pose, memories, frames] : streams) {
+          disturb(random, *rig, seed % 3 == 0, pose);
+          subjects.push_back({random_root(random, 10), &pose,
+                              subjects.size() % 5 == 2 ? &some : nullptr, memories.data(),
+                              frames.data()});
+        }
+        lattice.quantise(test::quantiser_scratch(), subjects);
+        for (std::size_t index = 0; index < streams.size(); ++index) {
+          auto& [pose, memories, frames] = streams[index];
+          const Subject alone{subjects[index].root, &pose, subjects[index].only, &memories[1],
+                              &frames[1]};
+          lattice.quantise(test::quantiser_scratch(), {&alone, 1});
+          ASSERT_EQ(frames[0], frames[1]) << target << ", seed " << seed;
+          ASSERT_LE(error_of(lattice, alone.root, pose, frames[0]), tolerance_of(lattice.level()))
+              << target << ", seed " << seed;
+        }
+      }
+    }
+  });
 }
 
 TEST(Tolerance, HoldsInTheFloatsThatAGameReads) {

@@ -8,6 +8,7 @@
 
 #include "common/net/secure/secure_client.h"
 #include "common/net/secure/secure_server.h"
+#include "common/net/socket/burst.h"
 #include "common/net/socket/udp_socket.h"
 #include "tests/support/allocations.h"
 
@@ -583,6 +584,45 @@ TEST(UdpSocket, CarriesIpv6AndShowsAnOversizedDatagram) {
   const auto datagram = socket->receive();
   EXPECT_EQ(datagram->from, socket->local_address());
   EXPECT_GT(datagram->bytes.size(), kMaxDatagramBytes);
+}
+
+TEST(UdpSocket, BurstsArriveAsTheDatagramsThatTheyWere) {
+  for (const char* local : {"127.0.0.1:0", "[::1]:0"}) {
+    auto sender = UdpSocket::bind(*resolve(local));
+    if (!sender) continue;
+    // Runs that end in a shorter one, a longer one, and more than the system takes at once.
+    std::vector<std::size_t> sizes{1200, 1200, 700, 1225, 30, 30, 31, 1};
+    sizes.resize(sizes.size() + 70, 400);
+    std::vector<UdpSocket> peers;
+    std::vector<Burst> bursts(20);
+    std::vector<const Burst*> listed;
+    std::size_t bytes = 0;
+    for (Burst& burst : bursts) {
+      const Address peer = peers.emplace_back(*UdpSocket::bind(*resolve(local))).local_address();
+      for (std::size_t index = 0; index < sizes.size(); bytes += sizes[index++])
+        burst.send(peer, Bytes(sizes[index], static_cast<std::uint8_t>(index)));
+      listed.push_back(&burst);
+    }
+    // No system sends to port 0, and that must cost the others nothing.
+    Burst hopeless;
+    for (int count = 0; count < 3; ++count)
+      hopeless.send(sender->local_address().with_port(0), Bytes(100));
+    listed.insert(listed.begin() + 3, &hopeless);
+
+    const UdpSocket::Sent sent = sender->send_to_each(listed);
+    EXPECT_EQ(sent.bytes, bytes);
+    EXPECT_EQ(sent.failures, 3U);
+    for (UdpSocket& peer : peers) {
+      for (std::size_t index = 0; index < sizes.size(); ++index) {
+        ASSERT_TRUE(peer.wait_readable(5s));
+        const UdpSocket::Datagram datagram = peer.receive().value();
+        EXPECT_EQ(datagram.from, sender->local_address());
+        ASSERT_TRUE(std::ranges::equal(datagram.bytes,
+                                       Bytes(sizes[index], static_cast<std::uint8_t>(index))));
+      }
+      EXPECT_FALSE(peer.receive());
+    }
+  }
 }
 
 TEST(UdpSocket, ResolvesNames) {

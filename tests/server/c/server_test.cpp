@@ -100,6 +100,32 @@ class CServer : public testing::Test {
   std::vector<std::pair<pw_status, std::string>> replies;
 };
 
+TEST(CServerThreads, ATickRunsOnTheGamesAndFailsIfItsWorkerIsOutOfBounds) {
+  std::uint32_t worker = 1;
+  auto room = started(pw_server_room_options_init);
+  room.threads = 2;
+  auto options = started(pw_server_options_init);
+  options.room = &room;
+  options.user = &worker;
+  options.parallel_for = [](void* user, const pw_job* job, std::uint32_t count) {
+    const std::jthread helper(
+        [=] { pw_server_run_job(job, 0, count, *static_cast<std::uint32_t*>(user)); });
+  };
+  pw_server* server = nullptr;
+  ASSERT_DONE(pw_server_create(&options, &server));
+  for (const char* name : {"a", "b"}) {
+    auto spawn = started(pw_spawn_init);
+    spawn.character = name;
+    spawn.rig = "r15";
+    ASSERT_DONE(pw_server_apply(server, &spawn.command));
+  }
+  ASSERT_DONE(pw_server_tick(server, 0));
+  worker = 2;
+  EXPECT_NE(pw_server_tick(server, 1), PW_OK);
+  EXPECT_THAT(pw_server_last_error(), testing::HasSubstr("parallel_for"));
+  EXPECT_EQ(pw_server_destroy(server), PW_OK);
+}
+
 TEST_F(CServer, AViewerSeesWhatTheGameAppliedInItsOwnAxes) {
   join();
   EXPECT_THAT(joined, testing::ElementsAre("me as owner"));

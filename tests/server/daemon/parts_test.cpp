@@ -60,6 +60,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
     owner_max_fade = 3
     owner_max_additive = 2
     owner_bytes_per_second = 2000
+    threads = 3
     idle_timeout = 9
     record = true)");
   ASSERT_TRUE(settings) << settings.error().message;
@@ -78,7 +79,7 @@ TEST(Settings, EveryRoomSettingIsReadAndWrittenBack) {
                   R"("max_viewers":6,"max_viewer_budget":5000,"owner_commands_per_second":4,)"
                   R"("owner_live_poses_per_second":3,"owner_max_speed":2,"owner_max_reach":1,)"
                   R"("owner_max_move_speed":8,"owner_max_fade":3,"owner_max_additive":2,)"
-                  R"("owner_bytes_per_second":2000,"idle_timeout":9,"record":true})");
+                  R"("owner_bytes_per_second":2000,"threads":3,"idle_timeout":9,"record":true})");
   RoomSettings again;
   Status status;
   read_room({*formats::parse_object(text), status}, again);
@@ -150,22 +151,32 @@ TEST(Connection, OnlyItsOwnAuthenticPacketsFillItsQueue) {
   const auto deliver = [&](std::uint8_t number, bool forged) {
     client.send(Bytes{number}, {}, wire);
     if (forged) wire.last.back() ^= 1;
-    return connection.receive(wire.last, {});
+    connection.receive(wire.last, {});
   };
-  for (int count = 0; count < 1000; ++count)
-    ASSERT_EQ(deliver(0, true).reject, net::Reject::kForged);
+  // Its room reads nothing meanwhile, and forgeries come before, between and after.
   Bytes queued;
-  while (!deliver(static_cast<std::uint8_t>(queued.size()), false).queue_full) {
-    queued.push_back(static_cast<std::uint8_t>(queued.size()));
-    ASSERT_LE(queued.size(), 64U);
+  for (std::uint8_t number = 0; number < 70; ++number) {
+    for (int count = 0; count < 20; ++count) deliver(0, true);
+    deliver(number, false);
+    if (number < 64) queued.push_back(number);
   }
+  const Connection::Drops drops = connection.update(Instant() + 1s);
+  EXPECT_EQ(drops.rejects[net::Reject::kForged], 70U * 20);
+  EXPECT_EQ(drops.for_full_inbox, 6U);
   Inbox inbox;
   connection.take(inbox);
   EXPECT_EQ(inbox.entries.size(), 64U);
   EXPECT_EQ(inbox.bytes, queued);
 
-  EXPECT_FALSE(deliver(99, false).queue_full);
-  connection.update(Instant() + 10s);
+  deliver(98, false);
+  connection.take(inbox);
+  EXPECT_THAT(inbox.bytes, IsEmpty()) << "the listener has left it to the room";
+  connection.decrypt();
+  connection.take(inbox);
+  EXPECT_THAT(inbox.bytes, ElementsAre(98));
+
+  deliver(99, false);
+  EXPECT_EQ(connection.update(Instant() + 10s).for_full_inbox, 0U);
   connection.take(inbox);
   EXPECT_THAT(inbox.bytes, ElementsAre(99));
   EXPECT_EQ(inbox.ended, net::DisconnectCause::kTimedOut);

@@ -54,6 +54,16 @@ TEST(Viewers, SeeAClipThroughATokenFromTheApi) {
               5e-3);
 }
 
+TEST(Viewers, AreServedByARoomsThreads) {
+  Site site;
+  site.start([](Settings& settings) { settings.rooms.at("default").options.threads = 4; });
+  site.spawn_slider("default");
+  std::vector<const Client*> viewers;
+  for (int index = 0; index < 12; ++index)
+    viewers.push_back(&site.join(site.token("default", std::to_string(index))));
+  for (const Client* viewer : viewers) EXPECT_TRUE(sees_height(site, *viewer, 1));
+}
+
 TEST(Viewers, ConnectOverIpv6) {
   if (!net::UdpSocket::bind(*net::Address::parse("[::1]:0"))) GTEST_SKIP() << "no IPv6 here";
   Site site;

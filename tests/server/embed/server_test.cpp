@@ -72,6 +72,33 @@ class Embedded : public testing::Test {
   std::map<PeerId, Client> clients;
 };
 
+TEST_F(Embedded, RunsOnTheGamesThreadsButCallsItsTransportOnlyFromTheTick) {
+  std::size_t loops = 0;
+  const std::thread::id ticking = std::this_thread::get_id();
+  ServerOptions options{.room = {.threads = 2}};
+  options.parallel_for = [&](std::size_t count, const ServerOptions::Job& job) {
+    ++loops;
+    const std::jthread helper([&] { job(0, count / 2, 1); });
+    job(count / 2, count, 0);
+  };
+  options.send = [&](PeerId peer, auto datagram) {
+    EXPECT_EQ(std::this_thread::get_id(), ticking);
+    clients.at(peer).receive(datagram);
+  };
+  start(std::move(options));
+  apply(Spawn{.character = "d", .rig = "hero"});
+  apply(Play{.character = "c", .clip = "slide", .fade = 0});
+  for (const PeerId peer : {1U, 2U, 3U}) join(peer, *server->issue_token(std::to_string(peer)));
+  run(30);
+  EXPECT_GT(loops, 30);
+  for (const auto& [peer, client] : clients) {
+    const Character seen = client.find("c").value();
+    EXPECT_NEAR(seen.local_pose()[0].translation.x, 2 * seen.time(), 2e-3);
+  }
+  server.reset();
+  EXPECT_THAT(why(Server::create({.room = {.threads = 65}})), HasSubstr("threads is 65"));
+}
+
 TEST_F(Embedded, GivesPosesAndTracksAtAnyTimeInItsHistory) {
   start();
   apply(Move{"c", Position{100, 0, 0}});

@@ -16,4 +16,5 @@ posewire_test(production
   SOURCES connections_test.cpp gameplay_test.cpp
   LINK posewire_test_stage)
 posewire_test(unruly_owners SOURCES unruly_owners_test.cpp LINK posewire_test_stage)
+posewire_test(motion SOURCES motion_test.cpp LINK posewire_test_load)
 posewire_test(tick_threads SOURCES threads_test.cpp LINK posewire_test_stage)

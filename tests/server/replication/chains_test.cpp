@@ -22,8 +22,10 @@ class Takes19 {
   Takes19(const sim::LinkSettings& link, bool chains, std::uint64_t seed = 1)
       : session(
             {.seed = seed, .abilities = {.codecs = codec::built_in_codecs().last(chains ? 2 : 1)}}),
-        viewer(session.join(
-            {.name = "v", .link = link, .frame_jitter = std::chrono::milliseconds(2)})) {
+        viewer(session.join({.name = "v",
+                             .client = {.motion_tolerance = 0},
+                             .link = link,
+                             .frame_jitter = std::chrono::milliseconds(2)})) {
     static const std::vector<std::shared_ptr<const room::AssetPack>> takes = [] {
       if (has_corpus()) return capture_takes();
       std::vector<std::shared_ptr<const room::AssetPack>> packs;

@@ -54,9 +54,11 @@ void direct(room::Room& room, std::mt19937& random) {
   }
 }
 
-std::vector<std::vector<Bytes>> payloads_of_a_match(const room::ParallelFor& parallel_for) {
+std::vector<std::vector<Bytes>> payloads_of_a_match(const room::ParallelFor& parallel_for,
+                                                    std::uint32_t threads = 1) {
   std::mt19937 random(7);
-  BareRoom match({.options = {.ground = -1}, .parallel_for = parallel_for}, 0.1);
+  BareRoom match({.options = {.ground = -1, .threads = threads}, .parallel_for = parallel_for},
+                 0.1);
   EXPECT_TRUE(succeeds(match.room().load(*room::prepare(random_bundle(random, true)))));
   for (std::size_t index = 0; index < kViewers; ++index) {
     match.join(viewer_name(index),
@@ -84,6 +86,35 @@ TEST(Threads, AnyNumberSendTheSameBytes) {
   const std::vector<std::vector<Bytes>> serial = payloads_of_a_match({});
   for (const std::size_t workers : {1U, 4U})
     EXPECT_TRUE(payloads_of_a_match(scattered_over(workers)) == serial) << workers << " workers";
+  for (const std::uint32_t threads : {2U, 8U})
+    EXPECT_TRUE(payloads_of_a_match({}, threads) == serial) << threads << " of its own";
+}
+
+TEST(Threads, WhatAJobThrowsReachesTheCallerAndThePoolGoesOn) {
+  host::WorkerPool pool(4);
+  const room::ParallelFor parallel_for = pool.parallel_for();
+  const auto fail_once = [](std::size_t index, std::size_t /*worker*/) {
+    if (index == 777) throw std::length_error("too long");
+  };
+  EXPECT_THROW(parallel_for(1000, fail_once), std::length_error);
+  for (std::size_t count = 0; count < 300; ++count) {
+    std::vector<int> visits(count);
+    parallel_for(count, [&](std::size_t index, std::size_t /*worker*/) { ++visits[index]; });
+    ASSERT_EQ(visits, std::vector(count, 1));
+  }
+}
+
+TEST(Threads, ALenderThatBreaksItsTermsIsToldSo) {
+  using Job = room::ParallelFor::Job;
+  const auto loop_on = [](const auto& run) {
+    room::ParallelFor{run, 2}(10, [](std::size_t, std::size_t) {});
+  };
+  EXPECT_THROW(loop_on([](std::size_t count, const Job& job) { job(0, count, 2); }),
+               std::out_of_range);
+  EXPECT_THROW(loop_on([](std::size_t count, const Job& job) { job(0, count + 1, 0); }),
+               std::out_of_range);
+  EXPECT_THROW(loop_on([](std::size_t count, const Job& job) { job(1, count, 0); }),
+               std::logic_error);
 }
 
 }  // namespace

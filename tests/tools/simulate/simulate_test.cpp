@@ -100,10 +100,11 @@ TEST(Simulate, GivesTheSameOutputForTheSameFileAndAnotherForAnotherSeed) {
   const std::string lossy =
       R"(, "duration": 3, "viewers": [{"name": "a", "link": {"rtt": 0.1, "jitter": 0.05, "loss": 0.2}}]})";
   EXPECT_NE(simulate(R"({"seed": 1)" + lossy), simulate(R"({"seed": 2)" + lossy));
+  EXPECT_EQ(simulate(R"({"seed": 1)" + lossy), simulate(R"({"seed": 1, "threads": 8)" + lossy));
 }
 
-// The door goes out a metre and back between one tick and the next, which a viewer never sees. So
-// the error shows where between the ticks a frame fell: 0 on a tick, and 1 halfway.
+// The door goes out a metre and back between one tick and the next, which this viewer never sees.
+// So the error shows where between the ticks a frame fell: 0 on a tick, and 1 halfway.
 TEST(Simulate, MeasuresErrorBetweenTheTicksAtEveryTickRate) {
   for (const int rate : {20, 30, 59, 60, 61, 120, 179, 240}) {
     const ScratchFolder folder;
@@ -114,7 +115,7 @@ TEST(Simulate, MeasuresErrorBetweenTheTicksAtEveryTickRate) {
     const Lines lines = simulate_file(folder.write(
         "s.json", fmt::format(
                       R"({{"duration": 8, "tick_rate": {}, "assets": [{{"path": "door.xml"}}],
-            "viewers": [{{"name": "a"}}],
+            "viewers": [{{"name": "a", "motion_tolerance": 0}}],
             "steps": [{{"spawn": {{"character": "c", "rig": "door"}}}},
                       {{"play": {{"character": "c", "clip": "door", "fade": 0, "looped": true}}}}]}})",
                       rate)));
