@@ -62,6 +62,9 @@ class Articulation {
   // be stepped, to see what wakes it.
   bool asleep() const;
 
+  // Whether a body has been let go, and so stays in the world whatever the root does.
+  bool has_loose_body() const { return assembly_ && assembly_->has_loose_body(); }
+
   // Commands that rebuild the current settings on a fresh character. They name no character.
   std::vector<Drive> settings() const { return to_commands(*rig_, requested_); }
   // The `start` of a command that no step has taken up yet.

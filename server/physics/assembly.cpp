@@ -120,6 +120,10 @@ bool Assembly::asleep() const {
   return still_time_ >= kSleepSeconds;
 }
 
+bool Assembly::has_loose_body() const {
+  return std::ranges::count(parts_, Hold::kNone, &Part::hold) > 0;
+}
+
 bool Assembly::lies_still(std::size_t joint) const {
   const Spatial& motion = dynamics_.bodies()[owners_[joint]].motion;
   return is_let_go(joint) &&

@@ -57,6 +57,7 @@ class Assembly {
   bool is_let_go(std::size_t joint) const { return parts_[owners_[joint]].hold == Hold::kNone; }
   // Whether it is, and all but at rest in the world.
   bool lies_still(std::size_t joint) const;
+  bool has_loose_body() const;
 
  private:
   enum class Hold : std::uint8_t {

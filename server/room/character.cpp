@@ -68,8 +68,15 @@ void Character::set_time_scale(float own, float of_room) {
 }
 
 void Character::move(const Move& move) {
+  const glm::quat facing = root_.rotation;
   if (move.position) root_.position = to_glm(*move.position);
   if (move.rotation) root_.rotation = glm::normalize(to_glm(*move.rotation));
+  // Viewers interpolate the root and the joints apart, so a ragdoll that lies still would swing out
+  // between two ticks. No steady turn is this fast, and a lesser one moves it by under a tenth of
+  // its distance from the root.
+  constexpr float kSharpTurn = 0.35F;
+  if (overrides_.has_loose_body() && angle_between(facing, root_.rotation) > kSharpTurn)
+    turned_under_body_ = true;
   if (move.teleport) teleported_ = relevancy_changed_ = true;
   if (!info_->spawn.owner_moves) return;
   if (owner_) owner_->motion.halt();
@@ -207,11 +214,10 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
 
   const bool teleported = std::exchange(teleported_, false);
   pose_cut_ = std::exchange(next_pose_cut_, false);
-  if (teleported) {
-    ++teleports_;
-    teleported_at_ = tick_;
-  }
-  if (jumped) ++jumps_;
+  const bool turned_under_body = std::exchange(turned_under_body_, false);
+  if (teleported) teleported_at_ = tick_;
+  if (teleported || turned_under_body) ++teleports_;
+  if (jumped || turned_under_body) ++jumps_;
   if (parent_ != nullptr) {
     world_root_ = {
         carried_on_.position + glm::dvec3(carried_on_.rotation * glm::vec3(root_.position)),

@@ -128,6 +128,7 @@ class Character {
   bool despawned_ = false;
   bool relevancy_changed_ = true;
   bool teleported_ = false;
+  bool turned_under_body_ = false;  // A cut for viewers, but not for physics.
   bool pose_cut_ = false;
   bool next_pose_cut_ = false;
   std::uint8_t teleports_ = 0;

@@ -54,6 +54,10 @@ anim::JointSet Overrides::simulated_joints() const {
   return is_simulated() ? articulation_->moved_joints() : anim::JointSet();
 }
 
+bool Overrides::has_loose_body() const {
+  return articulation_ && articulation_->has_loose_body();
+}
+
 void Overrides::step(const Step& step, const physics::Environment& environment,
                      FinishScratch& scratch, std::vector<state::Override>& out) {
   outside_.forget_released(step.own_time);

@@ -52,6 +52,7 @@ class Overrides {
   std::vector<Drive> drive_settings() const;
   std::vector<JointPose> waiting_starts() const;
   anim::JointSet simulated_joints() const;
+  bool has_loose_body() const;
 
   bool empty() const { return outside_.empty() && !live_ && !articulation_; }
   // Call once a tick unless it is empty. Adds to `out`.

@@ -134,6 +134,19 @@ TEST_P(OwnJoints, PhysicsWinsOverWhatTheOwnerStreams) {
   EXPECT_NEAR(own().local_pose()[0].translation.y, 1, 1e-5);
 }
 
+TEST_P(OwnJoints, ARagdollLiesStillOnEveryScreenWhileItsRootIsTurnedUnderIt) {
+  apply(SetSolid{.name = "floor", .boxes = {{.center = {0, -0.5, 0}, .size = {20, 1, 20}}}});
+  apply(Drive{.character = "c", .kinematic = false, .linear_strength = 0, .angular_strength = 0});
+  run_to(8);
+  const auto place_of = [](const Character& c) { return to_glm(c.world_pose()[0].position); };
+  const glm::dvec3 lying = place_of(seen());
+  me.on_frame = [&] { EXPECT_LT(glm::distance(place_of(own()), lying), 0.01); };
+  other.on_frame = [&] { EXPECT_LT(glm::distance(place_of(seen()), lying), 0.01); };
+  apply(Move{"c", Position{2, 0, 0}, Quat{0, 1, 0, 0}});
+  run_to(9);
+  EXPECT_NEAR(seen().root().position.x, 2, 0.001);
+}
+
 // 52 joints at 72 Hz, as from a headset with gloves. Each swings at its own pace, with some noise.
 TEST(LivePoseCost, FiftyTwoJointsTakeUnderTenKilobytesASecond) {
   for (const double loss : {0.0, 0.05}) {
