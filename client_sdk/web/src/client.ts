@@ -6,6 +6,7 @@ import type { Command, JointPose, Play } from './commands.js';
 import * as encode from './encode.js';
 import { Faults, PosewireError } from './errors.js';
 import type { QuatLike, Vec3Like } from './geometry.js';
+import { type LinkConditions, LinkSimulator } from './link_simulator.js';
 import { Listeners } from './listeners.js';
 import { ID, Module } from './module.js';
 import type { CharacterEvent, FeedEvent, Reply } from './news.js';
@@ -62,6 +63,7 @@ export class Client {
   readonly #queries = new Promises<ClipListing[] | Snapshot>();
   readonly #roster: Roster;
   readonly #outgoing: Uint8Array<ArrayBuffer>[] = [];
+  #simulator: LinkSimulator | undefined;
   #info: ReturnType<typeof abi.pw_client_info.read>;
   /** Inside `update` or `close`, so a callback is running. */
   #isBusy = false;
@@ -98,8 +100,10 @@ export class Client {
       send: (datagram) => this.#outgoing.push(datagram),
       freshToken: () => {
         const fresh = tokens?.take();
-        if (fresh) this.#faults.guard(() => this.#socket?.restart(fresh.url));
-        return fresh?.token;
+        if (!fresh) return undefined;
+        this.#simulator?.clear();
+        this.#faults.guard(() => this.#socket?.restart(fresh.url));
+        return fresh.token;
       },
     };
   }
@@ -187,9 +191,12 @@ export class Client {
   receive(datagram: Uint8Array): void {
     if (!(datagram instanceof Uint8Array)) throw new TypeError('a datagram must be a Uint8Array');
     if (!this.#session.isOpen) return;
-    this.#call(({ c, memory }, client) =>
-      c.pw_client_receive(client, memory.copyBytes(datagram), datagram.length),
-    );
+    if (!this.#simulator) {
+      this.#take(datagram);
+      return;
+    }
+    const copy = new Uint8Array(datagram); // The caller may reuse its buffer.
+    this.#simulator.carry(() => this.#take(copy));
   }
 
   /**
@@ -314,6 +321,32 @@ export class Client {
     this.#call(({ c }, client) => c.pw_client_set_quality(client, tolerance, budget));
   }
 
+  /**
+   * Delays and drops this client's datagrams in both directions, to try a game on a worse link than
+   * it has. Each call replaces the last one's conditions, and `{}` ends them.
+   */
+  simulateLink(conditions: LinkConditions): void {
+    (this.#simulator ??= new LinkSimulator(this.#faults)).set(conditions);
+  }
+
+  /** What is held back is lost, and the farewell goes at once, since a page may be unloading. */
+  #stopSimulating(): void {
+    this.#simulator?.clear();
+    this.#simulator = undefined;
+  }
+
+  #take(datagram: Uint8Array): void {
+    this.#call(({ c, memory }, client) =>
+      c.pw_client_receive(client, memory.copyBytes(datagram), datagram.length),
+    );
+  }
+
+  #transmit(datagram: Uint8Array<ArrayBuffer>): void {
+    const send = () => this.#transport.send(datagram);
+    if (this.#simulator) this.#simulator.carry(send);
+    else this.#faults.guard(send);
+  }
+
   get #socket(): WebSocketTransport | undefined {
     return this.#transport instanceof WebSocketTransport ? this.#transport : undefined;
   }
@@ -339,9 +372,8 @@ export class Client {
       const told = call();
       this.#info = this.#readInfo();
       this.#roster.refresh();
-      for (const datagram of this.#outgoing.splice(0)) {
-        this.#faults.guard(() => this.#transport.send(datagram));
-      }
+      if (this.state === 'closed') this.#stopSimulating();
+      for (const datagram of this.#outgoing.splice(0)) this.#transmit(datagram);
       if (this.state === 'closed') this.#socket?.close();
       this.#tell(told);
     } catch (error) {
@@ -359,6 +391,7 @@ export class Client {
     this.#info = { ...this.#info, state: 'closed', closeCode: 'internal', closeReason };
     this.#session.end();
     this.#roster.clear();
+    this.#stopSimulating();
     this.#socket?.close();
     this.#requests.rejectAll(new PosewireError('internal', closeReason));
     this.#queries.rejectAll(new PosewireError('internal', closeReason));

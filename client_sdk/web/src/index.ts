@@ -5,6 +5,7 @@ export { buildClip, type ClipDescription, type JointKeys, type Key } from './cli
 export type * from './commands.js';
 export { type ErrorCode, PosewireError } from './errors.js';
 export * from './geometry.js';
+export type { LinkConditions } from './link_simulator.js';
 export { load } from './load.js';
 export type { CharacterEvent, EventKind, FeedEvent, Hit, Reply, Strike } from './news.js';
 export type { ClientOptions, Mode, Quality } from './options.js';

@@ -104,3 +104,34 @@ test('TLS carries a connection, and SIGHUP takes up a new certificate', () =>
     await assert.rejects(open(old), /certificate/);
     await site.settle(boss.request({ despawn: { character: 'c' } }));
   }));
+
+test('a simulated link delays and loses datagrams, until it is ended or the client closes', () =>
+  Site.run(async (site) => {
+    await site.start();
+    const boss = await site.join('boss', 'controller');
+    await site.settle(boss.request({ spawn: { character: 'c', rig: 'player' } }));
+    await site.settle(boss.request({ play: { character: 'c', clip: 'player/Walk' } }));
+
+    boss.simulateLink({ roundTrip: 0.3, jitter: 0.02, loss: 0.2 });
+    await site.until('the link is worse', () => {
+      const { roundTrip, loss } = boss.stats();
+      return roundTrip >= 0.3 && loss > 0.1;
+    });
+    await site.settle(boss.request({ spawn: { character: 'through', rig: 'player' } }));
+
+    boss.simulateLink({ loss: 1 });
+    const held = boss.request({ spawn: { character: 'held', rig: 'player' } });
+    const other = await site.join('other');
+    await site.watch(other, 1);
+    assert.deepEqual(other.characters.map(({ name }) => name).sort(), ['c', 'through']);
+    boss.simulateLink({});
+    await site.settle(held);
+
+    boss.simulateLink({ loss: 1 });
+    boss.close();
+    await site.until('the farewell has come', () => /viewer left.*other end closed/.test(site.log));
+
+    assert.throws(() => other.simulateLink({ roundTrip: 150 }), /roundTrip must be from 0 to 10/);
+    assert.throws(() => other.simulateLink({ loss: NaN }), /loss must be/);
+    assert.throws(() => other.simulateLink({ delay: 1 } as object), /no field 'delay'/);
+  }));
