@@ -10,10 +10,10 @@ require_conda_package() {
   local prefix=$tool_cache/$1-$2
   [[ ! -e $prefix/.installed ]] || return 0
   if ! command -v micromamba >/dev/null; then
-    echo "ports: web needs micromamba on the PATH, to install $1 $2 from conda-forge" >&2
+    echo "dev: WebAssembly needs micromamba on the PATH, to install $1 $2 from conda-forge" >&2
     return 1
   fi
-  echo "ports: installing $1 $2" >&2
+  echo "dev: installing $1 $2" >&2
   rm -rf "$prefix"
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     "$1=$2" >&2
