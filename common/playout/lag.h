@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "common/base/time.h"
@@ -30,20 +31,23 @@ class LagSchedule {
  public:
   void add(const LagChange& change) {
     constexpr std::size_t kMostChanges = 32;  // Far more than a history or a playout delay spans.
-    if (changes_.size() == kMostChanges) changes_.erase(changes_.begin());
-    changes_.push_back(change);
+    if (earlier_.size() == kMostChanges) earlier_.erase(earlier_.begin());
+    if (latest_) earlier_.push_back(*latest_);
+    latest_ = change;
   }
-  LagChange latest() const { return changes_.empty() ? LagChange() : changes_.back(); }
+  LagChange latest() const { return latest_.value_or(LagChange()); }
 
   Duration at(RoomTime display) const {
-    if (changes_.empty()) return Duration(0);
-    auto change = changes_.end() - 1;
-    while (change != changes_.begin() && change->start > display) --change;
+    if (earlier_.empty() || latest().start <= display) return latest().at(display);
+    auto change = earlier_.end() - 1;
+    while (change != earlier_.begin() && change->start > display) --change;
     return change->at(display);
   }
 
  private:
-  std::vector<LagChange> changes_;
+  std::optional<LagChange>
+      latest_;  // Apart, since most questions are of it, and it is often the only one.
+  std::vector<LagChange> earlier_;
 };
 
 }  // namespace posewire::playout

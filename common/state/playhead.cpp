@@ -9,6 +9,12 @@ namespace {
 
 constexpr double kCentury = 3e9;  // Seconds. What is further off never comes.
 
+// Exactly std::fmod(), which takes longer with each bit of the quotient.
+double remainder_of(double time, double duration) {
+  const double left = std::fma(-std::floor(time / duration), duration, time);
+  return time > 0 && left >= 0 && left < duration ? left : std::fmod(time, duration);
+}
+
 }  // namespace
 
 RoomTime Ramp::end() const {
@@ -46,7 +52,7 @@ ClipPlace Playhead::place_at(RoomTime now, double duration) const {
   if (now == anchor && time >= 0 && time <= duration) return {0, time};
   const double reached = time + speed * to_seconds(now - anchor);
   if (!looped || speed == 0 || duration == 0) return {0, std::clamp(reached, 0.0, duration)};
-  double within = std::fmod(reached, duration);
+  double within = remainder_of(reached, duration);
   if (within < 0 || (within == 0 && speed < 0)) within += duration;
   return {std::llround((reached - within) / duration), within};
 }

@@ -84,7 +84,7 @@ void ReplicatedRoom::prefetch_ahead(std::span<const std::uint32_t> due) const {
 }
 
 void ReplicatedRoom::encode(const room::ParallelFor& parallel_for) {
-  makers_.resize(parallel_for.workers);
+  while (makers_.size() < parallel_for.workers) makers_.emplace_back(parallel_for.workers > 1);
   for (FrameMaker& maker : makers_) maker.begin_tick(*state_);
   due_.clear();
   for (std::uint32_t index = 0; index < requested_.size(); ++index) {

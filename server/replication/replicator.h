@@ -22,8 +22,9 @@ class Replicator {
   // Sends what these connections were given.
   using Flush = std::function<void(std::span<const net::ConnectionId>)>;
 
-  // It must be given every tick, and every viewer that it has been given before and that is still
-  // there. A viewer's SendPayload, and then `flush`, are called from the worker that serves it.
+  // It must be given every tick, with as many workers, and every viewer that it has been given
+  // before and that is still there. A viewer's SendPayload, and then `flush`, are called from the
+  // worker that serves it.
   ViewerTraffic send_tick(const room::TickState& state, std::span<Viewer* const> viewers,
                           Instant now, const room::ParallelFor& parallel_for, const Flush& flush);
 

@@ -111,7 +111,18 @@ LinuxUdp::LinuxUdp(int socket, const Address& local)
     : socket_(socket),
       is_ipv6_(local.is_ipv6()),
       has_packet_info_(local.is_wildcard() && enable_packet_info(socket, is_ipv6_)),
-      segments_(can_segment(socket)) {}
+      segments_(can_segment(socket)) {
+  make_ready(kBatch);
+}
+
+// The system writes over the lengths in the headers that it fills.
+void LinuxUdp::make_ready(std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    Envelope& envelope = envelopes_[index];
+    envelope.data = {buffers_[index].data(), buffers_[index].size()};
+    headers_[index] = {envelope.header(sizeof envelope.peer, envelope.control.size())};
+  }
+}
 
 msghdr LinuxUdp::address(const Address& to, ByteView bytes, std::size_t segment,
                          Envelope& envelope) const {
@@ -174,15 +185,11 @@ UdpSocket::Sent LinuxUdp::send(std::span<const Burst* const> bursts) {
 
 std::optional<UdpSocket::Datagram> LinuxUdp::receive() {
   if (!has_received()) {
-    for (std::size_t index = 0; index < kBatch; ++index) {
-      Envelope& envelope = envelopes_[index];
-      envelope.data = {buffers_[index].data(), buffers_[index].size()};
-      headers_[index] = {envelope.header(sizeof envelope.peer, envelope.control.size())};
-    }
+    make_ready(std::exchange(received_, 0));
+    next_ = 0;
     const int count = ::recvmmsg(socket_, headers_.data(), kBatch, 0, nullptr);
     if (count <= 0) return std::nullopt;
     received_ = static_cast<std::size_t>(count);
-    next_ = 0;
   }
   const std::size_t index = next_++;
   UdpSocket::Datagram datagram{read_peer(envelopes_[index].peer),

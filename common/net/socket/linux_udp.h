@@ -50,6 +50,7 @@ class LinuxUdp {
   // More would save under a hundredth of the time, and each that is received takes a buffer.
   static constexpr std::size_t kBatch = 16;
 
+  void make_ready(std::size_t count);
   msghdr address(const Address& to, ByteView bytes, std::size_t segment, Envelope& envelope) const;
   void send(std::span<const Run> runs, UdpSocket::Sent& sent);
   void send_singly(const Run& run, UdpSocket::Sent& sent) const;

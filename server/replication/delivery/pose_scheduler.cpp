@@ -107,6 +107,7 @@ std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow)
   }
   for (const Turn& turn : turns_) {
     turn.subscription->sender.prefetch();
+    if (turn.subscription->pace) prefetch_all(std::span(turn.subscription->pace.get(), 1));
     if (turn.character != nullptr) turn.stream->prefetch_coded(turn.request);
   }
   choose(tick, flow.room_for_entries());

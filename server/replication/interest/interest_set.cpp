@@ -70,9 +70,11 @@ void InterestSet::update(const ReplicatedRoom& room, InterestScratch& scratch) {
   ++scratch.stamp;
   scratch.stamps.resize(state.characters.size());
   for (Subscription& subscription : subscriptions_.all()) {
-    subscription.sender.prefetch();
-    follow(subscription, update);
+    prefetch_line(subscription.character);
+    if (subscription.due <= state.tick || subscription.sender.awaits_news())
+      subscription.sender.prefetch();
   }
+  for (Subscription& subscription : subscriptions_.all()) follow(subscription, update);
   outbox_->flush_changes();
   if ((state.tick + viewer_->origin.viewer) % state.rate.per_second() == 0) {
     headcount_.review(*outbox_, subscriptions_.size());

@@ -6,6 +6,14 @@
 
 namespace posewire::replication {
 
+namespace {
+
+std::uint32_t low_bits(Tick tick) {
+  return static_cast<std::uint32_t>(tick);
+}
+
+}  // namespace
+
 void DeltaSender::restart(const StreamKey& key, std::uint8_t interval) {
   forget(sent_.size());
   may_extend_ = false;
@@ -20,8 +28,8 @@ void DeltaSender::forget(std::size_t count) {
 }
 
 Lineage DeltaSender::choose_baselines(Tick tick, bool may_chain) {
-  constexpr Tick kOldest = std::numeric_limits<std::int32_t>::max();
-  if (!sent_.empty() && tick - sent_.front().tick > kOldest) restart(key_, interval_);
+  constexpr std::uint32_t kOldest = std::numeric_limits<std::int32_t>::max();
+  if (!sent_.empty() && low_bits(tick) - sent_.front().tick > kOldest) restart(key_, interval_);
   Lineage baselines{};
   chained_ = may_chain && may_extend_;
   if (chained_) {
@@ -44,10 +52,10 @@ std::size_t DeltaSender::prepare(std::uint32_t request, bool with_in_betweens, T
     return 0;
 
   // Naming the last tick at which the baseline held tells the viewer when the motion began.
-  const Tick held_until = chained_              ? sent_.back().tick
-                          : baseline != nullptr ? std::min(baseline->frame->last_tick, tick - 1)
-                                                : tick;
-  baseline_age_ = static_cast<std::uint32_t>(tick - held_until);
+  baseline_age_ = chained_ ? low_bits(tick) - sent_.back().tick
+                  : baseline != nullptr
+                      ? low_bits(std::max<Tick>(tick - baseline->frame->last_tick, 1))
+                      : 0;
   parts_ = &stream_->coded(request);
   prefetch_line(parts_->bytes.data());
   next_part_ = 0;
@@ -85,7 +93,7 @@ void DeltaSender::note_sent() {
          --index)
       sent_[index - 1].is_abandoned = true;
   }
-  sent_.push_back({FrameRef(stream_->frame()), ready_tick_,
+  sent_.push_back({FrameRef(stream_->frame()), low_bits(ready_tick_),
                    static_cast<std::uint8_t>(parts_->count()), static_cast<std::uint8_t>(depth),
                    ready_still_});
   // After a rest, the next frame must say when that ended.
@@ -107,7 +115,7 @@ Tick DeltaSender::mark_sent(bool decodable) {
 
 void DeltaSender::acknowledge(Tick frame_tick) {
   const auto sent =
-      std::ranges::find(sent_.begin() + confirmed_, sent_.end(), frame_tick, &Sent::tick);
+      std::ranges::find(sent_.begin() + confirmed_, sent_.end(), low_bits(frame_tick), &Sent::tick);
   if (sent == sent_.end() || --sent->parts_unacknowledged > 0) return;
   // A chained frame has been decoded once it and the one before it have.
   auto index = static_cast<std::size_t>(sent - sent_.begin());
@@ -123,7 +131,7 @@ void DeltaSender::acknowledge(Tick frame_tick) {
 
 void DeltaSender::lose(Tick frame_tick) {
   for (std::size_t index = sent_.size(); index-- > confirmed_;) {
-    if (sent_[index].tick == frame_tick) may_extend_ = false;
+    if (sent_[index].tick == low_bits(frame_tick)) may_extend_ = false;
     if (sent_[index].depth == 1) return;
   }
 }

@@ -35,8 +35,9 @@ class DeltaSender {
   void prefetch() const { prefetch_all(sent_); }
   // The next step, for acknowledge(): the frame that it is likely to let go of.
   void prefetch_oldest() const {
-    if (!sent_.empty()) prefetch_line(sent_.front().frame.get());
+    if (awaits_news()) prefetch_line(sent_.front().frame.get());
   }
+  bool awaits_news() const { return sent_.size() > confirmed_; }
 
   // Whether the rest of a frame that was cut short goes next, and not this tick's.
   bool is_resuming() const { return kept_parts_ && !is_finished(); }
@@ -57,8 +58,8 @@ class DeltaSender {
 
  private:
   struct Sent {
-    FrameRef frame;  // Null once a chain has left it too far behind to be a baseline.
-    Tick tick = 0;
+    FrameRef frame;          // Null once a chain has left it too far behind to be a baseline.
+    std::uint32_t tick = 0;  // Only its low bits: these are most of a viewer's memory.
     std::uint8_t parts_unacknowledged = 0;
     std::uint8_t depth = 1;  // Of its chain, up to the number of baselines that a frame can have.
     bool still = false;

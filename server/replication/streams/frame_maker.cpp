@@ -24,7 +24,7 @@ void FrameMaker::make_root(FrameStream& stream, const FrameStream::Inputs& input
   const codec::Lattice& lattice = stream.lattice();
   // The root's turn must be exact enough for wherever the clips take the joints.
   lattice.quantise_root(inputs.root, std::max(lattice.reach(), inputs.reach),
-                        *stream.begin_frame(scratch_.controls).out);
+                        *stream.begin_frame(scratch_.controls, has_many_workers_).out);
   stream.end_frame(inputs);
   stream.encode(coded_controls_);
 }
@@ -42,7 +42,8 @@ void FrameMaker::make(const room::CharacterState& character, FrameStream& stream
   } else {
     std::swap(job.mark.pose, scratch_.pose);
   }
-  codec::Subject& subject = batch.subjects[batch.count] = stream.begin_frame(scratch_.controls);
+  codec::Subject& subject = batch.subjects[batch.count] =
+      stream.begin_frame(scratch_.controls, has_many_workers_);
   subject.root = inputs.root;
   subject.pose = &job.mark.pose;
   if (stream.key().content == Content::kOverrides) subject.only = &(job.joints = joints);

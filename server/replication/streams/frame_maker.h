@@ -12,6 +12,8 @@ namespace posewire::replication {
 // waits here until there are enough of its lattice.
 class FrameMaker {
  public:
+  explicit FrameMaker(bool has_many_workers) : has_many_workers_(has_many_workers) {}
+
   // For whoever works out a frame's inputs.
   struct Scratch {
     state::PoseScratch evaluation;
@@ -53,6 +55,7 @@ class FrameMaker {
                         MotionTrail::Mark& newest);
   Bytes& page_with_room();
 
+  bool has_many_workers_;
   const room::TickState* state_ = nullptr;
   Scratch scratch_;
   // Enough for a few rigs in each of three tiers. With more, some go before they are full.

@@ -37,18 +37,18 @@ std::uint32_t FrameStream::request(const Lineage& baselines, bool with_in_betwee
 }
 
 // Frames fall out of use in the order that they were taken, so the next one is usually free.
-SharedFrame& FrameStream::unused_frame() {
+SharedFrame& FrameStream::unused_frame(bool has_many_workers) {
   for (std::size_t tried = 0; tried < pool_.size(); ++tried) {
     if (++last_taken_ == pool_.size()) last_taken_ = 0;
-    if (pool_[last_taken_]->users.load(std::memory_order_relaxed) == 0) return *pool_[last_taken_];
+    if (pool_[last_taken_]->users.is_zero()) return *pool_[last_taken_];
   }
   if (!pool_.empty()) ++last_taken_;
   return **pool_.insert(pool_.begin() + static_cast<std::ptrdiff_t>(last_taken_),
-                        std::make_unique<SharedFrame>());
+                        std::make_unique<SharedFrame>(has_many_workers));
 }
 
-codec::Subject FrameStream::begin_frame(const wire::Controls& controls) {
-  SharedFrame& next = unused_frame();
+codec::Subject FrameStream::begin_frame(const wire::Controls& controls, bool has_many_workers) {
+  SharedFrame& next = unused_frame(has_many_workers);
   next.controls = controls;
   return {.memory = &memory_, .out = &next.frame};
 }

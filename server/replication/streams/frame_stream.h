@@ -69,7 +69,7 @@ class alignas(64) FrameStream {
     return settled_ && inputs == inputs_ && controls == current_->controls;
   }
   // Gives the frame and the memory for the quantiser. Once that has run, end_frame() takes them.
-  codec::Subject begin_frame(const wire::Controls& controls);
+  codec::Subject begin_frame(const wire::Controls& controls, bool has_many_workers);
   void end_frame(const Inputs& inputs);
 
   // Codes the frame in each way that was asked for.
@@ -97,7 +97,7 @@ class alignas(64) FrameStream {
     codec::Parts parts;
   };
 
-  SharedFrame& unused_frame();
+  SharedFrame& unused_frame(bool has_many_workers);
 
   // What each viewer reads fills the first cache line.
   FrameRef current_;

@@ -1,23 +1,43 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <utility>
 
-#include <array>
 #include "common/base/time.h"
 #include "common/codec/pose_codec.h"
 #include "common/protocol/control_codec.h"
 
 namespace posewire::replication {
 
+// Viewers on different workers change it, but it is read only in a later phase, so the changes need
+// no order.
+class UserCount {
+ public:
+  // With one worker they need no lock either, which would be a twentieth of a large room's tick.
+  explicit UserCount(bool has_many_workers) : has_many_workers_(has_many_workers) {}
+
+  void add(std::int32_t change) {
+    if (has_many_workers_) {
+      count_.fetch_add(change, std::memory_order_relaxed);
+    } else {
+      count_.store(count_.load(std::memory_order_relaxed) + change, std::memory_order_relaxed);
+    }
+  }
+  bool is_zero() const { return count_.load(std::memory_order_relaxed) == 0; }
+
+ private:
+  std::atomic<std::int32_t> count_ = 0;
+  bool has_many_workers_;
+};
+
 // A frame that stays the same object for as long as the character stays the same.
 struct SharedFrame {
+  explicit SharedFrame(bool has_many_workers) : users(has_many_workers) {}
   Tick first_tick = 0;
   Tick last_tick = 0;
-  // Viewers on different workers change the count, but it is read only in a later phase, so the
-  // changes need no order.
-  std::atomic<std::uint32_t> users = 0;
+  UserCount users;
   wire::Controls controls;
   codec::Frame frame;
 };
@@ -29,9 +49,7 @@ using Lineage = std::array<const SharedFrame*, codec::Baselines::kMost>;  // As 
 class FrameRef {
  public:
   FrameRef() = default;
-  explicit FrameRef(SharedFrame* frame) : frame_(frame) {
-    frame_->users.fetch_add(1, std::memory_order_relaxed);
-  }
+  explicit FrameRef(SharedFrame* frame) : frame_(frame) { frame_->users.add(1); }
   FrameRef(FrameRef&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
   FrameRef& operator=(FrameRef&& other) noexcept {
     release();
@@ -46,7 +64,7 @@ class FrameRef {
 
  private:
   void release() {
-    if (frame_ != nullptr) frame_->users.fetch_sub(1, std::memory_order_relaxed);
+    if (frame_ != nullptr) frame_->users.add(-1);
   }
 
   SharedFrame* frame_ = nullptr;

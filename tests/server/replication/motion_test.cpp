@@ -73,27 +73,27 @@ Seen watch_changing_clips(const std::shared_ptr<const room::AssetPack>& pack, do
           static_cast<double>(viewer.bytes() - before) / (kCharacters * 12 * 30)};
 }
 
-void expect_a_centimetre_for_a_fifth_more(const std::shared_ptr<const room::AssetPack>& pack,
-                                          double speed) {
+void expect_a_centimetre(const std::shared_ptr<const room::AssetPack>& pack, double speed,
+                         double most_growth) {
   const Seen without = watch_changing_clips(pack, speed, 0);
   const Seen with = watch_changing_clips(pack, speed, 0.01);
   EXPECT_GT(without.p99, 0.02);
   EXPECT_LE(with.p99, 0.01);
-  EXPECT_LE(with.bytes, 1.2 * without.bytes);
+  EXPECT_LE(with.bytes, most_growth * without.bytes);
   for (const auto& [name, seen] : {std::pair("without", without), {"with", with}})
     testing::Test::RecordProperty(
         name, fmt::format("p99 {:.1f} mm, p99.9 {:.1f} mm, worst {:.1f} mm, {:.1f} B",
                           seen.p99 * 1e3, seen.p999 * 1e3, seen.worst * 1e3, seen.bytes));
 }
 
-TEST(Motion, ChangingClipsAndLayersStayWithinACentimetreOnTheCorpus) {
+TEST(Motion, ChangingClipsAndLayersStayWithinACentimetreForAFifthMoreBytes) {
   SKIP_WITHOUT_CORPUS();
-  expect_a_centimetre_for_a_fifth_more(humanoid(), 1);
+  expect_a_centimetre(humanoid(), 1, 1.2);
 }
 
-TEST(Motion, ChangingClipsAndLayersStayWithinACentimetreOnStandIns) {
-  // They are gentler than a game's clips, so they are played faster.
-  expect_a_centimetre_for_a_fifth_more(require(room::prepare(stand_in_humanoid())), 3);
+// The stand-ins are smooth, so they stray only when played so fast that most ticks need keys.
+TEST(Motion, ClipsAtEightTimesTheirSpeedStayWithinACentimetreForUnderTwiceTheBytes) {
+  expect_a_centimetre(require(room::prepare(stand_in_humanoid())), 8, 1.8);
 }
 
 TEST(Motion, AViewerThatIsShortOfBudgetGetsFramesInstead) {
