@@ -185,7 +185,17 @@ struct Timings {
     };
     add("quantise", [this](std::size_t take, std::size_t tick) {
       lattices[take].quantise(test::quantiser_scratch(), takes[take].roots[tick],
-                              takes[take].poses[tick], frame, &memory);
+                              takes[take].poses[tick], frame, memories.data());
+    });
+    // The time is of a whole batch, of one take at different moments.
+    add("quantise_batch", [this](std::size_t take, std::size_t tick) {
+      const auto& [rig, poses, roots] = takes[take];
+      std::array<codec::Subject, codec::Lattice::kBatch> subjects;
+      for (std::size_t lane = 0; lane < subjects.size(); ++lane) {
+        const std::size_t own = (tick + lane * poses.size() / subjects.size()) % poses.size();
+        subjects[lane] = {roots[own], &poses[own], nullptr, &memories[lane], &batch[lane]};
+      }
+      lattices[take].quantise(test::quantiser_scratch(), subjects);
     });
     add("encode", [this](std::size_t take, std::size_t tick) {
       codec::encode(lattices[take], tables, frames[take][tick], &frames[take][tick - kBaselineAge],
@@ -218,7 +228,8 @@ struct Timings {
   std::vector<std::vector<codec::Parts>> coded;
   std::vector<std::vector<codec::Parts>> chained;
   const codec::PoseCodec& newest = *codec::built_in_codecs().front();
-  codec::MotionMemory memory;
+  std::array<codec::MotionMemory, codec::Lattice::kBatch> memories;
+  std::array<codec::Frame, codec::Lattice::kBatch> batch;
   codec::Frame frame;
   codec::Parts parts;
   anim::Pose pose;

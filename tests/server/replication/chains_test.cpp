@@ -17,13 +17,14 @@ struct Watched {
   double p99 = 0;
 };
 
-class Takes19 {
+class Captures {
  public:
-  Takes19(const sim::LinkSettings& link, bool chains, std::uint64_t seed = 1)
+  Captures(const sim::LinkSettings& link, bool chains, std::uint64_t seed = 1,
+           std::size_t count = 19, double tolerance = 0.001)
       : session(
             {.seed = seed, .abilities = {.codecs = codec::built_in_codecs().last(chains ? 2 : 1)}}),
         viewer(session.join({.name = "v",
-                             .client = {.motion_tolerance = 0},
+                             .client = {.tolerance = tolerance, .motion_tolerance = 0},
                              .link = link,
                              .frame_jitter = std::chrono::milliseconds(2)})) {
     static const std::vector<std::shared_ptr<const room::AssetPack>> takes = [] {
@@ -33,7 +34,7 @@ class Takes19 {
         packs.push_back(require(room::prepare(take)));
       return packs;
     }();
-    for (std::size_t index = 0; index < 19; ++index) {
+    for (std::size_t index = 0; index < count; ++index) {
       const std::string& name = takes[index % takes.size()]->bundle.name;
       if (index < takes.size()) require(session.room().load(takes[index]));
       session.apply(Spawn{.character = std::to_string(index), .rig = name});
@@ -61,31 +62,44 @@ sim::LinkSettings losing(double loss, double jitter = 0) {
 }
 
 TEST(Chains, SaveAThirdOnACleanLinkAndShowTheSame) {
-  const Watched plain = Takes19(losing(0), false).watch(6, 12);
-  const Watched chained = Takes19(losing(0), true).watch(6, 12);
+  const Watched plain = Captures(losing(0), false).watch(6, 12);
+  const Watched chained = Captures(losing(0), true).watch(6, 12);
   EXPECT_LT(chained.bytes, 0.7 * plain.bytes);
   EXPECT_EQ(chained.p99, plain.p99);
   EXPECT_EQ(chained.starved, 0);
 }
 
 TEST(Chains, WithParitySaveATenthAtOnePercentLoss) {
-  const Watched plain = Takes19(losing(0.01), false).watch(10, 50);
-  const Watched chained = Takes19(losing(0.01), true).watch(10, 50);
+  const Watched plain = Captures(losing(0.01), false).watch(10, 50);
+  const Watched chained = Captures(losing(0.01), true).watch(10, 50);
   RecordProperty("figures", fmt::format("{} {} {} {} {}", plain.bytes, chained.bytes,
                                         chained.starved, plain.p99, chained.p99));
   EXPECT_LT(chained.bytes, 0.9 * plain.bytes);
   EXPECT_LT(chained.starved, 0.01);
 }
 
+TEST(Chains, ParityAddsAFifthOrLessForACrowd) {
+  constexpr std::size_t kCrowd = 64;
+  for (const double tolerance : {0.001, 0.01}) {
+    const double clean = Captures(losing(0), true, 1, kCrowd, tolerance).watch(8, 20).bytes;
+    const double lossy = Captures(losing(0.005), true, 1, kCrowd, tolerance).watch(8, 20).bytes;
+    RecordProperty(fmt::format("{} m", tolerance),
+                   fmt::format("{:.1f} and {:.1f} bytes a frame", clean / (30 * kCrowd),
+                               lossy / (30 * kCrowd)));
+    EXPECT_GT(lossy, 1.1 * clean);
+    EXPECT_LT(lossy, 1.2 * clean);
+  }
+}
+
 TEST(Chains, CostNothingAtFivePercentLoss) {
-  const Watched plain = Takes19(losing(0.05, 0.02), false).watch(4, 20);
-  const Watched chained = Takes19(losing(0.05, 0.02), true).watch(4, 20);
+  const Watched plain = Captures(losing(0.05, 0.02), false).watch(4, 20);
+  const Watched chained = Captures(losing(0.05, 0.02), true).watch(4, 20);
   EXPECT_LE(chained.bytes, 1.001 * plain.bytes);
   EXPECT_LT(chained.starved, 0.01);
 }
 
 TEST(Chains, AreGivenUpWhenTheLinkTurnsBadAndTakenUpWhenItMends) {
-  Takes19 room(losing(0), true);
+  Captures room(losing(0), true);
   const double clean = room.watch(6, 9).bytes;
   room.viewer.peer->down.configure(losing(0.08));
   const Watched lossy = room.watch(14, 20);
@@ -99,7 +113,7 @@ TEST(Chains, AreGivenUpWhenTheLinkTurnsBadAndTakenUpWhenItMends) {
 TEST(Chains, NeverDecodeWronglyThroughReorderingBurstsAndOutages) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const sim::LinkSettings smooth{.delay = from_seconds(0.04 * static_cast<double>(seed))};
-    Takes19 room(smooth, true, seed);
+    Captures room(smooth, true, seed);
     room.viewer.measured = false;
     room.session.run_to(9);
     sim::LinkSettings rough = smooth;
