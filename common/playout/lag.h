@@ -45,8 +45,8 @@ class LagSchedule {
   }
 
  private:
-  std::optional<LagChange>
-      latest_;  // Apart, since most questions are of it, and it is often the only one.
+  // It is apart, since most questions are of it, and it is often the only one.
+  std::optional<LagChange> latest_;
   std::vector<LagChange> earlier_;
 };
 

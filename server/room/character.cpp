@@ -207,6 +207,13 @@ void Character::finish_tick(const physics::Environment& environment, FinishScrat
   state.relevancy_changed = std::exchange(relevancy_changed_, false);
   state.despawned = despawned_;
   publish_overruling(state);
+  state.carriers.clear();
+  for (const Character* child : children_) {
+    if (child->parent_joint() != anim::kNoParent)
+      state.carriers.push_back(static_cast<std::uint16_t>(child->parent_joint()));
+  }
+  std::ranges::sort(state.carriers);
+  state.carriers.erase(std::ranges::unique(state.carriers).begin(), state.carriers.end());
 
   step_tracks_and_root(previous);
   const bool jumped = pose_cut_ || tracks_.jump_within(previous, now());

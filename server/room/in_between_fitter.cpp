@@ -1,6 +1,7 @@
 #include "server/room/in_between_fitter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -26,6 +27,10 @@ constexpr float kBoundShare = 1.2F;
 constexpr float kStraightEnough = 0.7F;
 // Enough to find two steps, each of which takes eight.
 constexpr std::size_t kMostSamples = 26;
+constexpr int kMostRounds = 4;  // Few stretches need a third.
+
+// What is attached to a joint is taken to reach this many metres from it, as a sword does.
+constexpr float kCarriedReach = 1;
 
 // A weight or a colour may be out by this much, as a part of its size if that is over 1.
 constexpr float kPropertyAllowance = 1.0F / 32;
@@ -45,8 +50,9 @@ float gain_of(const ModelJoint& joint) {
   return std::sqrt(squared(joint.basis) / 3);
 }
 
-float probe_of(const ModelJoint& joint) {
-  return anim::kProbeDistance * std::max(gain_of(joint), 1.0F);
+float carried_distance(const ModelJoint& a, const ModelJoint& b) {
+  return glm::distance(a.position, b.position) +
+         angle_between(a.rotation, b.rotation) * kCarriedReach;
 }
 
 float property_distance(float truth, float other) {
@@ -61,36 +67,47 @@ const playout::InBetweens& InBetweenFitter::fit(const Stretch& stretch, float bu
   budget_ = budget;
   prepare(stretch.ends.rig);
   Sample& first = add_sample(kFirstSlot, truth);
-
   // Toward a cut a viewer coasts, and is right until the cut comes, however soon that is.
   const bool is_cut = !stretch.knots.to;
-  if (!is_cut && is_plainly_near(first)) return keys_;
-
+  if (!is_cut && stretch.carriers.empty() && is_plainly_near(first)) return keys_;
   locate(first);
   measure(first);
   if (!is_cut && first.miss.distance <= kFirstShare * budget) return keys_;
 
   sample_bends(truth);
-  // The ends are the second and the third, and are drawn as they are.
-  const auto inner = std::span(samples_).first(count_);
-  for (Sample& sample : inner.subspan(3)) measure(sample);
   measure_reach(first);
-  for (;;) {
-    Sample& worst =
-        *std::ranges::max_element(inner, {}, [](const Sample& one) { return one.miss.distance; });
-    if (!add_key(worst)) return keys_;
-    do {
-      measure(worst);
-    } while (add_key(worst));
-    for (Sample& sample : inner) {
-      if (&sample != &worst && sample.slot % kSlots != 0) measure(sample);
+  add_keys();
+  return keys_;
+}
+
+// A key bends its channel at the other samples too, so those that were mended are looked at again.
+void InBetweenFitter::add_keys() {
+  std::array<Sample*, kMostSamples> listed{};
+  std::size_t count = 0;
+  for (Sample& sample : std::span(samples_).first(count_)) {
+    if (sample.slot % kSlots == 0) continue;  // The ends are drawn as they are.
+    if (sample.slot != kFirstSlot) measure(sample);
+    listed[count++] = &sample;
+  }
+  const auto inner = std::span(listed).first(count);
+  for (int round = 0; round < kMostRounds; ++round) {
+    std::ranges::sort(inner, {},
+                      [](const Sample* one) { return std::pair(-one->miss.distance, one->slot); });
+    const std::size_t before = keys_.size();
+    for (Sample* sample : inner) {
+      do {
+        if (keys_.size() == InBetween::kMost) return;
+        if (sample->keys_seen < keyed_.size()) measure(*sample);
+      } while (add_key(*sample));
     }
+    if (keys_.size() == before) return;
   }
 }
 
 // All the memory at once, so that the first wild stretch does not allocate in a steady tick.
 void InBetweenFitter::prepare(const anim::Rig& rig) {
   keys_.clear();
+  keyed_.clear();
   gaps_.clear();
   count_ = 0;
   const std::size_t joints = rig.joints().size();
@@ -98,6 +115,7 @@ void InBetweenFitter::prepare(const anim::Rig& rig) {
     samples_.assign(kMostSamples,
                     {0, rig.rest_pose(), rig.rest_pose(), std::vector<ModelJoint>(joints)});
     keys_.reserve(InBetween::kMost);
+    keyed_.reserve(InBetween::kMost);
     gaps_.reserve(kMostSamples);
   }
   model_.resize(joints);
@@ -109,6 +127,7 @@ InBetweenFitter::Sample& InBetweenFitter::add_sample(int slot, const Truth& trut
   const RoomTime time = start + (stretch_->end - start) * slot / kSlots;
   Sample& sample = samples_[count_++];
   sample.slot = slot;
+  sample.keys_seen = 0;
   truth(time, sample.truth);
   if (sample.drawn.joint_count() != sample.truth.joint_count() ||
       sample.drawn.properties().size() != sample.truth.properties().size())
@@ -169,6 +188,13 @@ void InBetweenFitter::split(std::size_t early, std::size_t middle, std::size_t l
   const float share =
       static_cast<float>(sample.slot - before.slot) / static_cast<float>(after.slot - before.slot);
   float bend = anim::furthest_joint(sample.model, before.model, after.model, share).distance;
+  for (const std::size_t carrier : stretch_->carriers) {
+    const ModelJoint& from = before.model[carrier];
+    const ModelJoint& to = after.model[carrier];
+    const ModelJoint straight{glm::mix(from.position, to.position, share),
+                              nlerp(from.rotation, to.rotation, share)};
+    bend = std::max(bend, carried_distance(sample.model[carrier], straight));
+  }
   const std::span<const float> values = sample.truth.properties();
   for (std::size_t index = 0; index < values.size(); ++index) {
     const float straight =
@@ -180,9 +206,16 @@ void InBetweenFitter::split(std::size_t early, std::size_t middle, std::size_t l
   if (after.slot - sample.slot > 1) gaps_.push_back({bend, middle, late});
 }
 
+float InBetweenFitter::probe_of(std::size_t joint, const Sample& sample) const {
+  const bool carries = std::ranges::find(stretch_->carriers, joint) != stretch_->carriers.end();
+  return std::max(anim::kProbeDistance * std::max(gain_of(sample.model[joint]), 1.0F),
+                  carries ? kCarriedReach : 0);
+}
+
 void InBetweenFitter::measure_reach(const Sample& sample) {
   const std::vector<std::int16_t>& parents = stretch_->ends.rig.layout().parents;
-  std::ranges::transform(sample.model, reach_.begin(), probe_of);
+  for (std::size_t joint = 0; joint < reach_.size(); ++joint)
+    reach_[joint] = probe_of(joint, sample);
   for (std::size_t joint = reach_.size(); joint-- > 0;) {
     if (parents[joint] == anim::kNoParent) continue;
     const auto parent = static_cast<std::size_t>(parents[joint]);
@@ -192,19 +225,30 @@ void InBetweenFitter::measure_reach(const Sample& sample) {
 }
 
 void InBetweenFitter::measure(Sample& sample) {
-  playout::apply_in_betweens(stretch_->ends, keys_, static_cast<float>(sample.slot), sample.drawn);
+  const auto fresh = std::span(keyed_).subspan(std::exchange(sample.keys_seen, keyed_.size()));
+  for (auto channel = fresh.begin(); channel != fresh.end(); ++channel) {
+    if (std::find(fresh.begin(), channel, *channel) != channel) continue;
+    playout::apply_in_betweens(stretch_->ends,
+                               std::ranges::equal_range(keys_, *channel, {}, &InBetween::channel),
+                               static_cast<float>(sample.slot), sample.drawn);
+  }
   anim::local_to_model(stretch_->ends.rig, sample.drawn, model_);
 
   const auto [distance, joint] = anim::furthest_joint(sample.model, model_);
   sample.miss =
       std::ranges::max(Miss{distance, joint}, furthest_property(sample), {}, &Miss::distance);
+  for (const std::size_t carrier : stretch_->carriers) {
+    const float furthest = carried_distance(sample.model[carrier], model_[carrier]);
+    if (furthest > sample.miss.distance) sample.miss = {furthest, carrier};
+  }
 }
 
 // False if the sample needs no key, or none can help.
 bool InBetweenFitter::add_key(Sample& sample) {
-  if (!(sample.miss.distance > budget_) || keys_.size() == InBetween::kMost) return false;
+  if (!(sample.miss.distance > budget_)) return false;
   const std::optional<Channel> channel = culprit(sample);
   if (!channel) return false;
+  keyed_.push_back(channel->number(stretch_->ends.rig));
   keys_.insert(place_of(*channel, sample.slot),
                playout::make_in_between(stretch_->ends, *channel, sample.slot, sample.truth,
                                         step_for(*channel, sample)));
@@ -226,7 +270,7 @@ std::optional<Channel> InBetweenFitter::culprit(const Sample& sample) const {
   }
   const std::vector<std::int16_t>& parents = stretch_->ends.rig.layout().parents;
   const ModelJoint& moved = sample.model[sample.miss.index];
-  const float probe = probe_of(moved);
+  const float probe = probe_of(sample.miss.index, sample);
   for (auto above = static_cast<int>(sample.miss.index); above != anim::kNoParent;) {
     const auto joint = static_cast<std::size_t>(above);
     above = parents[joint];

@@ -2,8 +2,8 @@
 //
 // It compares the two at one moment of the stretch, which for most is enough to see that all is
 // well. If not, it samples the truth by bisection until that runs nearly straight from each sample
-// to the next, which also closes in on any step. Then it takes the sample that is furthest out, and
-// gives a key there to whichever channel is most to blame, until none is too far.
+// to the next, which also closes in on any step. Then it takes the samples from the furthest out,
+// and at each gives a key to whichever channel is most to blame, until it is near enough.
 #pragma once
 
 #include <functional>
@@ -25,6 +25,7 @@ class InBetweenFitter {
     playout::Ends ends;
     playout::Knots knots;  // Those that a viewer draws it by. Across a cut they lack `to`.
     RoomTime end;
+    std::span<const std::uint16_t> carriers;  // The joints that something is attached to.
   };
   using Truth = std::function<void(RoomTime time, anim::Pose& out)>;
 
@@ -44,6 +45,7 @@ class InBetweenFitter {
     anim::Pose drawn;
     std::vector<anim::ModelJoint> model;  // Of the truth.
     Miss miss;
+    std::size_t keys_seen = 0;  // Of those that have been added, how many `drawn` and `miss` have.
   };
   // Between two samples, of which the truth bends by about `bend` metres.
   struct Gap {
@@ -60,9 +62,11 @@ class InBetweenFitter {
   Miss furthest_property(const Sample& sample) const;
   void sample_bends(const Truth& truth);
   void split(std::size_t early, std::size_t middle, std::size_t late);
+  float probe_of(std::size_t joint, const Sample& sample) const;
   void measure_reach(const Sample& sample);
 
   void measure(Sample& sample);
+  void add_keys();
   bool add_key(Sample& sample);
   std::optional<playout::Channel> culprit(const Sample& sample) const;
   float step_for(playout::Channel channel, const Sample& sample) const;
@@ -78,6 +82,7 @@ class InBetweenFitter {
   std::vector<float> terms_;
   std::vector<float> reach_;  // From each joint to the furthest point that it moves.
   playout::InBetweens keys_;
+  std::vector<std::uint16_t> keyed_;  // Their channels, in the order that they were added.
 };
 
 }  // namespace posewire::room

@@ -75,7 +75,7 @@ const PlacedPose& Rewinder::rewind(const TickState& state, const CharacterState&
   if (drawing.clips_only) {
     state::evaluate(character.pose_state(), stretch.time, scratch_, result_.pose);
   } else if (drawing.mode == Mode::kJoints && stretch.share > 0) {
-    draw_joints(state, character, stretch, drawing.motion_budget);
+    draw_joints(state, character, stretch, drawing);
   } else {
     draw_clips(state, character, stretch, result_.pose);
   }
@@ -102,7 +102,7 @@ void Rewinder::draw_clips(const TickState& state, const CharacterState& characte
 
 // The in-betweens are not kept. They depend on nothing but the history, so they are found again.
 void Rewinder::draw_joints(const TickState& state, const CharacterState& character,
-                           const Stretch& stretch, float motion_budget) {
+                           const Stretch& stretch, const Drawing& drawing) {
   state::PoseState pose = character.pose_state();
   const state::OverrideCurve curve =
       frames_.whole_pose(pose, keys_around(state, character, stretch), scratch_);
@@ -111,12 +111,16 @@ void Rewinder::draw_joints(const TickState& state, const CharacterState& charact
 
   const Tick from = stretch.frames.from;
   const Tick to = stretch.frames.to;
-  if (motion_budget == 0 || to != from + 1 || from + wire::kInBetweenDelay > state.tick) return;
+  if (drawing.motion_budget == 0 || to != from + 1 ||
+      !drawing.in_betweens.may_have(from + wire::kInBetweenDelay))
+    return;
   const playout::Knots& knots = curve.knots;
   if (!knots.to) state.pose_at(character, to, scratch_, past_cut_);
   const playout::Ends ends{pose.rig, *knots.from.pose, knots.to ? *knots.to.pose : past_cut_};
   playout::apply_in_betweens(
-      ends, in_betweens(state, character, {ends, knots, state.rate.time_of(to)}, motion_budget),
+      ends,
+      in_betweens(state, character, {ends, knots, state.rate.time_of(to), character.carriers},
+                  drawing.motion_budget),
       static_cast<float>(stretch.share * playout::kSlots), result_.pose);
 }
 

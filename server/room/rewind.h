@@ -14,6 +14,27 @@ struct PlacedPose {
   std::uint8_t cuts = 0;  // Two that differ in this have no motion between them.
 };
 
+// Which of the last few frames that a viewer was sent of a character had in-betweens.
+class InBetweenLog {
+ public:
+  void note(Tick tick) {
+    const std::uint32_t age = static_cast<std::uint32_t>(tick) - newest_;
+    marks_ = (age < kLength ? marks_ << age : 0) | 1;
+    newest_ += age;
+  }
+  // Those from before it can remember are taken to have had any that they needed.
+  bool may_have(Tick tick) const {
+    const auto age = static_cast<std::int32_t>(newest_ - static_cast<std::uint32_t>(tick));
+    return marks_ != 0 && age >= 0 && (age >= kLength || (marks_ >> age & 1) != 0);
+  }
+
+ private:
+  static constexpr int kLength = 32;
+
+  std::uint32_t newest_ = 0;  // The low bits of a tick.
+  std::uint32_t marks_ = 0;
+};
+
 // How one character is to be worked out.
 struct Drawing {
   // The ticks of the frames that a viewer drew it between, as in playout::Knots.
@@ -30,8 +51,9 @@ struct Drawing {
   std::optional<Mode> mode;
   std::optional<Frames> frames;  // Every tick by default.
   bool clips_only = false;
-  float rounding = 0;       // How far, in metres, the viewer may have drawn a joint from there.
-  float motion_budget = 0;  // Of the in-betweens that it was sent, if any.
+  float rounding = 0;  // How far, in metres, the viewer may have drawn a joint from there.
+  InBetweenLog in_betweens;
+  float motion_budget = 0;  // That they were fitted to.
 };
 
 struct Stretch;
@@ -60,7 +82,7 @@ class Rewinder {
 
  private:
   void draw_joints(const TickState& state, const CharacterState& character, const Stretch& stretch,
-                   float motion_budget);
+                   const Drawing& drawing);
   void draw_clips(const TickState& state, const CharacterState& character, const Stretch& stretch,
                   anim::Pose& out);
 

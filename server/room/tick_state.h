@@ -45,6 +45,7 @@ struct CharacterState {
   std::shared_ptr<const wire::Overruling> overruling;  // Null until its owner is first overruled.
   std::uint32_t timeline_revision = 0;  // Changes whenever a track may have another clip or mask.
   float reach = 0;  // The furthest that any of its clips takes a joint from the root.
+  std::vector<std::uint16_t> carriers;  // The joints that something is attached to, each once.
 
   // What happened in this tick.
   bool tracks_changed = false;

@@ -146,8 +146,8 @@ class RemoteCharacter {
   std::unique_ptr<OwnBody> body_;
   Tick released_;
   RoomTime known_until_;
-  RoomTime first_forgettable_ =
-      RoomTime::min();  // Of the timeline, whose tracks are then left cold.
+  // Until then, the timeline need not be brought into the cache.
+  RoomTime first_forgettable_ = RoomTime::min();
 
   DisplayClock clock_;
   Presenter presenter_;

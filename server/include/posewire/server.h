@@ -1,9 +1,8 @@
 // One room inside a game's own server. docs/embedding.md is the guide.
 //
 // A Server belongs to one thread at a time, and starts none except to write a recording, or
-// as RoomOptions::threads asks. Different
-// ones share nothing. Text that it lends is valid until its next apply() or tick(). Nothing here
-// waits for the network.
+// as RoomOptions::threads asks. Different ones share nothing. Text that it lends is valid until its
+// next apply() or tick(). Nothing here waits for the network.
 #pragma once
 
 #include <posewire/commands.h>

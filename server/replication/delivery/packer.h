@@ -51,6 +51,7 @@ class Packer {
   void prefer(const wire::Preferences& preferences) {
     budget_.set_cap(preferences.budget);
     policy_.set_mode(preferences.mode);
+    scheduler_.terms_changed();
   }
 
   // A tick's three steps: the reliable streams' shares, and a list of the poses that might fit

@@ -24,7 +24,7 @@ void PacketFlow::begin(Instant now, Tick tick, std::size_t allowance, bool prote
   now_ = now;
   tick_ = tick;
   allowance_ = allowance;
-  spent_ = spent_on_poses_ = spent_on_assets_ = segment_ = 0;
+  spent_ = spent_on_poses_ = spent_on_assets_ = segment_ = even_share_ = 0;
   protects_ = protects;
   send_parity_if_due(false);
 }
@@ -51,7 +51,9 @@ bool PacketFlow::open() {
   if (spent_ + net::kMaxSealBytes + net::Channel::kMinPacketBytes > allowance_) return false;
   limit_ = std::min(protects_ ? net::kMaxProtectedBytes : channel_->largest_packet(now_),
                     allowance_ - spent_ - net::kMaxSealBytes);
-  if (segment_ != 0) limit_ = std::min(limit_, segment_);
+  for (const std::size_t size : {segment_, even_share_}) {
+    if (size != 0) limit_ = std::min(limit_, size);
+  }
   has_records_ = false;
   has_assets_ = false;
   entries_.clear();
@@ -76,14 +78,24 @@ void PacketFlow::close() {
   send_parity_if_due(false);
 }
 
-void PacketFlow::close_full() {
+void PacketFlow::close_full(std::size_t next_entry) {
   const std::size_t unused = limit_ == 0 ? 0 : channel_->room() - entries_.bytes().size();
-  if (!log_->has_open_frames() || !entries_.can_pad() || unused > kMostPadding) return close();
-  const bool pads = limit_ == segment_;
+  const bool joins_run = log_->has_open_frames() && entries_.can_pad() && unused <= kMostPadding;
+  const bool pads = joins_run && limit_ == segment_;
   const std::size_t size = pads ? limit_ : limit_ - unused;
   if (pads) entries_.pad(channel_->room());
   close();
-  segment_ = size;
+  const std::size_t needed = next_entry + 2 * kUsualOverhead;
+  if (joins_run && size >= needed) segment_ = size;
+  if (even_share_ < needed) even_share_ = 0;
+}
+
+// Parity is as large as the largest packet of its group, so a nearly empty one would cost as much
+// to protect as a full one.
+void PacketFlow::expect_entries(std::size_t bytes) {
+  constexpr std::size_t kUsable = net::kMaxProtectedBytes - kUsualOverhead - kMostPadding;
+  const std::size_t packets = bytes / kUsable + 1;
+  if (protects_ && packets > 1) even_share_ = bytes / packets + kUsualOverhead + kMostPadding;
 }
 
 void PacketFlow::add_stream(net::Stream stream, std::size_t share) {
@@ -106,7 +118,7 @@ bool PacketFlow::add_entry(const wire::PoseEntry& entry) {
   const std::size_t in_open_packet =
       limit_ == 0 ? 0 : limit_ - channel_->room() + entries_.bytes().size() + net::kMaxSealBytes;
   if (spent_ + in_open_packet + kUsualOverhead + entry.size() > allowance_) return false;
-  close_full();
+  close_full(entry.size());
   return open() && entries_.add(entry, channel_->room());
 }
 

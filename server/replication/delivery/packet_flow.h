@@ -31,6 +31,8 @@ class PacketFlow {
 
   // Sends up to `share` bytes of a reliable stream.
   void add_stream(net::Stream stream, std::size_t share);
+  // About how many bytes of entries this tick has.
+  void expect_entries(std::size_t bytes);
   // False if the allowance has no room for it. Call note_frame() after each that is added.
   bool add_entry(const wire::PoseEntry& entry);
   void note_frame(wire::Slot slot, Tick frame_tick) { log_->add_frame(slot, tick_ - frame_tick); }
@@ -50,7 +52,7 @@ class PacketFlow {
  private:
   bool open();
   void close();
-  void close_full();
+  void close_full(std::size_t next_entry);
   void send_parity_if_due(bool ends_tick);
 
   net::Channel* channel_;
@@ -63,7 +65,10 @@ class PacketFlow {
   std::size_t spent_on_poses_ = 0;
   std::size_t spent_on_assets_ = 0;
 
-  std::size_t segment_ = 0;  // The size of the full packets that came last in this tick, or 0.
+  // Each is 0 if there is none in this tick: the size of the last full packets, and the size that
+  // would share its entries out evenly.
+  std::size_t segment_ = 0;
+  std::size_t even_share_ = 0;
 
   bool protects_ = false;
   net::ParityWriter parity_;

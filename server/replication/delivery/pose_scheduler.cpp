@@ -12,10 +12,6 @@ namespace {
 constexpr double kTurnMargin = 1.5;
 constexpr std::size_t kSpareTurns = 16;
 
-// In-betweens are of no use to a viewer that misses frames, and would cost it more of them. So for
-// this many ticks after some did not fit, it is sent none.
-constexpr Tick kLeanTicks = 15;
-
 bool has_reached(StreamMark progress, StreamMark mark) {
   return progress.records >= mark.records && progress.assets >= mark.assets;
 }
@@ -31,7 +27,7 @@ float priority_of(const Subscription& subscription, Tick tick) {
 void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tick, std::size_t room,
                          bool may_chain) {
   turns_.clear();
-  sends_in_betweens_ = tick - kLeanTicks > last_shortage_;
+  std::size_t quota = quota_.characters_at(tick);
   for (Subscription& subscription : subscriptions.all()) {
     if (subscription.due > tick || !has_reached(sent, subscription.introduced)) continue;
     DeltaSender& sender = subscription.sender;
@@ -40,9 +36,15 @@ void PoseScheduler::plan(Subscriptions& subscriptions, StreamMark sent, Tick tic
                       sender.stream(),
                       is_resuming ? Lineage() : sender.choose_baselines(tick, may_chain),
                       priority_of(subscription, tick)});
+    if (quota == 0 || is_resuming || sender.key().motion_budget == 0) continue;
+    turns_.back().with_in_betweens = true;
+    --quota;
   }
   left_some_out_ = false;
-  if (!short_of_room_) return;
+  if (short_of_room_) rank(room);
+}
+
+void PoseScheduler::rank(std::size_t room) {
   std::ranges::sort(turns_, {}, [](const Turn& turn) {
     return std::tuple(-turn.priority, turn.subscription->slot);
   });
@@ -59,12 +61,24 @@ void PoseScheduler::request(ReplicatedRoom& room) {
     if (turn.character == nullptr) continue;
     if (turn.stream == nullptr) turn.stream = turn.subscription->sender.stream();
     turn.request = static_cast<std::uint16_t>(
-        room.request(*turn.character, *turn.stream, turn.baselines, sends_in_betweens_));
+        room.request(*turn.character, *turn.stream, turn.baselines, turn.with_in_betweens));
   }
 }
 
-// Keeps the turns that there is room for, in slot order, which packs best.
-void PoseScheduler::choose(Tick tick, std::size_t room) {
+void PoseScheduler::charge_in_betweens() {
+  std::size_t characters = 0;
+  std::size_t bytes = 0;
+  for (const Turn& turn : turns_) {
+    if (!turn.with_in_betweens) continue;
+    ++characters;
+    bytes += turn.stream->in_betweens().size();
+  }
+  quota_.note_fitted(characters, bytes);
+}
+
+// Keeps the turns that there is room for, in slot order, which packs best. Returns about how many
+// bytes they take.
+std::size_t PoseScheduler::choose(Tick tick, std::size_t room) {
   std::size_t used = 0;
   std::size_t considered = 0;
   std::size_t chosen = 0;
@@ -73,7 +87,7 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
     ++considered;
     DeltaSender& sender = turn.subscription->sender;
     const auto ready =
-        static_cast<std::uint8_t>(sender.prepare(turn.request, sends_in_betweens_, tick));
+        static_cast<std::uint8_t>(sender.prepare(turn.request, turn.with_in_betweens, tick));
     if (ready == 0) turn.subscription->schedule_next(tick);
     for (; turn.entries < ready; ++turn.entries) {
       const std::size_t size =
@@ -93,11 +107,12 @@ void PoseScheduler::choose(Tick tick, std::size_t room) {
     std::ranges::sort(turns_, {}, [](const Turn& turn) { return turn.subscription->slot; });
 
   const bool owes_more = refused_bytes != 0 || left_some_out_;
-  if (owes_more) last_shortage_ = tick;
+  if (owes_more) quota_.note_shortage(tick);
   short_of_room_ = owes_more || used > room / 2;
   bytes_per_turn_ =
       owes_more ? static_cast<double>(used + refused_bytes) / static_cast<double>(considered) : 0;
   blocked_bytes_ = chosen == 0 ? refused_bytes : 0;
+  return used;
 }
 
 std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow) {
@@ -110,7 +125,8 @@ std::size_t PoseScheduler::send(StreamMark arrived, Tick tick, PacketFlow& flow)
     if (turn.subscription->pace) prefetch_all(std::span(turn.subscription->pace.get(), 1));
     if (turn.character != nullptr) turn.stream->prefetch_coded(turn.request);
   }
-  choose(tick, flow.room_for_entries());
+  charge_in_betweens();
+  flow.expect_entries(choose(tick, flow.room_for_entries()));
   std::size_t frames = 0;
   for (const Turn& turn : turns_) {
     Subscription& subscription = *turn.subscription;

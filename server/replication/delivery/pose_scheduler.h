@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
+#include "server/replication/delivery/in_between_quota.h"
 #include "server/replication/delivery/packet_flow.h"
 #include "server/replication/interest/subscriptions.h"
 #include "server/replication/replicated_room.h"
@@ -25,6 +25,8 @@ class PoseScheduler {
   // introduction and be dropped, so it can serve as a baseline only if that has `arrived`.
   std::size_t send(StreamMark arrived, Tick tick, PacketFlow& flow);
 
+  void terms_changed() { quota_.restart(); }
+
   // The size of the entry at the head of the queue if the last tick could send none, else 0.
   std::size_t blocked_bytes() const { return blocked_bytes_; }
 
@@ -38,17 +40,19 @@ class PoseScheduler {
     float priority = 0;
     std::uint16_t request = 0;
     std::uint8_t entries = 0;
+    bool with_in_betweens = false;
   };
 
-  void choose(Tick tick, std::size_t room);
+  void rank(std::size_t room);
+  void charge_in_betweens();
+  std::size_t choose(Tick tick, std::size_t room);
 
   std::vector<Turn> turns_;
   bool short_of_room_ = true;
   bool left_some_out_ = false;
   double bytes_per_turn_ = 0;  // In the last tick, if not all its turns were taken; else 0.
   std::size_t blocked_bytes_ = 0;
-  Tick last_shortage_ = std::numeric_limits<Tick>::min();
-  bool sends_in_betweens_ = false;
+  InBetweenQuota quota_;
 };
 
 }  // namespace posewire::replication

@@ -45,11 +45,12 @@ std::optional<room::Drawing> InterestSet::drawing_of(room::CharacterId character
   const std::optional<Mode> mode = mode_of(character);
   if (!mode) return std::nullopt;
   const Subscription& subscription = *subscriptions_.find(character);
-  const float motion_budget = subscription.sender.key().motion_budget;
-  if (!by_display || !subscription.pace)
-    return {{.time = time, .mode = mode, .motion_budget = motion_budget}};
-  room::Drawing drawing = subscription.pace->drawing_at(time, *mode);
-  drawing.motion_budget = motion_budget;
+  const bool is_paced = by_display && subscription.pace;
+  room::Drawing drawing =
+      is_paced ? subscription.pace->drawing_at(time, *mode) : room::Drawing{time, mode};
+  drawing.in_betweens = subscription.sender.in_betweens();
+  drawing.motion_budget = subscription.sender.key().motion_budget;
+  if (!is_paced) return drawing;
   // Not the viewer's own tolerance, by which a cheat could make every target larger.
   const double scale =
       had_focus_ && !subscription.in_full ? tiers_[subscription.tier].tolerance_scale : 1;

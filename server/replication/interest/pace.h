@@ -36,8 +36,8 @@ class Pace {
   playout::LagSchedule lag_;
   std::size_t count_ = 0;
   Tick last_turn_ = 0;
-  std::array<std::uint16_t, 32>
-      turns_{};  // Only their low bits, since every far character has these.
+  // Only their low bits, since every far character has these.
+  std::array<std::uint16_t, 32> turns_{};
 };
 
 }  // namespace posewire::replication

@@ -105,6 +105,7 @@ Tick DeltaSender::mark_sent(bool decodable) {
   // A frame's first part goes in its own tick, so the stream still has it.
   if (next_part_++ == 0) {
     if (decodable) note_sent();
+    if (ready_in_betweens_) in_betweens_.note(ready_tick_);
     if (parts_->count() > 1) {
       kept_parts_ = std::make_unique<codec::Parts>(*parts_);
       parts_ = kept_parts_.get();

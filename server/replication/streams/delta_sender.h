@@ -7,6 +7,7 @@
 #include "common/base/prefetch.h"
 #include "common/protocol/pose_entries.h"
 #include "server/replication/streams/frame_stream.h"
+#include "server/room/rewind.h"
 
 namespace posewire::replication {
 
@@ -30,6 +31,7 @@ class DeltaSender {
   const StreamKey& key() const { return key_; }
   std::uint8_t interval() const { return interval_; }  // In ticks.
   FrameStream* stream() const { return stream_.get(); }
+  const room::InBetweenLog& in_betweens() const { return in_betweens_; }
 
   // Serving a crowd is mostly waiting for memory. Asking early lets those waits overlap.
   void prefetch() const { prefetch_all(sent_); }
@@ -79,6 +81,7 @@ class DeltaSender {
   bool may_extend_ = false;     // Whether a frame can be chained to the last one sent.
   bool chained_ = false;        // This tick's frame is.
   std::vector<Sent> sent_;
+  room::InBetweenLog in_betweens_;
 
   // What prepare() readied.
   Tick ready_tick_ = 0;

@@ -15,9 +15,9 @@ void FrameMaker::begin_tick(const room::TickState& state) {
 }
 
 void FrameMaker::repeat(const room::CharacterState& character, FrameStream& stream) {
+  stream.encode(coded_controls_);
   if (stream.trail() != nullptr && stream.trail()->repeat(state_->tick, repeated_))
     find_in_betweens(character, stream, repeated_);
-  stream.encode(coded_controls_);
 }
 
 void FrameMaker::make_root(FrameStream& stream, const FrameStream::Inputs& inputs) {
@@ -88,8 +88,10 @@ void FrameMaker::finish(Batch& batch) {
 void FrameMaker::find_in_betweens(const room::CharacterState& character, FrameStream& stream,
                                   MotionTrail::Mark& newest) {
   const anim::Rig& rig = character.info->rig();
-  const auto stretch = stream.trail()->stretch_before(newest, state_->tick, rig, state_->rate);
-  if (stretch && stream.wants_in_betweens()) {
+  auto stretch = stream.trail()->stretch_before(newest, state_->tick, rig, state_->rate);
+  // They go only with a frame of one part.
+  if (stretch && stream.wants_in_betweens() && stream.has_whole_coding()) {
+    stretch->carriers = character.carriers;
     const playout::InBetweens& keys =
         rewinder_.in_betweens(*state_, character, *stretch, stream.key().motion_budget);
     Bytes& page = page_with_room();

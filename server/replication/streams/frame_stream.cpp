@@ -87,6 +87,11 @@ void FrameStream::end_frame(const Inputs& inputs) {
   current_ = FrameRef(&next);
 }
 
+bool FrameStream::has_whole_coding() const {
+  return std::ranges::any_of(std::span(codings_).first(coding_count_),
+                             [](const Coding& coding) { return coding.parts.count() == 1; });
+}
+
 void FrameStream::encode(Bytes& scratch) {
   current_->last_tick = requested_at_;
   for (auto& [baselines, parts] : std::span(codings_).first(coding_count_)) {

@@ -77,6 +77,7 @@ class alignas(64) FrameStream {
 
   SharedFrame* frame() const { return current_.get(); }
   const codec::Parts& coded(std::uint32_t request) const { return codings_[request].parts; }
+  bool has_whole_coding() const;
   // These are of the tick in which it was last requested.
   void set_in_betweens(ByteView bytes) { in_betweens_ = bytes; }
   ByteView in_betweens() const { return in_betweens_; }

@@ -20,13 +20,14 @@ struct Watched {
 class Captures {
  public:
   Captures(const sim::LinkSettings& link, bool chains, std::uint64_t seed = 1,
-           std::size_t count = 19, double tolerance = 0.001)
+           std::size_t count = 19, double tolerance = 0.001, double motion_tolerance = 0)
       : session(
             {.seed = seed, .abilities = {.codecs = codec::built_in_codecs().last(chains ? 2 : 1)}}),
-        viewer(session.join({.name = "v",
-                             .client = {.tolerance = tolerance, .motion_tolerance = 0},
-                             .link = link,
-                             .frame_jitter = std::chrono::milliseconds(2)})) {
+        viewer(
+            session.join({.name = "v",
+                          .client = {.tolerance = tolerance, .motion_tolerance = motion_tolerance},
+                          .link = link,
+                          .frame_jitter = std::chrono::milliseconds(2)})) {
     static const std::vector<std::shared_ptr<const room::AssetPack>> takes = [] {
       if (has_corpus()) return capture_takes();
       std::vector<std::shared_ptr<const room::AssetPack>> packs;
@@ -76,6 +77,10 @@ TEST(Chains, WithParitySaveATenthAtOnePercentLoss) {
                                         chained.starved, plain.p99, chained.p99));
   EXPECT_LT(chained.bytes, 0.9 * plain.bytes);
   EXPECT_LT(chained.starved, 0.01);
+  const Watched keyed = Captures(losing(0.01), true, 1, 19, 0.001, 0.01).watch(10, 50);
+  RecordProperty("with in-betweens",
+                 fmt::format("{} {} {}", keyed.bytes, keyed.starved, keyed.p99));
+  EXPECT_LT(keyed.starved, 0.01);
 }
 
 TEST(Chains, ParityAddsAFifthOrLessForACrowd) {

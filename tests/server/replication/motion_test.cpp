@@ -117,6 +117,36 @@ TEST(Motion, AViewerThatIsShortOfBudgetGetsFramesInstead) {
   EXPECT_GT(static_cast<double>(poses[1]), 0.98 * static_cast<double>(poses[0]));
 }
 
+TEST(Motion, AGreedyViewerGetsOnlySoManyKeysAndStillEveryFrame) {
+  constexpr int kCharacters = 60;
+  Session session;
+  require(session.room().load(require(room::prepare(stand_in_humanoid()))));
+  for (int index = 0; index < kCharacters; ++index) {
+    session.apply(Spawn{std::to_string(index), "man"});
+    session.apply(Play{.character = std::to_string(index),
+                       .clip = "man/" + stand_in_humanoid().clips[0].name,
+                       .speed = 8,
+                       .time = 0.01 * index,
+                       .looped = true});
+  }
+  const auto join = [&](const char* name, double motion_tolerance) -> Session::Viewer& {
+    Session::Viewer& viewer = session.join(
+        {.name = name,
+         .client = {.tolerance = 1e-4, .budget = 4 << 20, .motion_tolerance = motion_tolerance}});
+    viewer.measured = false;
+    return viewer;
+  };
+  const Session::Viewer& off = join("off", 0);
+  const Session::Viewer& greedy = join("greedy", 1e-9);
+  session.run_to(2);
+  const std::uint64_t lead = greedy.bytes() - off.bytes();
+  session.run_to(3);
+  const double a_tick = static_cast<double>(greedy.bytes() - off.bytes() - lead) / 30;
+  EXPECT_GT(a_tick, 1000);
+  EXPECT_LT(a_tick, 2500);
+  EXPECT_EQ(greedy.client().stats().poses_received, off.client().stats().poses_received);
+}
+
 // The test rig, whose hand is a metre from its arm, playing a clip that is made here.
 class OneClip : public testing::Test {
  protected:
@@ -209,6 +239,18 @@ TEST_F(OneClip, ALoopWhoseEndsDifferIsCutAtItsEndAndNotAtTheNextTick) {
   }
 }
 
+TEST_F(OneClip, WhatAJointCarriesKeepsTheToleranceAMetreFromIt) {
+  play({.duration = 4, .joints = {turning("hand", {1, 1.11F}, {0, 100})}});
+  session.apply(Spawn{.character = "sword", .rig = "t"});
+  session.apply(
+      Attach{.character = "sword", .parent = "c", .joint = "hand", .position = {0, -2, 0}});
+  Session::Viewer& viewer = join("v", 0.01);
+  for (double time = 0.9; time < 1.2; time += 0.00237) {
+    session.show(viewer, time);
+    EXPECT_LE(session.error_of(viewer, "sword"), 0.01) << time;
+  }
+}
+
 TEST_F(OneClip, CalmMotionCostsNothingMore) {
   play(spin(), 0.25);
   const Session::Viewer& off = join("a", 0);
@@ -247,6 +289,32 @@ TEST_F(OneClip, TheServerRewindsToWhatTheViewerDrew) {
           << name;
     }
   }
+}
+
+TEST_F(OneClip, TheServerRewindsWithoutTheKeysThatAViewerWasNotSent) {
+  // The quota has run out before the last of these.
+  play(spin(), 20);
+  constexpr int kCharacters = 400;
+  for (int index = 0; index < kCharacters; ++index) {
+    session.apply(Spawn{std::to_string(index), "made"});
+    session.apply(Play{.character = std::to_string(index), .clip = "made/ten", .speed = 23});
+  }
+  Session::Viewer& viewer =
+      session.join({.name = "v", .client = {.budget = 4 << 20, .motion_tolerance = 0.002}});
+  viewer.measured = false;
+  session.show(viewer, 2.01);
+  int unkeyed = 0;
+  for (const Character& drawn : viewer.client().characters()) {
+    Snapshot rewound;
+    ASSERT_TRUE(
+        succeeds(session.world().host().snapshot(drawn.name(), {drawn.time(), "v"}, rewound)));
+    EXPECT_LE(glm::distance(to_glm(rewound.joints[2].world.position),
+                            to_glm(drawn.world_pose()[2].position)),
+              0.01);
+    unkeyed += session.error_of(viewer, drawn.name()) > 0.1 ? 1 : 0;
+  }
+  EXPECT_GT(unkeyed, 0);
+  EXPECT_LT(unkeyed, kCharacters);
 }
 
 TEST(Motion, RandomRigsAndClipsKeepTheToleranceNearlyAlways) {
