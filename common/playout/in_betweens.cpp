@@ -8,6 +8,8 @@ namespace {
 
 using anim::Pose;
 
+constexpr float kTooManySteps = 0x1p29F;  // For the wire.
+
 // Any channel's value. A rotation is x, y, z and w.
 using Value = glm::vec4;
 
@@ -116,14 +118,14 @@ InBetween make_in_between(const Ends& ends, Channel channel, int slot, const Pos
     key.base = base;
   }
   // The longest steps that are short enough, and of which there are not too many.
-  const float least = std::max(step, 2 * glm::length(nearest) / InBetween::kMaxSteps);
+  const float least = std::max(step, 2 * glm::length(nearest) / kTooManySteps);
   const float longest = std::ldexp(1.0F, InBetween::kMaxExponent);
   if (!(least < longest)) return key;
   key.exponent = static_cast<std::int8_t>(-std::ilogb(std::max(least, 1 / longest)));
   const glm::vec3 steps = glm::round(nearest * std::ldexp(1.0F, key.exponent));
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const float count = steps[static_cast<int>(axis)];
-    if (std::abs(count) < InBetween::kMaxSteps) key.steps[axis] = static_cast<std::int32_t>(count);
+    if (std::abs(count) < kTooManySteps) key.steps[axis] = static_cast<std::int32_t>(count);
   }
   return key;
 }

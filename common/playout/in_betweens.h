@@ -20,7 +20,6 @@ struct InBetween {
   enum Base : std::uint8_t { kLine, kFrom, kTo };
   static constexpr std::size_t kMost = 96;  // For one character and stretch.
   static constexpr int kMaxExponent = 60;
-  static constexpr std::int32_t kMaxSteps = (1 << 29) - 1;
 
   std::uint16_t channel = 0;
   std::uint8_t slot = 1;  // Never 0.

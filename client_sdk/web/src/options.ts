@@ -58,7 +58,7 @@ export function encodeOptions(module: Module, options: ClientOptions): number {
   }
   if (motionTolerance !== undefined) {
     const metres = numberOf(motionTolerance, 'motionTolerance');
-    memory.view.setFloat64(struct + at.motion_tolerance, metres, true);
+    memory.view.setFloat64(struct + at.motionTolerance, metres, true);
   }
   return struct;
 }

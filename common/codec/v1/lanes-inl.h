@@ -123,7 +123,7 @@ HWY_INLINE Ints halvings(Floats ratio, int least, int most) {
 }
 
 HWY_INLINE Floats nearest(Floats steps) {
-  const Floats limit = splat(Cell::kMaxValue);
+  const Floats limit = splat(static_cast<float>(Cell::kMaxValue));
   return where(hn::Abs(steps) <= limit, hn::Round(steps), hn::CopySignToAbs(limit, steps));
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -58,9 +59,9 @@ TEST(Viewers, AreServedByARoomsThreads) {
   Site site;
   site.start([](Settings& settings) { settings.rooms.at("default").options.threads = 4; });
   site.spawn_slider("default");
-  std::vector<const Client*> viewers;
-  for (int index = 0; index < 12; ++index)
-    viewers.push_back(&site.join(site.token("default", std::to_string(index))));
+  std::array<const Client*, 12> viewers{};
+  for (std::size_t index = 0; index < viewers.size(); ++index)
+    viewers[index] = &site.join(site.token("default", std::to_string(index)));
   for (const Client* viewer : viewers) EXPECT_TRUE(sees_height(site, *viewer, 1));
 }
 
