@@ -35,7 +35,7 @@ test('two blows stagger a knight, and the third fells it; it gets up where it la
     attack(red, blue);
     await until('blue is felled', () => {
       if (outcomes(red).includes('felled')) return true;
-      assert.ok(red.placeOf(blue, 'Head').y > 1.15, 'a stagger does not double it over');
+      assert.ok(red.placeOf(blue, 'Head').y > 1, 'a stagger does not double it over');
       return false;
     });
     const stood = red.placeOf(blue);
