@@ -22,6 +22,14 @@ void for_each_curve(SomeClip& clip, Visit visit) {
   for (auto& keyed : clip.properties) visit(keyed.curve);
 }
 
+std::span<const float> densest_times(const anim::Clip& clip) {
+  std::span<const float> densest;
+  for_each_curve(clip, [&](const auto& curve) {
+    if (curve.times.size() > densest.size()) densest = curve.times;
+  });
+  return densest;
+}
+
 template <typename Value>
 bool changes(const anim::Curve<Value>& curve) {
   return std::ranges::adjacent_find(curve.values, std::not_equal_to()) != curve.values.end();
@@ -102,18 +110,35 @@ double first_key_time(const anim::Clip& clip) {
 }
 
 double frame_time(const anim::Clip& clip) {
-  const std::vector<float>* densest = nullptr;
-  for_each_curve(clip, [&](const auto& curve) {
-    if (densest == nullptr || curve.times.size() > densest->size()) densest = &curve.times;
-  });
+  const std::span<const float> times = densest_times(clip);
   std::vector<float> gaps;
-  for (std::size_t key = 1; densest != nullptr && key < densest->size(); ++key) {
-    if (const float gap = (*densest)[key] - (*densest)[key - 1]; gap > 1e-4F) gaps.push_back(gap);
+  for (std::size_t key = 1; key < times.size(); ++key) {
+    if (const float gap = times[key] - times[key - 1]; gap > 1e-4F) gaps.push_back(gap);
   }
   if (gaps.empty()) return 1.0 / 30;
   const auto middle = gaps.begin() + (std::ssize(gaps) - 1) / 2;
   std::ranges::nth_element(gaps, middle);
   return *middle;
+}
+
+double authored_frame_time(const anim::Clip& clip) {
+  constexpr double kLongestFrame = 0.1;
+  constexpr std::size_t kFewestBakedKeys = 10;
+  const std::span<const float> times = densest_times(clip);
+  const auto fits = [times](double frame) {
+    return std::ranges::all_of(times, [&](double time) {
+      return std::abs(std::remainder(time - times.front(), frame)) < frame / 20;
+    });
+  };
+  if (times.size() > 1) {
+    const double mean =
+        (double{times.back()} - times.front()) / static_cast<double>(times.size() - 1);
+    if ((mean <= kLongestFrame || times.size() >= kFewestBakedKeys) && fits(mean)) return mean;
+  }
+  for (const double rate : {30, 24, 25, 60, 50, 48, 120, 100}) {
+    if (fits(1 / rate)) return 1 / rate;
+  }
+  return frame_time(clip) <= kLongestFrame ? frame_time(clip) : 1.0 / 30;
 }
 
 // The keys just outside stay, so that the curves within are exactly as they were.

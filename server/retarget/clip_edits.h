@@ -12,6 +12,10 @@ double first_key_time(const anim::Clip& clip);
 // The usual time from one key to the next.
 double frame_time(const anim::Clip& clip);
 
+// The time of one of the animator's frames. Unlike the above it sees through keys that were dropped
+// or set far apart, and is exact enough to count thousands of frames by.
+double authored_frame_time(const anim::Clip& clip);
+
 // Keeps the part between two times within the clip, and starts it at 0.
 void keep_range(anim::Clip& clip, double from, double to);
 

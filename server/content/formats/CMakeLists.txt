@@ -26,6 +26,7 @@ posewire_library(formats
     gltf/materials.cpp
     gltf/meshopt.cpp
     gltf/nodes.cpp
+    gltf/pack.cpp
     gltf/primitives.cpp
     gltf/sampler.cpp
     gltf/skins.cpp

@@ -7,6 +7,7 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/files/files.h"
+#include "server/content/formats/provenance.h"
 
 namespace posewire::formats {
 namespace {
@@ -55,6 +56,7 @@ Place place_of(std::string_view kind, const std::string& name) {
 }  // namespace
 
 Result<std::filesystem::path> ImportContext::find(std::string_view relative) const {
+  if (provenance != nullptr) provenance->files.insert(*folder / path_from_utf8(relative));
   if (parcel == nullptr) return find_inside(*folder, relative);
   std::string portable(relative);
   std::ranges::replace(portable, '\\', '/');
@@ -65,6 +67,7 @@ Result<std::filesystem::path> ImportContext::find(std::string_view relative) con
 }
 
 Result<Bytes> ImportContext::read(const std::filesystem::path& file, std::size_t most_bytes) const {
+  if (provenance != nullptr) provenance->files.insert(file);
   if (parcel == nullptr) return read_file(file, most_bytes);
   const auto found = parcel->others.find(file.generic_string());
   if (found == parcel->others.end())

@@ -14,12 +14,15 @@
 
 namespace posewire::formats {
 
+struct Provenance;
+
 struct ImportContext {
   ImportOptions options;
   std::optional<std::filesystem::path> folder;  // The file's. Absent for bytes from a network.
   Warnings warnings;
   bool is_part_of_set = false;
   const wire::Parcel* parcel = nullptr;  // If there is one, it stands in for the disk.
+  Provenance* provenance = nullptr;      // Filled in, if there is one.
 
   // The file that `relative` names in or below `folder`, and any file's content.
   Result<std::filesystem::path> find(std::string_view relative) const;

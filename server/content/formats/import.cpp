@@ -12,6 +12,7 @@
 #include "server/content/formats/fbx.h"
 #include "server/content/formats/gltf/gltf.h"
 #include "server/content/formats/meshcraft/meshcraft.h"
+#include "server/content/formats/provenance.h"
 #include "server/content/formats/roblox/roblox.h"
 #include "server/content/formats/set/set.h"
 #include "server/content/formats/text.h"
@@ -26,7 +27,10 @@ Result<Imported> import_path(const fs::path& file, ImportContext context);
 
 Result<Imported> import_part(const fs::path& file, const ImportOptions& options,
                              const ImportContext& of_set) {
-  return import_path(file, {.options = options, .is_part_of_set = true, .parcel = of_set.parcel});
+  return import_path(file, {.options = options,
+                            .is_part_of_set = true,
+                            .parcel = of_set.parcel,
+                            .provenance = of_set.provenance});
 }
 
 Draft read_xml(const XmlDocument& xml, ImportContext& context) {
@@ -131,6 +135,22 @@ Result<physics::TriangleMesh> import_mesh_bytes(ByteView bytes, std::string_view
 
 Result<Imported> import_file(const fs::path& file, const ImportOptions& options) {
   return import_path(file, {options});
+}
+
+Result<Imported> import_file(const fs::path& file, const ImportOptions& options,
+                             Provenance& provenance) {
+  return import_path(file, {.options = options, .provenance = &provenance});
+}
+
+Result<PackedMeshes> pack_meshes(const fs::path& file, Provenance& provenance) {
+  ImportContext context{.folder = file.has_parent_path() ? file.parent_path() : ".",
+                        .provenance = &provenance};
+  try {
+    Bytes glb = gltf::pack_meshes(require(context.read(file, limits::kFileBytes), {}), context);
+    return PackedMeshes{std::move(glb), context.warnings.lines(file.string())};
+  } catch (const ImportFailure& failure) {
+    return about_file(file.string(), failure.place, failure.error);
+  }
 }
 
 Result<Imported> import_bytes(ByteView bytes, const ImportOptions& options) {

@@ -13,6 +13,7 @@
 #include "server/content/formats/export/joint_motion.h"
 #include "server/content/formats/export/property_groups.h"
 #include "server/content/formats/gltf/constants.h"
+#include "server/content/formats/gltf/pack.h"
 #include "server/content/formats/unique_names.h"
 
 namespace posewire::formats::gltf {
@@ -47,26 +48,6 @@ Value numbers(const glm::vec3& value) {
 template <typename Item>
 ByteView raw_bytes(const std::vector<Item>& items) {
   return {reinterpret_cast<const std::uint8_t*>(items.data()), items.size() * sizeof(Item)};
-}
-
-void append_padded(Bytes& out, ByteView bytes, std::uint8_t padding) {
-  out.insert(out.end(), bytes.begin(), bytes.end());
-  out.resize((out.size() + 3) / 4 * 4, padding);
-}
-
-Bytes glb_of(std::string_view json, ByteView binary) {
-  Bytes glb;
-  const auto append_words = [&glb](const std::vector<std::size_t>& words) {
-    append_padded(glb, raw_bytes(std::vector<std::uint32_t>(words.begin(), words.end())), 0);
-  };
-  const std::size_t json_bytes = (json.size() + 3) / 4 * 4;
-  const std::size_t total = 20 + json_bytes + (binary.empty() ? 0 : 8 + binary.size());
-  append_words({kGlbMagic, 2, total, json_bytes, kJsonChunk});
-  append_padded(glb, bytes_of(json), ' ');
-  if (binary.empty()) return glb;
-  append_words({binary.size(), kBinaryChunk});
-  append_padded(glb, binary, 0);
-  return glb;
 }
 
 class Writer {
@@ -115,7 +96,8 @@ class Writer {
       }
     }
     const std::string json = root_.dump(-1, ' ', false, Value::error_handler_t::replace);
-    return container == Container::kGlb ? glb_of(json, buffer_) : Bytes(json.begin(), json.end());
+    return container == Container::kGlb ? gltf::join_glb(json, buffer_)
+                                        : Bytes(json.begin(), json.end());
   }
 
  private:
@@ -303,7 +285,7 @@ class Writer {
       view["byteOffset"] = buffer_.size();
       view["byteLength"] = bytes.size();
       if (buffer_target != 0) view["target"] = buffer_target;
-      append_padded(buffer_, bytes, 0);
+      gltf::append_aligned(buffer_, bytes, 0);
       accessor["bufferView"] = add("bufferViews", std::move(view));
     }
     return add("accessors", std::move(accessor));

@@ -22,16 +22,16 @@ class Accessors {
   // The numbers of the accessor that `index` refers to. Each element must have `width` of them:
   // 1 to 4, or 16.
   std::vector<float> read(const Json& index, std::size_t width);
+  ByteView view_bytes(const Json& view);  // Decompressed.
+  Bytes load(const Json& uri);
 
  private:
   struct Layout;
 
   void read_elements(const Json& source, const Layout& layout, std::span<float> out);
   void apply_sparse(const Json& sparse, const Layout& layout, std::span<float> out);
-  ByteView view_bytes(const Json& view);
   ByteView stored_bytes(const Json& view);
   ByteView buffer_bytes(const Json& index);
-  Bytes load(const Json& uri);
 
   Json root_;
   std::optional<ByteView> binary_chunk_;

@@ -10,6 +10,7 @@
 #include "server/content/formats/gltf/animations.h"
 #include "server/content/formats/gltf/constants.h"
 #include "server/content/formats/gltf/level.h"
+#include "server/content/formats/gltf/pack.h"
 #include "server/content/formats/gltf/skins.h"
 #include "server/content/formats/text.h"
 
@@ -144,6 +145,19 @@ physics::TriangleMesh read_triangles(ByteView bytes, ImportContext& context) {
   budget.earn(bytes.size());
   Accessors accessors(root, binary, context, budget);
   return read_level(root, Nodes(root), accessors);
+}
+
+Bytes pack_meshes(ByteView bytes, ImportContext& context) {
+  const auto [json, binary] = is_glb(bytes) ? split_glb(bytes) : Chunks{bytes};
+  const std::string text = decode_text(json);
+  if (!trim(text).starts_with('{')) return {};
+  const JsonDocument document(text);
+  const Json root = document.root();
+  if (root["meshes"].size() == 0) return {};
+  KeyBudget budget;
+  budget.earn(bytes.size());
+  Accessors accessors(root, binary, context, budget);
+  return pack(text, root, accessors, context.warnings);
 }
 
 Draft read_gltf(std::string_view text, ImportContext& context) {

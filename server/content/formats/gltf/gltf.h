@@ -1,4 +1,4 @@
-// glTF 2.0: the node tree, its animations and the shapes of its meshes. Images are never read.
+// glTF 2.0: the node tree, its animations and the shapes of its meshes.
 #pragma once
 
 #include <string_view>
@@ -17,5 +17,8 @@ Draft read_gltf(std::string_view text, ImportContext& context);
 
 // The triangles of a GLB or of a glTF, for a solid.
 physics::TriangleMesh read_triangles(ByteView bytes, ImportContext& context);
+
+// A GLB or a glTF as pack() gives it. Empty for any other file, and for one without meshes.
+Bytes pack_meshes(ByteView bytes, ImportContext& context);
 
 }  // namespace posewire::formats::gltf

@@ -7,6 +7,7 @@
 #include "common/assets/assets.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "server/content/formats/provenance.h"
 #include "server/content/formats/set/set_draft.h"
 #include "server/retarget/clip_edits.h"
 #include "server/retarget/fit.h"
@@ -80,6 +81,7 @@ class ClipReader {
     if (!source) return;
     source.allow_only({"path", "scale", "skip_frames"});
     source_ = origin_in(source, {});
+    if (Provenance* provenance = draft_.context.provenance) provenance->source = source_->file;
     const anim::Bundle& file = import(*source_, source["path"].place());
     std::vector<anim::Bundle::NamedRig> rigs = file.rigs;
     const auto main = with_humanoid(rigs.empty() ? nullptr : rigs[0].rig, humanoid);
@@ -99,10 +101,13 @@ class ClipReader {
     const anim::Bundle& file =
         import(origin, entry["path"] ? entry["path"].place() : entry.place());
     const std::shared_ptr<const anim::Clip> original = choose_clip(file, name, entry);
-    const std::shared_ptr<const anim::Clip> fitted = fit(original, file, entry);
-    spend(wire::encode(*fitted).size(), entry.place());
-    anim::Clip clip = *fitted;
-    edit(*original, entry, clip);
+    const Fitted fitted = fit(original, file, entry);
+    spend(wire::encode(*fitted.clip).size(), entry.place());
+    anim::Clip clip = *fitted.clip;
+    const double start = edit(*original, entry, clip);
+    if (Provenance* provenance = draft_.context.provenance; provenance != nullptr && fitted.home)
+      provenance->originals[std::string(name)] = {origin.file, fitted.home, original, fitted.travel,
+                                                  start};
     clip.looped = entry["looped"].boolean_or(clip.looped);
     if (entry["priority"]) clip.priority = read_priority(entry["priority"]);
     add_markers(entry["markers"], clip);
@@ -112,6 +117,12 @@ class ClipReader {
   }
 
  private:
+  struct Fitted {
+    std::shared_ptr<const anim::Clip> clip;
+    std::shared_ptr<const anim::Rig> home;  // Null unless it was retargeted from there.
+    glm::mat3 travel{1};
+  };
+
   Origin origin_in(const Json& entry, const std::optional<Origin>& inherited) const {
     if (!draft_.context.folder) {
       fail(entry.place(),
@@ -148,21 +159,21 @@ class ClipReader {
   }
 
   // The clip as it is for the set's rig.
-  std::shared_ptr<const anim::Clip> fit(const std::shared_ptr<const anim::Clip>& clip,
-                                        const anim::Bundle& file, const Json& entry) {
+  Fitted fit(const std::shared_ptr<const anim::Clip>& clip, const anim::Bundle& file,
+             const Json& entry) {
     const anim::Rig* rig = draft_.rig();
     const bool wants_retargeting =
         entry["retarget"].boolean_or(entry["path"] || clip->always_retarget);
-    if (rig == nullptr || (!entry["path"] && !wants_retargeting)) return clip;
+    if (rig == nullptr || (!entry["path"] && !wants_retargeting)) return {clip};
     const std::optional<std::size_t> index = retarget::home_of(*clip, file);
     const auto home = with_humanoid(index ? file.rigs[*index].rig : nullptr, entry["humanoid"]);
-    if (!home || !wants_retargeting) return by_name(clip, home.get(), entry);
+    if (!home || !wants_retargeting) return {by_name(clip, home.get(), entry)};
 
     // Many ranges are often cut from one long take.
-    std::shared_ptr<const anim::Clip>& made = retargeted_[{clip.get(), home}];
-    if (!made)
-      made = require(retarget::retarget({*home, clip}, {*rig, own_clip_}), entry.place()).clip;
-    return made;
+    retarget::Retargeted& made = retargeted_[{clip.get(), home}];
+    if (!made.clip)
+      made = require(retarget::retarget({*home, clip}, {*rig, own_clip_}), entry.place());
+    return {made.clip, home, made.travel};
   }
 
   std::shared_ptr<const anim::Clip> by_name(const std::shared_ptr<const anim::Clip>& clip,
@@ -188,8 +199,8 @@ class ClipReader {
     return *draft_.rig();
   }
 
-  // Frames are counted in the original, whose keys are the animator's.
-  void edit(const anim::Clip& original, const Json& entry, anim::Clip& clip) const {
+  // Frames are counted in the original, whose keys are the animator's. Gives the range's start.
+  double edit(const anim::Clip& original, const Json& entry, anim::Clip& clip) const {
     const double first = entry["trim"].boolean_or(false) ? retarget::first_key_time(original) : 0;
     const double from = std::max(read_time(entry["from"], 0, clip.duration), first);
     const double to = read_time(entry["to"], clip.duration, clip.duration);
@@ -206,14 +217,14 @@ class ClipReader {
     }
     if (entry["close_loop"].boolean_or(false))
       retarget::close_loop(clip, retarget::frame_time(original), draft_.rig());
+    return from;
   }
 
   SetDraft& draft_;
   std::optional<Origin> source_;
   std::map<Origin, anim::Bundle> files_;
   std::shared_ptr<const anim::Clip> own_clip_;  // Any one of the source's.
-  std::map<std::pair<const anim::Clip*, std::shared_ptr<const anim::Rig>>,
-           std::shared_ptr<const anim::Clip>>
+  std::map<std::pair<const anim::Clip*, std::shared_ptr<const anim::Rig>>, retarget::Retargeted>
       retargeted_;
   std::size_t spent_ = 0;
 };
