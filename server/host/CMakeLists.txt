@@ -4,6 +4,7 @@ posewire_library(host
     feed.cpp
     guest_limits.cpp
     input_commands.cpp
+    inspection.cpp
     live_pose_decoder.cpp
     room_host.cpp
     room_host_intake.cpp

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
+#include "server/host/inspection.h"
 #include "server/host/room_host.h"
 
 namespace posewire::host {
@@ -21,6 +22,11 @@ std::vector<wire::ServerRecord> feed_records(std::span<const Event> events) {
     records.emplace_back(wire::FeedRecord{wire::encode_feed(events.subspan(start, count))});
   }
   return records;
+}
+
+Bytes answer_inspection(const room::Room& room, const wire::Query& query) {
+  Result<Bytes> bytes = inspect(room, query);
+  return bytes ? *std::move(bytes) : wire::encode_answer({query.id, bytes.error()});
 }
 
 }  // namespace
@@ -86,7 +92,9 @@ void RoomHost::answer_queries(Guest& guest, Instant now) {
       set_feed(guest, is_controller && query.kind == Kind::kStartFeed);
       continue;
     }
-    Bytes bytes = wire::encode_answer(answer(guest, query));
+    const bool inspects = query.kind == kSetupQuery || query.kind == kSolidsQuery;
+    Bytes bytes = inspects && is_controller ? answer_inspection(room_, query)
+                                            : wire::encode_answer(answer(guest, query));
     if (constexpr std::size_t kLargest = wire::kLargestRecord / 2; bytes.size() > kLargest) {
       bytes = wire::encode_answer(
           {query.id,

@@ -30,6 +30,7 @@ Status Queries::take_answer(ByteView bytes) {
   if (unanswered_.empty() || decoded->answer.query != unanswered_.front())
     return invalid("an answer is not to the oldest query");
   unanswered_.pop_front();
+  if (inbox_->on_answer) inbox_->on_answer(decoded->answer.query, bytes);
   inbox_->answers.push_back(std::move(decoded->answer));
   inbox_->text_of_answers.push_back(std::move(decoded->text));
   return {};
