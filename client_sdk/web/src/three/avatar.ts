@@ -2,7 +2,7 @@ import { Group, type Object3D, Vector3 } from 'three';
 import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import type { Character } from '../character.js';
 import { PosewireError } from '../errors.js';
-import { JOINT_STRIDE } from '../geometry.js';
+import { JOINT_STRIDE, type Quat, type Vec3 } from '../geometry.js';
 import { ModelCopy } from './model_copy.js';
 import { nodesOf } from './names.js';
 import { type Setter, settersOf } from './properties.js';
@@ -10,11 +10,20 @@ import { type Setter, settersOf } from './properties.js';
 /** Rest poses that differ by less than this share are taken to be in one unit. */
 const SAME_UNIT = 1e-3;
 
+/** What an avatar reads of a `Character`. A pose from elsewhere can be drawn through it too. */
+export interface Posed extends Pick<
+  Character,
+  'name' | 'rig' | 'properties' | 'findJoint' | 'localPose' | 'propertyValues'
+> {
+  readonly joints: readonly { name: string; rest: { translation: Vec3 } }[];
+  readonly root: { position: Vec3; rotation: Quat };
+}
+
 /**
  * Draws one character with its own copy of a glTF's scene. Its position and rotation are the
  * character's root, so add it to a scene, or to an object that stands for the room.
  */
-export class Avatar extends Group {
+export class Avatar<Subject extends Posed = Character> extends Group {
   readonly #model: ModelCopy;
   /** One for each joint, where the model has it. */
   readonly #bones: (Object3D | undefined)[];
@@ -24,7 +33,7 @@ export class Avatar extends Group {
 
   /** It throws if the model has none of the character's joints. `gltf` is not changed. */
   constructor(
-    readonly character: Character,
+    readonly character: Subject,
     gltf: GLTF,
   ) {
     super();
@@ -36,8 +45,13 @@ export class Avatar extends Group {
       const cause = `the model has none of the joints of rig '${rig}', such as '${joints[0].name}'`;
       throw new PosewireError('not_found', cause);
     }
-    this.#setters = properties.map((property) =>
-      settersOf(model, property, nodes[character.findJoint(property.target)]),
+    // A prop is the target of a property, and yet no joint.
+    const named = nodesOf(
+      model.json,
+      properties.map(({ target }) => ({ name: target })),
+    );
+    this.#setters = properties.map((property, index) =>
+      settersOf(model, property, nodes[character.findJoint(property.target)] ?? named[index]),
     );
     this.#units = this.#measureUnits();
     model.scene.scale.divideScalar(this.#units);

@@ -1,2 +1,2 @@
-export { Avatar } from './avatar.js';
+export { Avatar, type Posed } from './avatar.js';
 export { Crowd, type Models } from './crowd.js';

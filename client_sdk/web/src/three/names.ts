@@ -1,6 +1,5 @@
 // Finds what the server's names stand for in a glTF. three.js cleans and renumbers the names of its
 // objects, so this goes by the file's own JSON.
-import type { Joint } from '../character.js';
 
 interface Named {
   name?: string;
@@ -23,7 +22,10 @@ function numberedIn(items: readonly Named[], name: string, blank = ''): number |
 }
 
 /** The node of each joint, where the file has one. */
-export function nodesOf(json: GltfJson, joints: readonly Joint[]): (number | undefined)[] {
+export function nodesOf(
+  json: GltfJson,
+  joints: readonly { name: string }[],
+): (number | undefined)[] {
   const nodes = json.nodes ?? [];
   const byName = new Map<string, number[]>();
   nodes.forEach(({ name = '' }, index) => byName.set(name, [...(byName.get(name) ?? []), index]));
