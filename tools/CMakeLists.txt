@@ -16,6 +16,7 @@ posewire_program(posewire
     sample.cpp
     simulate/simulate.cpp
     token.cpp
+    view/read_preview.cpp
     view/view.cpp
   LINK
     nlohmann_json::nlohmann_json

@@ -16,8 +16,9 @@ namespace posewire::tools {
 namespace {
 
 Result<anim::Bundle> load_with(const std::filesystem::path& file,
-                               const formats::ImportOptions& options) {
-  Result<formats::Imported> imported = formats::import_file(file, options);
+                               const formats::ImportOptions& options,
+                               formats::Provenance& provenance) {
+  Result<formats::Imported> imported = formats::import_file(file, options, provenance);
   if (!imported) return imported.error();
   for (const std::string& warning : imported->warnings) cli::note("warning: " + warning);
   return std::move(imported->bundle);
@@ -55,7 +56,8 @@ void AssetFlags::declare(CLI::App& app) {
 
 Result<anim::Bundle> AssetFlags::load(const std::filesystem::path& file) {
   loaded_file_ = file;
-  return load_with(file, options_);
+  formats::Provenance unwanted;
+  return load_with(file, options_, unwanted);
 }
 
 void RigFlags::declare(CLI::App& app) {
@@ -68,6 +70,7 @@ void RigFlags::declare(CLI::App& app) {
 
 Result<ChosenRig> RigFlags::load(const AssetFlags& assets, const anim::Bundle& bundle,
                                  std::span<const anim::Bundle::NamedClip> clips) const {
+  formats::Provenance provenance;
   const auto choose_in = [&](const anim::Bundle& holder) -> Result<ChosenRig> {
     const std::string file = printable(file_.value_or(assets.loaded_file()).string());
     if (holder.rigs.empty()) {
@@ -75,14 +78,14 @@ Result<ChosenRig> RigFlags::load(const AssetFlags& assets, const anim::Bundle& b
     }
     const auto rig = name_ ? find_rig(holder, *name_) : best_rig(holder, clips);
     if (!rig) return rig.error();
-    return ChosenRig{*rig, holder.clips.empty() ? nullptr : holder.clips[0].clip};
+    return ChosenRig{*rig, holder.clips.empty() ? nullptr : holder.clips[0].clip, provenance};
   };
   if (retarget_ && !file_ && !name_)
     return invalid("--retarget needs --rig, for the rig to carry the clips to");
   if (!file_) return choose_in(bundle);
   const double scale = assets.options().scale;
   Result<anim::Bundle> other = formats::built_in_rig(file_->string(), scale);
-  if (!other) other = load_with(*file_, {.scale = scale});
+  if (!other) other = load_with(*file_, {.scale = scale}, provenance);
   if (!other) return other.error();
   return choose_in(*other);
 }
@@ -102,7 +105,9 @@ Result<FittedClip> RigFlags::fit(const anim::Bundle& bundle, const anim::Bundle:
     const Result<retarget::Retargeted> made =
         retarget::retarget({*home, named.clip}, {rig, chosen.own_clip});
     if (!made) return located(place, made.error());
-    return FittedClip{made->clip};
+    return FittedClip{
+        .clip = made->clip,
+        .original = formats::Original{{}, bundle.rigs[*index].rig, named.clip, made->travel}};
   }
   const auto clip = home != nullptr ? retarget::without_made_up_names(named.clip, rig) : named.clip;
   if (clip->joints.empty() && clip->properties.empty())

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/content/formats/import.h"
+#include "server/content/formats/provenance.h"
 #include "server/support/cli/command.h"
 
 namespace posewire::tools {
@@ -35,11 +35,13 @@ class AssetFlags {
 struct ChosenRig {
   std::shared_ptr<const anim::Rig> rig;
   std::shared_ptr<const anim::Clip> own_clip;  // Any one from its file, or null.
+  formats::Provenance provenance;              // Of the --rig file.
 };
 
 struct FittedClip {
   std::shared_ptr<const anim::Clip> clip;
   std::string warning;
+  std::optional<formats::Original> original;  // If it was retargeted. Its file is left out.
 };
 
 // --rig, --rig-name and --retarget.

@@ -10,7 +10,8 @@ file(MAKE_DIRECTORY ${bundle_folder})
 if(POSEWIRE_NODE AND POSEWIRE_NPM)
   set(page ${bundle_folder}/page.html)
   set(installed ${bundle_folder}/node_modules/.package-lock.json)
-  file(GLOB page_sources CONFIGURE_DEPENDS page/*)
+  file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS page/*
+       ${PROJECT_SOURCE_DIR}/client_sdk/web/src/three/*)
   add_custom_command(OUTPUT ${installed}
     COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .
     COMMAND ${POSEWIRE_NPM} ci --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund
@@ -31,17 +32,32 @@ posewire_embed(view_page ${page})
 
 posewire_library(view
   SOURCES
+    auditions.cpp
+    body.cpp
+    clip_lists.cpp
+    constraints.cpp
+    custom_shapes.cpp
     details.cpp
     drivers.cpp
+    edition.cpp
+    event_index.cpp
     file_source.cpp
     frame.cpp
+    graph_json.cpp
     impaired_link.cpp
+    mesh.cpp
     model.cpp
     recording_source.cpp
+    rehearsal.cpp
     requests.cpp
+    room_link.cpp
     room_source.cpp
     shove.cpp
+    shover.cpp
     site.cpp
-    witness.cpp
-  LINK posewire_client posewire_http posewire_json posewire_physics posewire_recording
-       posewire_sim_link)
+    solids_copy.cpp
+    staging.cpp
+    wardrobe.cpp
+    watched.cpp
+  LINK posewire_client posewire_host posewire_http posewire_json posewire_physics
+       posewire_recording posewire_sim_link)

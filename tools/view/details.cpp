@@ -17,7 +17,8 @@ Json track_json(const TrackState& track) {
           {"speed", track.speed},
           {"looped", track.looped},
           {"additive", track.additive},
-          {"playing", track.playing}};
+          {"playing", track.playing},
+          {"state", track.state}};
 }
 
 Json driver_json(const Driver& driver, std::span<const Influence> influences) {

@@ -1,106 +1,17 @@
 #include "tools/view/file_source.h"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <utility>
 
 #include "tools/view/details.h"
+#include "tools/view/edition.h"
+#include "tools/view/rehearsal.h"
 
 namespace posewire::view {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr Duration kWatchInterval = std::chrono::milliseconds(150);
-
-using Stamps = std::map<fs::path, std::pair<fs::file_time_type, std::uintmax_t>>;
-
-// A missing file has a stamp too, so that its going and its return both count as changes.
-Stamps stamps_of(std::span<const fs::path> files) {
-  Stamps stamps;
-  std::error_code ignored;
-  const auto add = [&](const fs::path& file) {
-    stamps[file] = {fs::last_write_time(file, ignored), fs::file_size(file, ignored)};
-  };
-  for (const fs::path& file : files) {
-    add(file);
-    if (file.extension() != ".gltf") continue;
-    // Its keys may be in buffers beside it, which are saved separately.
-    for (fs::directory_iterator entry(fs::absolute(file, ignored).parent_path(), ignored);
-         entry != fs::directory_iterator(); entry.increment(ignored)) {
-      if (entry->path().extension() == ".bin") add(entry->path());
-    }
-  }
-  return stamps;
-}
-
-// The heights between which a pose lies.
-std::pair<double, double> heights_of(const anim::Rig& rig, const anim::Pose& pose) {
-  std::pair range(std::numeric_limits<double>::max(), std::numeric_limits<double>::lowest());
-  const std::vector<WorldTransform> world = world_pose(rig, pose);
-  for (std::size_t index = 0; index < world.size(); ++index) {
-    double middle = world[index].position.y;
-    double half = 0;
-    if (const std::optional<anim::Box>& box = rig.joints()[index].box) {
-      const glm::quat rotation = to_glm(world[index].rotation);
-      const glm::vec3 scale = to_glm(world[index].scale);
-      const glm::vec3 up = glm::conjugate(rotation * box->offset.rotation) * glm::vec3(0, 1, 0);
-      middle += (rotation * (scale * box->offset.translation)).y;
-      half = glm::dot(glm::abs(up), glm::abs(scale * box->size)) / 2;
-    }
-    range = {std::min(range.first, middle - half), std::max(range.second, middle + half)};
-  }
-  return range;
-}
-
-// Height 0, unless the take is mostly well below it, as a Roblox body is.
-double floor_of(const Preview::Take& take) {
-  constexpr std::size_t kSamples = 15;
-  std::vector<std::pair<double, double>> heights;
-  for (std::size_t sample = 0; sample < kSamples; ++sample) {
-    const double time = take.clip->duration * static_cast<double>(sample) / (kSamples - 1);
-    heights.push_back(heights_of(*take.rig.rig, anim::sample(*take.clip, *take.rig.rig, time)));
-  }
-  std::ranges::sort(heights);
-  const auto [low, high] = heights[kSamples / 2];
-  return low < -0.15 * (high - low) ? low : 0;
-}
-
-json::Json take_json(const Preview::Take& take) {
-  json::Json markers = json::Json::array();
-  for (const Marker& marker : take.clip->markers) markers.push_back(marker.time);
-  return {{"name", take.name},
-          {"duration", take.clip->duration},
-          {"floor", floor_of(take)},
-          {"markers", std::move(markers)}};
-}
-
-// One version of the file, ready to show.
-struct Edition {
-  Preview preview;
-  std::map<const anim::Rig*, Model> models;
-  json::Json about;
-};
-
-Result<Edition> read_edition(const ReadPreview& read, const fs::path& file) {
-  Result<Preview> preview = read();
-  if (!preview) return preview.error();
-  Edition edition{*std::move(preview)};
-  json::Json clips = json::Json::array();
-  for (const Preview::Take& take : edition.preview.takes) {
-    const anim::Rig* rig = take.rig.rig.get();
-    if (!edition.models.contains(rig)) edition.models.emplace(rig, Model::of(take.rig.name, *rig));
-    clips.push_back(take_json(take));
-  }
-  edition.about = {{"kind", "file"},
-                   {"title", file.filename().string()},
-                   {"clips", std::move(clips)},
-                   {"warnings", edition.preview.warnings}};
-  return edition;
-}
-
-json::Json details_of(const Preview::Take& take, double time) {
+json::Json details_of(const Edition::Take& take, double time) {
   const anim::Clip& clip = *take.clip;
   const TrackState track{.track = take.name,
                          .clip = take.name,
@@ -110,8 +21,8 @@ json::Json details_of(const Preview::Take& take, double time) {
                          .priority = clip.priority,
                          .looped = clip.looped};
   const Influence influence{take.name, &clip, static_cast<float>(time)};
-  Details details(take.rig.name, {&track, 1});
-  details.set_drivers(*take.rig.rig, {&influence, 1}, Ties::kLatest, {});
+  Details details(take.model->name(), {&track, 1});
+  details.set_drivers(*take.model->rig(), {&influence, 1}, Ties::kLatest, {});
   const auto passed = std::ranges::upper_bound(clip.markers, time, {}, &Marker::time);
   const std::span<const Marker> markers(clip.markers.begin(), passed);
   for (const Marker& marker : markers.last(std::min(markers.size(), kEventsShown)))
@@ -124,74 +35,112 @@ json::Json details_of(const Preview::Take& take, double time) {
 
 class FileSource final : public Source {
  public:
-  FileSource(std::vector<fs::path> files, ReadPreview read, Stamps stamps, Edition edition)
-      : files_(std::move(files)),
-        read_(std::move(read)),
-        seen_(stamps),
-        read_at_(std::move(stamps)),
-        edition_(std::move(edition)) {}
+  explicit FileSource(Watched<Edition> edition) : edition_(std::move(edition)) {}
 
-  Duration update(Instant /*now*/) override {
-    if (reading_.valid() && reading_.wait_for(Duration(0)) == std::future_status::ready)
-      take_up(reading_.get());
-    // A save is read once it has stood for one interval, and so is most likely whole.
-    const Stamps stamps = stamps_of(files_);
-    if (!reading_.valid() && stamps == seen_ && stamps != read_at_) {
-      read_at_ = stamps;
-      reading_ =
-          std::async(std::launch::async, [this] { return read_edition(read_, files_.front()); });
-    }
-    seen_ = stamps;
-    return kWatchInterval;
+  Duration update(Instant now) override {
+    edition_.update(now);
+    return FileStamps::kInterval;
   }
 
-  void show(const Query& query, Instant /*now*/, Frame& frame) override {
-    const std::vector<Preview::Take>& takes = edition_.preview.takes;
-    const auto named = std::ranges::find(takes, query.clip, &Preview::Take::name);
-    const Preview::Take& take = named != takes.end() ? *named : takes.front();
-    const anim::Rig& rig = *take.rig.rig;
-    const double time = std::clamp(query.time, 0.0, take.clip->duration);
-    const anim::Pose pose = anim::sample(*take.clip, rig, time);
+  void show(const Query& query, Instant now, Frame& frame) override {
+    const Edition& edition = edition_.content();
+    const json::Json& clips = edition.about["clips"];
+    const bool is_listed = std::ranges::any_of(clips, [&](const json::Json& listed) {
+      return listed["name"].get_ref<const std::string&>() == query.clip;
+    });
+    const std::string name = is_listed ? query.clip : clips.front()["name"].get<std::string>();
 
-    frame.set_about(edition_.about);
-    frame.add_character(take.rig.name, edition_.models.at(&rig),
-                        {{}, world_pose(rig, pose), pose.properties()});
-    frame.state() = {{"time", time}, {"clip", take.name}, {"reloads", reloads_}};
-    if (failure_)
+    frame.set_about(edition.about);
+    frame.state() = {{"clip", name}, {"reloads", edition_.reloads()}};
+    if (edition.has_graph(name)) {
+      if (const Status shown = show_graph(name, query, now, frame); !shown)
+        frame.state()["problem"] = shown.error().message;
+    } else {
+      show_take(*std::ranges::find(edition.takes, name, &Edition::Take::name), query, frame);
+    }
+    if (const std::optional<Error>& failure = edition_.failure())
       frame.state()["problem"] =
-          failure_->message + ". This is the last version that could be read.";
-    if (query.details) frame.state()["details"] = details_of(take, time);
+          failure->message + ". This is the last version that could be read.";
+  }
+
+  Result<std::string> fetch(const Wanted& wanted) override {
+    const auto* mesh = std::get_if<MeshWanted>(&wanted);
+    return mesh != nullptr ? content_of(edition_.content().find_mesh(mesh->id))
+                           : Source::fetch(wanted);
+  }
+
+  std::future<Status> act(const Action& action) override {
+    const auto* cue = std::get_if<Cue>(&action);
+    if (cue == nullptr) return Source::act(action);
+    const auto page = pages_.find(cue->page);
+    if (page == pages_.end() || !page->second.rehearsal)
+      return at_once(Error{ErrorCode::kConflict, "no blend or machine is playing"});
+    return at_once(page->second.rehearsal->take(*cue));
   }
 
  private:
-  void take_up(Result<Edition> edition) {
-    if (!edition) {
-      failure_ = edition.error();
-      return;
-    }
-    edition_ = *std::move(edition);
-    failure_.reset();
-    ++reloads_;
+  struct Page {
+    std::unique_ptr<Rehearsal> rehearsal;
+    Instant seen_at;
+  };
+
+  static void show_take(const Edition::Take& take, const Query& query, Frame& frame) {
+    const double time = std::clamp(query.time, 0.0, take.clip->duration);
+    const Model& model = *take.model;
+    frame.state()["time"] = time;
+    const anim::Pose pose = anim::sample(*take.clip, *model.rig(), time);
+    frame.add_character(model.name(), model, {{}, pose, query.shapes_of(model)});
+    if (query.details) frame.state()["details"] = details_of(take, time);
+    if (!query.original || !take.original) return;
+    const auto& [name, staged, its_model] = *take.original;
+    const anim::Pose its_pose = staged.pose_at(time);
+    frame.add_character(name, its_model, {staged.root_for(its_pose, pose), its_pose});
   }
 
-  std::vector<fs::path> files_;
-  ReadPreview read_;
-  Stamps seen_;
-  Stamps read_at_;
-  Edition edition_;
-  std::optional<Error> failure_;
-  std::uint64_t reloads_ = 0;
-  std::future<Result<Edition>> reading_;  // Last, so that it is waited for before the rest goes.
+  Status show_graph(const std::string& name, const Query& query, Instant now, Frame& frame) {
+    const Edition& edition = edition_.content();
+    frame.state()["time"] = query.time;
+    std::unique_ptr<Rehearsal>& rehearsal = visit(query.page, now).rehearsal;
+    if (!rehearsal || !rehearsal->plays(*edition.set, name)) {
+      auto started = Rehearsal::start(edition.set, name, rehearsal.get());
+      if (!started) return started.error();
+      rehearsal = *std::move(started);
+    }
+    const Status advanced = rehearsal->advance(query.time, query.parameters);
+    const Model& model = *edition.takes.front().model;
+    frame.add_character(model.name(), model, {{}, rehearsal->pose(), query.shapes_of(model)});
+    frame.state()["rehearsal"] = rehearsal->json();
+    if (query.details) frame.state()["details"] = rehearsal->details(model.name());
+    return advanced;
+  }
+
+  // A page that has closed does not say so, so the one that has been away longest makes room.
+  Page& visit(const std::string& id, Instant now) {
+    constexpr std::size_t kMostPages = 16;
+    if (pages_.size() == kMostPages && !pages_.contains(id)) {
+      pages_.erase(std::ranges::min_element(pages_, {},
+                                            [](const auto& each) { return each.second.seen_at; }));
+    }
+    Page& page = pages_[id];
+    page.seen_at = now;
+    return page;
+  }
+
+  Watched<Edition> edition_;
+  std::map<std::string, Page> pages_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> open_file(std::vector<fs::path> files, ReadPreview read) {
-  Stamps stamps = stamps_of(files);
-  Result<Edition> edition = read_edition(read, files.front());
+Result<std::unique_ptr<Source>> open_file(Watched<Preview>::Read read) {
+  Result<Watched<Edition>> edition = Watched<Edition>::open(
+      [read = std::move(read)](formats::Provenance& provenance) -> Result<Edition> {
+        Result<Preview> preview = read(provenance);
+        if (!preview) return preview.error();
+        return Edition::prepare(*std::move(preview));
+      });
   if (!edition) return edition.error();
-  return std::unique_ptr<Source>(std::make_unique<FileSource>(
-      std::move(files), std::move(read), std::move(stamps), *std::move(edition)));
+  return std::unique_ptr<Source>(std::make_unique<FileSource>(*std::move(edition)));
 }
 
 }  // namespace posewire::view

@@ -18,13 +18,13 @@ Status ImpairedLink::impair(const Impairment& impairment) {
   return {};
 }
 
-void ImpairedLink::carry(Client& client, Instant now) {
+void ImpairedLink::carry(sdk::SecureConnection& client, Instant now) {
   now_ = now;
   while (const auto datagram = socket_.receive()) {
     if (datagram->from == server_) down_.send(datagram->bytes, now);
   }
   while (const auto datagram = down_.receive(now)) {
-    client.receive(*datagram);
+    client.receive(server_, *datagram, now);
     heard_at_ = now;
   }
   client.update(now);

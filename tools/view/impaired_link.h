@@ -1,7 +1,6 @@
 #pragma once
 
-#include <posewire/client.h>
-
+#include "client_sdk/core/link/secure_connection.h"
 #include "common/net/socket/udp_socket.h"
 #include "tools/simulate/link.h"
 #include "tools/view/source.h"
@@ -9,17 +8,16 @@
 namespace posewire::view {
 
 // A real socket, with simulated latency and loss between it and a client.
-class ImpairedLink {
+class ImpairedLink final : public net::DatagramSink {
  public:
   ImpairedLink(net::UdpSocket socket, const net::Address& server);
 
   const Impairment& impairment() const { return impairment_; }
   Status impair(const Impairment& impairment);
 
-  // For ClientOptions::send.
-  void send(ByteView datagram) { up_.send(datagram, now_); }
+  void send(const net::Address& /*to*/, ByteView datagram) override { up_.send(datagram, now_); }
   // Updates the client, between giving it what is due and sending what it has to say.
-  void carry(Client& client, Instant now);
+  void carry(sdk::SecureConnection& client, Instant now);
   // Sends all that is waiting, such as a goodbye.
   void flush() { send_due(Instant::max()); }
 

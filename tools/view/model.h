@@ -1,10 +1,8 @@
 #pragma once
 
-#include <posewire/client.h>
-
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +10,8 @@
 
 #include "common/anim/data/rig.h"
 #include "server/content/json/dump.h"
+#include "server/room/hit_shapes.h"
+#include "tools/view/mesh.h"
 
 namespace posewire::view {
 
@@ -26,10 +26,13 @@ struct Look {
 // A rig as the page draws it.
 class Model {
  public:
-  Model(std::string_view name, std::span<const JointInfo> joints,
-        std::span<const PropertyInfo> properties);
-  static Model of(std::string_view name, const anim::Rig& rig);
+  Model(std::string_view name, std::shared_ptr<const anim::Rig> rig,
+        std::shared_ptr<const Mesh> mesh = nullptr);
 
+  const std::string& name() const { return name_; }
+  const std::shared_ptr<const anim::Rig>& rig() const { return rig_; }
+  const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }  // It may be null.
+  const room::HitShapes& hit_shapes() const { return hit_shapes_; }  // The rig's own.
   const json::Json& json() const { return json_; }
   std::size_t hash() const { return hash_; }  // Of the JSON.
 
@@ -55,6 +58,10 @@ class Model {
     std::vector<Binding> bindings;
   };
 
+  std::string name_;
+  std::shared_ptr<const anim::Rig> rig_;
+  std::shared_ptr<const Mesh> mesh_;
+  room::HitShapes hit_shapes_;
   json::Json json_;
   std::size_t hash_ = 0;
   std::vector<AnimatedLook> looks_;

@@ -1,11 +1,12 @@
 #include "tools/view/recording_source.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "server/content/recording/replay.h"
 #include "tools/view/details.h"
+#include "tools/view/event_index.h"
+#include "tools/view/wardrobe.h"
 
 namespace posewire::view {
 namespace {
@@ -14,24 +15,32 @@ constexpr Tick kEventSeconds = 10;  // How far back a character's events are lis
 
 class RecordingSource final : public Source {
  public:
-  RecordingSource(recording::Replay replay, const std::string& title) : replay_(std::move(replay)) {
-    std::vector<std::string> warnings;
-    if (replay_.cut_short())
-      warnings.push_back("The recording ends early: " + *replay_.cut_short());
-    about_ = {{"kind", "recording"},
-              {"title", title},
-              {"start", seconds_at(replay_.first_tick())},
-              {"end", seconds_at(replay_.last_tick())},
-              {"tickRate", replay_.rate().per_second()},
-              {"warnings", warnings}};
+  // The index needs a replay of its own.
+  RecordingSource(recording::Replay replay, recording::Replay indexed, Wardrobe wardrobe,
+                  std::string title)
+      : replay_(std::move(replay)),
+        index_(std::move(indexed)),
+        wardrobe_(std::move(wardrobe)),
+        title_(std::move(title)) {}
+
+  Duration update(Instant now) override {
+    wardrobe_.update(now);
+    return FileStamps::kInterval;
   }
 
-  Duration update(Instant /*now*/) override { return std::chrono::milliseconds(200); }
+  Result<std::string> fetch(const Wanted& wanted) override {
+    if (const auto* mesh = std::get_if<MeshWanted>(&wanted))
+      return content_of(wardrobe_.find_mesh(mesh->id));
+    if (const auto* events = std::get_if<EventsWanted>(&wanted))
+      return json::dump(index_.search(events->words, events->time));
+    return Source::fetch(wanted);
+  }
 
   void show(const Query& query, Instant /*now*/, Frame& frame) override {
     const Status sought = replay_.seek(RoomTime(from_seconds(query.time)));
+    about_ = describe();
     frame.set_about(about_);
-    frame.state()["time"] = to_seconds(replay_.time());
+    frame.state() = {{"time", to_seconds(replay_.time())}, {"events", index_.version()}};
     if (!sought) frame.state()["problem"] = sought.error().message;
     constexpr std::size_t kMostValues = 1 << 22;  // Joints and properties, in one frame.
     std::size_t values = 0;
@@ -41,11 +50,10 @@ class RecordingSource final : public Source {
         frame.state()["problem"] = "There are too many characters to draw them all.";
         break;
       }
-      const Placement root = character.root();
       character.pose(pose_);
-      frame.add_character(
-          character.name(), model_of(character),
-          {to_plain(root.position), world_pose(*character.rig(), pose_, root), pose_.properties()});
+      const Model& model = wardrobe_.model_of(character.rig_name(), character.rig());
+      frame.add_character(character.name(), model,
+                          {character.root(), pose_, query.shapes_of(model)});
       if (query.details && character.name() == query.character)
         frame.state()["details"] = details_of(character);
     }
@@ -54,10 +62,16 @@ class RecordingSource final : public Source {
  private:
   double seconds_at(Tick tick) const { return to_seconds(replay_.rate().time_of(tick)); }
 
-  const Model& model_of(const recording::RecordedCharacter& character) {
-    if (!models_.contains(character.rig_id()))
-      models_.emplace(character.rig_id(), Model::of(character.rig_name(), *character.rig()));
-    return models_.at(character.rig_id());
+  json::Json describe() const {
+    std::vector<std::string> warnings = wardrobe_.warnings();
+    if (const std::optional<std::string>& cause = replay_.cut_short())
+      warnings.push_back("The recording ends early: " + *cause);
+    return {{"kind", "recording"},
+            {"title", title_},
+            {"start", seconds_at(replay_.first_tick())},
+            {"end", seconds_at(replay_.last_tick())},
+            {"tickRate", replay_.rate().per_second()},
+            {"warnings", warnings}};
   }
 
   // Reads the events around a tick, unless those of the same second are still at hand.
@@ -91,8 +105,10 @@ class RecordingSource final : public Source {
   }
 
   recording::Replay replay_;
+  EventIndex index_;
+  Wardrobe wardrobe_;
+  std::string title_;
   json::Json about_;
-  std::map<state::AssetId, Model> models_;
   anim::Pose pose_;
   std::optional<Tick> events_second_;
   std::vector<recording::RecordedEvent> events_;
@@ -100,11 +116,16 @@ class RecordingSource final : public Source {
 
 }  // namespace
 
-Result<std::unique_ptr<Source>> open_recording(const std::filesystem::path& file) {
+Result<std::unique_ptr<Source>> open_recording(const std::filesystem::path& file,
+                                               std::vector<std::filesystem::path> assets) {
   Result<recording::Replay> replay = recording::Replay::open(file);
   if (!replay) return replay.error();
-  return std::unique_ptr<Source>(
-      std::make_unique<RecordingSource>(*std::move(replay), file.filename().string()));
+  Result<recording::Replay> indexed = recording::Replay::open(file);
+  if (!indexed) return indexed.error();
+  Result<Wardrobe> wardrobe = Wardrobe::open(std::move(assets));
+  if (!wardrobe) return wardrobe.error();
+  return std::unique_ptr<Source>(std::make_unique<RecordingSource>(
+      *std::move(replay), *std::move(indexed), *std::move(wardrobe), file.filename().string()));
 }
 
 }  // namespace posewire::view

@@ -2,11 +2,14 @@
 
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 #include "tools/view/source.h"
 
 namespace posewire::view {
 
-Result<std::unique_ptr<Source>> open_recording(const std::filesystem::path& file);
+// `assets` are where to find meshes.
+Result<std::unique_ptr<Source>> open_recording(const std::filesystem::path& file,
+                                               std::vector<std::filesystem::path> assets);
 
 }  // namespace posewire::view

@@ -29,6 +29,15 @@ class Parameters {
     return static_cast<float>(number(name, fallback));
   }
 
+  // Those whose names start with the prefix, by the rest of their names.
+  std::map<std::string, double> numbers(std::string_view prefix) {
+    std::map<std::string, double> found;
+    for (const auto& [name, value] : *request_->query) {
+      if (name.starts_with(prefix)) found[name.substr(prefix.size())] = number(name);
+    }
+    return found;
+  }
+
   std::optional<Priority> priority() {
     const std::string word = text("priority");
     for (int rank = 0; rank <= static_cast<int>(Priority::kAction4); ++rank) {
@@ -75,6 +84,19 @@ Result<Action> action_at(std::string_view path, Parameters& given) {
     return Action(
         Impairment{given.number("latency"), given.number("jitter"), given.number("loss")});
   if (path == "/mode") return Action(given.mode());
+  if (path == "/cue") {
+    Cue cue{given.text("page"), given.text("trigger"), given.text("state")};
+    if (!given.text("phase").empty()) cue.phase = given.number("phase");
+    return Action(std::move(cue));
+  }
+  return make_error(ErrorCode::kNotFound, "there is nothing here");
+}
+
+Result<Wanted> wanted_at(std::string_view path, Parameters& given) {
+  if (path == "/mesh") return Wanted(MeshWanted{given.text("id")});
+  if (path == "/solids") return Wanted(SolidsWanted{});
+  if (path == "/clips") return Wanted(ClipsWanted{given.text("rig")});
+  if (path == "/events") return Wanted(EventsWanted{given.text("words"), given.number("time")});
   return make_error(ErrorCode::kNotFound, "there is nothing here");
 }
 
@@ -87,10 +109,26 @@ std::string parameter(const daemon::HttpRequest& request, const std::string& nam
 
 Result<Query> read_query(const daemon::HttpRequest& request) {
   Parameters given(request);
-  Query query{given.number("time"), given.text("clip"), given.text("character"),
-              given.flag("details"), given.flag("ghosts")};
+  Query query{.time = given.number("time"),
+              .clip = given.text("clip"),
+              .character = given.text("character"),
+              .details = given.flag("details"),
+              .ghosts = given.flag("ghosts"),
+              .shapes = given.flag("shapes"),
+              .targets = given.flag("targets"),
+              .solids = given.flag("solids"),
+              .original = given.flag("original"),
+              .page = given.text("page"),
+              .parameters = given.numbers("set.")};
   if (given.fault()) return *given.fault();
   return query;
+}
+
+Result<Wanted> read_wanted(std::string_view path, const daemon::HttpRequest& request) {
+  Parameters given(request);
+  Result<Wanted> wanted = wanted_at(path, given);
+  if (given.fault()) wanted = *given.fault();
+  return wanted;
 }
 
 Result<Action> read_action(std::string_view path, const daemon::HttpRequest& request) {

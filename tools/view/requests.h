@@ -14,7 +14,8 @@ namespace posewire::view {
 std::string parameter(const daemon::HttpRequest& request, const std::string& name);
 
 Result<Query> read_query(const daemon::HttpRequest& request);
-// Fails with kNotFound if the path names no action.
+// These fail with kNotFound if the path names no such thing.
+Result<Wanted> read_wanted(std::string_view path, const daemon::HttpRequest& request);
 Result<Action> read_action(std::string_view path, const daemon::HttpRequest& request);
 
 }  // namespace posewire::view

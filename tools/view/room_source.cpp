@@ -3,35 +3,41 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "common/base/error.h"
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
+#include "tools/view/auditions.h"
+#include "tools/view/clip_lists.h"
+#include "tools/view/constraints.h"
+#include "tools/view/custom_shapes.h"
 #include "tools/view/details.h"
-#include "tools/view/impaired_link.h"
-#include "tools/view/shove.h"
-#include "tools/view/witness.h"
+#include "tools/view/room_link.h"
+#include "tools/view/shover.h"
+#include "tools/view/solids_copy.h"
+#include "tools/view/wardrobe.h"
 
 namespace posewire::view {
 namespace {
 
 constexpr Duration kLongestFrame = std::chrono::milliseconds(20);
-constexpr Duration kWitnessRetry = std::chrono::seconds(1);
 constexpr Duration kWorryingSilence = std::chrono::seconds(2);
 constexpr int kTimeoutSeconds = 5;
 constexpr std::uint32_t kBudget = 4 << 20;  // Enough for a crowd at every tick.
+constexpr wire::Preferences kAsAGame{.budget = kBudget};
+constexpr wire::Preferences kTruest{Mode::kHybrid, 0.0001, kBudget};
 // A ghost that is nearer than this to its character would only be clutter.
 constexpr double kVisibleError = 0.01;
 
-Result<Token> token_for(const RoomSettings& settings, std::string name, Role role) {
-  return issue_token(settings.key, {.server = settings.server.to_string(),
-                                    .room = settings.room,
-                                    .name = std::move(name),
-                                    .role = role,
-
-                                    .timeout = kTimeoutSeconds});
+RoomLink::IssueToken tokens_for(const RoomSettings& settings, std::string name, Role role) {
+  return [settings, name = std::move(name), role] {
+    return issue_token(settings.key, {.server = settings.server.to_string(),
+                                      .room = settings.room,
+                                      .name = name,
+                                      .role = role,
+                                      .timeout = kTimeoutSeconds});
+  };
 }
 
 double worst_distance(std::span<const WorldTransform> first,
@@ -44,240 +50,272 @@ double worst_distance(std::span<const WorldTransform> first,
   return std::sqrt(worst);
 }
 
-anim::JointSet overridden_joints_of(sdk::RemoteCharacter& truth) {
-  return find_overridden(truth.rig()->rig(), truth.shown_timeline(), truth.time(),
-                         truth.entry().ties, truth.draw().pose);
-}
-
+// It has two connections. Its own is a game's, and is what the page shows and impairs. The witness
+// stands for the server: nothing is added to its link, it evaluates the clips itself, and the rest
+// comes at the finest tolerance. A full room may have no seat for that one.
 class RoomSource final : public Source {
  public:
-  RoomSource(RoomSettings settings, net::UdpSocket socket)
+  RoomSource(RoomSettings settings, Wardrobe wardrobe, net::UdpSocket own, net::UdpSocket witness)
       : settings_(std::move(settings)),
-        about_{
-            {"kind", "room"}, {"title", settings_.room}, {"server", settings_.server.to_string()}},
-        link_(std::move(socket), settings_.server) {}
-
-  ~RoomSource() override {
-    client_.reset();
-    link_.flush();
-  }
-
-  Status connect() {
-    const Result<Token> token = token_for(settings_, settings_.name, settings_.role);
-    if (!token) return token.error();
-    Result<Client> client = Client::connect(
-        *token, {.mode = mode_,
-                 .budget = kBudget,
-                 .fresh_token = [this]() -> std::optional<Token> {
-                   Result<Token> fresh = token_for(settings_, settings_.name, settings_.role);
-                   return fresh ? std::optional(*std::move(fresh)) : std::nullopt;
-                 },
-                 .send = [this](ByteView datagram) { link_.send(datagram); }});
-    if (!client) return client.error();
-    client_ = *std::move(client);
-    return {};
-  }
+        wardrobe_(std::move(wardrobe)),
+        own_(std::move(own), settings_.server,
+             tokens_for(settings_, settings_.name, settings_.role), kAsAGame),
+        witness_(std::move(witness), settings_.server,
+                 tokens_for(settings_, "posewire-view-ghost",
+                            is_controller() ? Role::kController : Role::kViewer),
+                 kTruest) {}
 
   // While a page keeps up with its display, its frames are the client's and this adds none.
   Duration update(Instant now) override {
+    wardrobe_.update(now);
     if (now >= advanced_at_ + kLongestFrame) advance(now);
     return advanced_at_ + kLongestFrame - now;
   }
 
   void show(const Query& query, Instant now, Frame& frame) override {
     advance(now);
+    about_ = {{"kind", "room"},
+              {"title", settings_.room},
+              {"server", settings_.server.to_string()},
+              {"warnings", wardrobe_.warnings()}};
     frame.set_about(about_);
-    const std::optional<Character> selected = client_->find(query.character);
-    std::optional<double> worst_error;
-    for (const Character& character : client_->characters()) {
-      frame.add_character(
-          character.name(), model_of(character),
-          {character.root().position, character.world_pose(), character.property_values()});
-      sdk::RemoteCharacter* truth = truth_of(character);
-      if (truth == nullptr) continue;
-      const double error = worst_distance(character.world_pose(), truth->world_pose());
-      const bool is_selected = character.name() == query.character;
-      if (is_selected || !selected) worst_error = std::max(worst_error.value_or(0), error);
-      if (query.ghosts && (is_selected || error > kVisibleError))
-        frame.add_ghost({to_plain(truth->root().position), truth->world_pose(),
-                         truth->draw().pose.properties()});
+    const std::optional<double> error = add_characters(query, now, frame);
+    json::Json& state = frame.state() = {{"time", to_seconds(own_.time())},
+                                         {"link", link_json(error)},
+                                         {"remarks", remarks_on(query)}};
+    if (const auto problem = find_problem(now)) state["problem"] = *problem;
+    if (query.solids) {
+      solids_.refresh(quickest(), now);
+      state["solids"] = solids_.version();
     }
-    frame.state() = {{"time", client_->time()}, {"link", link_json(worst_error)}};
-    if (const auto problem = find_problem(now)) frame.state()["problem"] = *problem;
-    if (selected && query.details) frame.state()["details"] = details_of(*selected);
+    if (sdk::RemoteCharacter* selected = own_.find(query.character);
+        selected != nullptr && query.details)
+      state["details"] = details_of(*selected, now);
+  }
+
+  Result<std::string> fetch(const Wanted& wanted) override {
+    using Content = Result<std::string>;
+    return std::visit(
+        Overloaded{
+            [&](const MeshWanted& mesh) { return content_of(wardrobe_.find_mesh(mesh.id)); },
+            [&](const SolidsWanted&) { return Content(solids_.triangles()); },
+            [&](const ClipsWanted& clips) { return Content(json::dump(clips_.json(clips.rig))); },
+            [&](const EventsWanted&) { return Source::fetch(wanted); }},
+        wanted);
   }
 
   std::future<Status> act(const Action& action) override {
-    return std::visit(Overloaded{[this](const Impairment& impairment) {
-                                   return at_once(link_.impair(impairment));
-                                 },
-                                 [this](Mode mode) {
-                                   mode_ = mode;
-                                   client_->set_mode(mode);
-                                   return at_once({});
-                                 },
-                                 [this](const Shove& shove) { return send_shove(shove); },
-                                 [this](const auto& command) { return send(command); }},
-                      action);
+    const auto outcome = std::make_shared<std::promise<Status>>();
+    const auto done = [outcome](const Status& status) { outcome->set_value(status); };
+    if (is_leaving_) return at_once(Error{ErrorCode::kUnavailable, "the view is closing"});
+    std::visit(Overloaded{[&](const Impairment& added) { done(own_.path().impair(added)); },
+                          [&](Mode mode) {
+                            own_.set_mode(mode);
+                            done({});
+                          },
+                          [&](const Play& play) { audition(play, done); },
+                          [&](const Stop& stop) { auditions_.stop(own_, stop, done); },
+                          [&](const Shove& shove) { send_shove(shove, done); },
+                          [&](const Cue&) {
+                            done(Error{ErrorCode::kConflict, "a room's machines are the game's"});
+                          }},
+               action);
+    return outcome->get_future();
+  }
+
+  bool tidy_up() override {
+    is_leaving_ = true;
+    static_cast<void>(own_.path().impair({}));
+    auditions_.hurry();
+    shover_.hurry();
+    return auditions_.is_idle() && shover_.is_idle();
   }
 
  private:
-  bool is_connected() const { return client_->state() == ConnectionState::kConnected; }
+  bool is_controller() const { return settings_.role == Role::kController; }
+
+  // For queries and shoves, which should neither wait on the sliders nor show in the plots.
+  RoomLink& quickest() { return witness_.is_connected() ? witness_ : own_; }
 
   void advance(Instant now) {
     advanced_at_ = now;
-    link_.carry(*client_, now);
-    for (const Event& event : client_->events()) note(event);
-    for (const Reply& reply : client_->replies()) settle(reply);
-    update_witness(now);
+    own_.update(now);
+    for (const Event& event : own_.events()) note(event);
+    if (own_.is_connected()) {
+      witness_.update(now, own_.time());
+    } else {
+      witness_.disconnect();  // It follows that connection's clock.
+      solids_.forget_revision();
+    }
+    auditions_.update(own_, now);
+    shover_.update(quickest(), now);
   }
 
   void note(const Event& event) {
     const std::string name(event.character);
     if (event.kind == EventKind::kLeft) {
       events_.erase(name);
-      models_.clear();  // Its rig may go with it, and another take that address.
+      shapes_.forget(name);
       return;
     }
-    const std::optional<Character> character = client_->find(name);
-    if (!character) return;
+    sdk::RemoteCharacter* character = own_.find(name);
+    if (character == nullptr) return;
     std::deque<json::Json>& recent = events_[name];
     if (recent.size() == kEventsShown) recent.pop_front();
     recent.push_back(event_json(event));
     if (event.kind != EventKind::kEntered && event.kind != EventKind::kPlayed) return;
-    for (const TrackState& track : character->tracks())
-      clips_by_rig_[std::string(character->rig())].emplace(track.clip);
+    for (const TrackState& track : character->track_states())
+      clips_.note_played(character->rig()->offer().name, track);
   }
 
-  void settle(const Reply& reply) {
-    auto waiting = awaited_.extract(reply.command);
-    if (waiting)
-      waiting.mapped().set_value(reply.outcome.refusal ? Status(*reply.outcome.refusal) : Status());
-  }
-
-  // A client would keep it for the next connection, by when the user has forgotten it.
-  std::future<Status> send(Command command) {
-    if (is_connected()) return reply_to(client_->send(std::move(command)));
-    return at_once(Error{ErrorCode::kUnavailable, "the view is not connected to the server"});
-  }
-
-  std::future<Status> reply_to(const Result<CommandId>& sent) {
-    if (!sent) return at_once(sent.error());
-    return *sent == 0 ? at_once({}) : awaited_[*sent].get_future();
-  }
-
-  // It lasts no longer than the client's connection, whose clock it follows.
-  void update_witness(Instant now) {
-    if (!is_connected() || (witness_ && witness_->has_ended())) witness_.reset();
-    if (!witness_ && is_connected() && now >= next_witness_at_) {
-      next_witness_at_ = now + kWitnessRetry;
-      const Result<Token> token = token_for(settings_, "posewire-view-ghost", Role::kViewer);
-      auto witness = token ? Witness::connect(*token) : token.error();
-      if (witness) witness_ = *std::move(witness);
-    }
-    if (witness_) witness_->update(now, RoomTime(from_seconds(client_->time())));
-  }
-
-  sdk::RemoteCharacter* truth_of(const Character& character) const {
-    sdk::RemoteCharacter* truth = witness_ ? witness_->find(character.name()) : nullptr;
+  sdk::RemoteCharacter* truth_of(const sdk::RemoteCharacter& character) const {
+    sdk::RemoteCharacter* truth = witness_.find(character.entry().character);
     // For a moment after a respawn, the two connections may know the name with different rigs.
-    const bool alike = truth != nullptr &&
-                       truth->rig()->joints().size() == character.joints().size() &&
-                       truth->rig()->properties().size() == character.properties().size();
+    const bool alike = truth != nullptr && truth->rig()->offer().id == character.rig()->offer().id;
     return alike ? truth : nullptr;
   }
 
-  const Model& model_of(const Character& character) {
-    const std::span<const JointInfo> joints = character.joints();
-    return models_.try_emplace(joints.data(), character.rig(), joints, character.properties())
-        .first->second;
+  // Gives the worst error: of the selected character, or else of them all.
+  std::optional<double> add_characters(const Query& query, Instant now, Frame& frame) {
+    const bool has_selection = own_.find(query.character) != nullptr;
+    std::optional<double> worst_error;
+    for (const Character& handle : own_.characters()) {
+      sdk::RemoteCharacter* character = own_.find(handle.name());
+      if (character == nullptr) continue;
+      const std::string& name = character->entry().character;
+      sdk::RemoteCharacter* truth = truth_of(*character);
+      const Model& model = wardrobe_.model_of(handle.rig(), character->rig()->bind_target()->rig);
+      const room::HitShapes* custom = query.shapes && is_controller()
+                                          ? shapes_.find(quickest(), *character, name, now)
+                                          : nullptr;
+      std::vector<anim::Constraint> constraints;
+      if (query.targets) constraints = constraints_of(truth != nullptr ? *truth : *character);
+      frame.add_character(name, model,
+                          {character->root(), character->draw().pose,
+                           custom != nullptr ? custom : query.shapes_of(model), constraints});
+      if (truth == nullptr) continue;
+
+      const double error = worst_distance(character->world_pose(), truth->world_pose());
+      const bool is_selected = name == query.character;
+      if (is_selected || !has_selection) worst_error = std::max(worst_error.value_or(0), error);
+      if (query.ghosts && (is_selected || error > kVisibleError))
+        frame.add_ghost({truth->root(), truth->draw().pose});
+    }
+    return worst_error;
   }
 
-  std::future<Status> send_shove(const Shove& shove) {
-    sdk::RemoteCharacter* truth = witness_ ? witness_->find(shove.character) : nullptr;
-    if (truth == nullptr)
-      return at_once(
+  void audition(const Play& play, const RoomLink::Replied& done) {
+    const sdk::RemoteCharacter* character = own_.find(play.character);
+    const bool is_endless =
+        character != nullptr && clips_.is_endless(character->rig()->offer().name, play.clip);
+    auditions_.play(own_, play, is_endless, done);
+  }
+
+  void send_shove(const Shove& shove, const RoomLink::Replied& done) {
+    const sdk::RemoteCharacter* character = own_.find(shove.character);
+    if (character == nullptr) {
+      return done(
           make_error(ErrorCode::kNotFound, "character {} is not in sight", quote(shove.character)));
-    Result<ShovePlan> plan = plan_shove(shove, truth->rig()->rig(), overridden_joints_of(*truth));
-    if (!plan) return at_once(plan.error());
-    const Result<CommandId> sent = client_->send(std::move(plan->strike));
-    if (sent && plan->restore) {
-      // The server holds this until its tick, so the joint is restored even if the view ends.
-      const double seconds = client_->stats().round_trip + ShovePlan::kLooseSeconds;
-      const Tick tick = client_->newest_tick() + std::llround(seconds * client_->tick_rate());
-      if (const auto later = client_->send(Batch{{*std::move(plan->restore)}, tick}); !later)
-        return at_once(later.error());
     }
-    return reply_to(sent);
+    shover_.shove(quickest(), shove, character->rig()->bind_target()->rig, done);
   }
 
   std::optional<std::string> find_problem(Instant now) const {
     const std::string server = settings_.server.to_string();
-    if (is_connected()) {
-      if (now - link_.heard_at() < kWorryingSilence) return std::nullopt;
+    if (own_.is_connected()) {
+      if (now - own_.path().heard_at() < kWorryingSilence) return std::nullopt;
       return fmt::format("Nothing is arriving from {}.", server);
     }
-    const std::optional<Error>& reason = client_->close_reason();
+    const std::optional<Error>& reason = own_.close_reason();
     if (!reason) return fmt::format("Connecting to {}.", server);
     return fmt::format("No connection to {}: {}. Trying again.", server, reason->message);
   }
 
+  // Why something that the page asked to see is not in the picture.
+  std::vector<std::string> remarks_on(const Query& query) const {
+    std::vector<std::string> remarks;
+    if (!own_.is_connected()) return remarks;
+    if (const std::optional<Error>& reason = witness_.close_reason()) {
+      remarks.push_back(fmt::format("The ghost has no connection: {}.", reason->message));
+      if (query.targets && own_.mode() != Mode::kHybrid)
+        remarks.emplace_back("Switch to hybrid to see IK targets.");
+    }
+    if (query.shapes && !is_controller())
+      remarks.emplace_back("Only a controller is told of the hit shapes that the game has set.");
+    if (query.solids && !solids_.remark().empty()) remarks.push_back(solids_.remark());
+    return remarks;
+  }
+
   json::Json link_json(std::optional<double> error) const {
-    const ClientStats stats = client_->stats();
-    const Impairment& added = link_.impairment();
+    const ClientStats stats = own_.stats();
+    const Impairment& added = own_.path().impairment();
     // The client can only estimate its delay, while the ghost's clean link tells the server's time.
-    const std::optional<double> server_time = witness_ ? witness_->server_time() : std::nullopt;
+    const std::optional<double> server_time = witness_.server_time();
     json::Json link{
-        {"connected", is_connected()},
-        {"mode", mode_ == Mode::kHybrid ? "hybrid" : "joints"},
+        {"connected", own_.is_connected()},
+        {"mode", own_.mode() == Mode::kHybrid ? "hybrid" : "joints"},
         {"added", {{"latency", added.latency}, {"jitter", added.jitter}, {"loss", added.loss}}},
         {"bytes", stats.bytes_received},
-        {"delay", server_time ? *server_time - client_->time() : stats.delay},
+        {"delay", server_time ? *server_time - to_seconds(own_.time()) : stats.delay},
         {"loss", stats.loss}};
     if (error) link["error"] = *error;
     return link;
   }
 
-  json::Json details_of(const Character& character) {
-    Details details(character.name(), character.tracks());
-    if (sdk::RemoteCharacter* truth = truth_of(character)) {
-      details.set_drivers(truth->rig()->rig(),
-                          influences_at(truth->shown_timeline(), truth->time()),
-                          truth->entry().ties, overridden_joints_of(*truth));
+  json::Json details_of(sdk::RemoteCharacter& character, Instant now) {
+    const std::string& name = character.entry().character;
+    Details details(name, character.track_states());
+    // What drives a joint is known only to a connection that has the clips.
+    sdk::RemoteCharacter* truth = truth_of(character);
+    if (truth == nullptr && own_.mode() == Mode::kHybrid) truth = &character;
+    if (truth != nullptr && truth->shown_timeline().has_curves_at(truth->time())) {
+      const anim::Rig& rig = truth->rig()->rig();
+      const state::Timeline& timeline = truth->shown_timeline();
+      const Ties ties = truth->entry().ties;
+      details.set_drivers(rig, influences_at(timeline, truth->time()), ties,
+                          find_overridden(rig, timeline, truth->time(), ties, truth->draw().pose));
     }
-    for (const json::Json& event : events_[std::string(character.name())]) details.add_event(event);
-    const bool controls = settings_.role == Role::kController;
+    for (const json::Json& event : events_[name]) details.add_event(event);
+
     json::Json object = std::move(details).finish();
-    object["clips"] = clips_by_rig_[std::string(character.rig())];
-    object["mayPlay"] = controls || (settings_.role == Role::kOwner && character.owned());
-    object["mayShove"] = controls;
+    for (json::Json& track : object["tracks"])
+      track["isOwn"] = Auditions::is_own(track["name"].get_ref<const std::string&>());
+    object["clips"] = clips_.refresh(quickest(), character.rig()->offer().name, now);
+    object["mayPlay"] =
+        is_controller() || (settings_.role == Role::kOwner && Character(character).owned());
+    object["mayShove"] = is_controller();
     return object;
   }
 
   RoomSettings settings_;
+  Wardrobe wardrobe_;
   json::Json about_;
-  ImpairedLink link_;
-  Mode mode_ = Mode::kJoints;
-  std::optional<Client> client_;
-  std::unique_ptr<Witness> witness_;
-  Instant advanced_at_;
-  Instant next_witness_at_;
-  std::map<CommandId, std::promise<Status>> awaited_;
-
-  std::map<const JointInfo*, Model> models_;              // Characters of one rig share its joints.
+  Auditions auditions_;
+  Shover shover_;
+  ClipLists clips_;
+  CustomShapes shapes_;
+  SolidsCopy solids_;
   std::map<std::string, std::deque<json::Json>> events_;  // By character.
-  // A server names only the clips that are played.
-  std::map<std::string, std::set<std::string>> clips_by_rig_;
+
+  RoomLink own_;
+  RoomLink witness_;
+  Instant advanced_at_;
+  bool is_leaving_ = false;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Source>> open_room(RoomSettings settings) {
-  Result<net::UdpSocket> socket = net::UdpSocket::open_for(settings.server);
-  if (!socket) return socket.error();
-  auto source = std::make_unique<RoomSource>(std::move(settings), *std::move(socket));
-  if (const Status connecting = source->connect(); !connecting) return connecting.error();
-  return std::unique_ptr<Source>(std::move(source));
+  if (const Result<Token> token = tokens_for(settings, settings.name, settings.role)(); !token)
+    return token.error();
+  Result<Wardrobe> wardrobe = Wardrobe::open(settings.assets);
+  if (!wardrobe) return wardrobe.error();
+  Result<net::UdpSocket> own = net::UdpSocket::open_for(settings.server);
+  if (!own) return own.error();
+  Result<net::UdpSocket> witness = net::UdpSocket::open_for(settings.server);
+  if (!witness) return witness.error();
+  return std::unique_ptr<Source>(std::make_unique<RoomSource>(
+      std::move(settings), *std::move(wardrobe), *std::move(own), *std::move(witness)));
 }
 
 }  // namespace posewire::view

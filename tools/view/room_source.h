@@ -2,8 +2,10 @@
 
 #include <posewire/token.h>
 
+#include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "common/net/socket/address.h"
 #include "tools/view/source.h"
@@ -16,6 +18,7 @@ struct RoomSettings {
   std::string room;
   std::string name;
   Role role = Role::kController;
+  std::vector<std::filesystem::path> assets;  // Where to find meshes.
 };
 
 // Joins a room through the SDK, and keeps trying for as long as it cannot.

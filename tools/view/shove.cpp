@@ -1,6 +1,7 @@
 #include "tools/view/shove.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "common/base/error.h"
@@ -10,8 +11,24 @@ namespace posewire::view {
 namespace {
 
 constexpr double kSpin = 9;  // Radians a second that the blow gives to all that the joint carries.
-constexpr float kLooseStrength = 0.04F;
-constexpr float kLooseDamping = 0.5F;
+// Soft, firmly attached and uncapped. No game would pick just these numbers, so a setting that
+// still has its number is known to be the view's.
+constexpr anim::JointDrive kLoose{.kinematic = false,
+                                  .linear_strength = 1.00123F,
+                                  .linear_damping = 1.00123F,
+                                  .angular_strength = 0.0400123F,
+                                  .angular_damping = 0.500123F,
+                                  .max_force = 900'123'000.0F,
+                                  .max_torque = 900'123'000.0F};
+
+using Setting = std::pair<float anim::JointDrive::*, std::optional<float> Drive::*>;
+constexpr std::array kSettings{
+    Setting(&anim::JointDrive::linear_strength, &Drive::linear_strength),
+    Setting(&anim::JointDrive::linear_damping, &Drive::linear_damping),
+    Setting(&anim::JointDrive::angular_strength, &Drive::angular_strength),
+    Setting(&anim::JointDrive::angular_damping, &Drive::angular_damping),
+    Setting(&anim::JointDrive::max_force, &Drive::max_force),
+    Setting(&anim::JointDrive::max_torque, &Drive::max_torque)};
 
 // A joint with all that hangs from it.
 struct Limb {
@@ -54,21 +71,19 @@ std::size_t find_waist(std::span<const Limb> limbs) {
   return static_cast<std::size_t>(std::ranges::max_element(limbs, {}, fitness) - limbs.begin());
 }
 
-Drive drive_of(const std::string& character, const anim::Joint& joint,
-               const anim::JointDrive& settings) {
-  return {.character = character,
-          .joints = {joint.name},
-          .kinematic = settings.kinematic,
-          .angular_strength = settings.angular_strength,
-          .angular_damping = settings.angular_damping,
-          .max_force = settings.max_force,
-          .max_torque = settings.max_torque};
+anim::JointDrive present_settings(const anim::Joint& joint, std::span<const Drive> drives) {
+  physics::JointSettings settings{joint.drive};
+  for (const Drive& drive : drives) {
+    if (drive.joints.empty() || std::ranges::count(drive.joints, joint.name) > 0)
+      settings = physics::with_changes(settings, drive);
+  }
+  return settings.drive;
 }
 
 }  // namespace
 
 Result<ShovePlan> plan_shove(const Shove& shove, const anim::Rig& rig,
-                             const anim::JointSet& overridden) {
+                             std::span<const Drive> drives) {
   const glm::dvec3 direction(to_glm(shove.direction));
   if (glm::length(direction) == 0) return invalid("a shove needs a direction");
   const std::vector<Limb> limbs = weigh_limbs(rig);
@@ -78,21 +93,33 @@ Result<ShovePlan> plan_shove(const Shove& shove, const anim::Rig& rig,
   const anim::Joint& joint = rig.joints()[*index];
   const Limb& limb = limbs[*index];
 
-  ShovePlan plan;
-  if (!overridden[*index] && joint.drive.kinematic) {
-    plan.strike.commands.emplace_back(drive_of(shove.character, joint,
-                                               {.kinematic = false,
-                                                .angular_strength = kLooseStrength,
-                                                .angular_damping = kLooseDamping,
-                                                .max_force = limits::kMagnitude,
-                                                .max_torque = limits::kMagnitude}));
-    plan.restore = drive_of(shove.character, joint, joint.drive);
+  ShovePlan plan{*index};
+  if (const anim::JointDrive before = present_settings(joint, drives); before.kinematic) {
+    Drive loosen{.character = shove.character, .joints = {joint.name}, .kinematic = false};
+    for (const auto& [kept, given] : kSettings) loosen.*given = kLoose.*kept;
+    plan.strike.commands.emplace_back(std::move(loosen));
+    plan.before = before;
   }
   const double blow = std::min<double>(kSpin * glm::length(limb.moment - limb.mass * limb.pivot),
                                        limits::kMagnitude);
   plan.strike.commands.emplace_back(
       Impulse{shove.character, joint.name, to_plain(glm::vec3(glm::normalize(direction) * blow))});
   return plan;
+}
+
+std::optional<Drive> plan_restore(const std::string& character, const anim::Joint& joint,
+                                  const anim::JointDrive& before, std::span<const Drive> drives) {
+  const anim::JointDrive present = present_settings(joint, drives);
+  Drive undo{.character = character, .joints = {joint.name}};
+  bool undoes_any = false;
+  for (const auto& [kept, given] : kSettings) {
+    if (present.*kept != kLoose.*kept) continue;
+    undo.*given = before.*kept;
+    undoes_any = true;
+  }
+  // A game that has set a strength since, as for a stagger or a ragdoll, wants a body there.
+  if (undo.linear_strength && undo.angular_strength) undo.kinematic = true;
+  return undoes_any ? std::optional(undo) : std::nullopt;
 }
 
 }  // namespace posewire::view

@@ -28,6 +28,10 @@ HttpResponse plain(int status, std::string text) {
   return {status, std::move(text), "text/plain; charset=utf-8"};
 }
 
+HttpResponse refusal(const Error& error) {
+  return plain(error.code == ErrorCode::kNotFound ? 404 : 400, error.message);
+}
+
 }  // namespace
 
 Site::Site(Source& source, std::string_view page)
@@ -40,6 +44,11 @@ std::string Site::url(const net::Address& local) const {
 Duration Site::update() {
   const std::scoped_lock lock(mutex_);
   return source_->update(Instant::clock::now());
+}
+
+bool Site::tidy_up() {
+  const std::scoped_lock lock(mutex_);
+  return source_->tidy_up();
 }
 
 Status Site::admit(const HttpRequest& request) const {
@@ -74,10 +83,20 @@ HttpResponse Site::route(const HttpRequest& request) {
   if (request.method == "GET" && path == "/")
     return {200, std::string(page_), "text/html; charset=utf-8"};
   if (request.method == "GET" && path == "/frame") return frame(request);
+  if (request.method == "GET") {
+    const Result<Wanted> wanted = read_wanted(path, request);
+    return wanted ? fetch(*wanted) : refusal(wanted.error());
+  }
   if (request.method != "POST") return plain(404, "there is nothing here");
   const Result<Action> action = read_action(path, request);
-  if (action) return act(*action);
-  return plain(action.error().code == ErrorCode::kNotFound ? 404 : 400, action.error().message);
+  return action ? act(*action) : refusal(action.error());
+}
+
+HttpResponse Site::fetch(const Wanted& wanted) {
+  const std::scoped_lock lock(mutex_);
+  Result<std::string> content = source_->fetch(wanted);
+  if (!content) return refusal(content.error());
+  return {200, *std::move(content), "application/octet-stream"};
 }
 
 HttpResponse Site::frame(const HttpRequest& request) {

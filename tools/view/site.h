@@ -22,13 +22,15 @@ class Site {
   std::string url(const net::Address& local) const;
 
   daemon::HttpResponse answer(const daemon::HttpRequest& request);
-  // As Source::update.
+  // As those of a Source.
   Duration update();
+  bool tidy_up();
 
  private:
   Status admit(const daemon::HttpRequest& request) const;
   daemon::HttpResponse route(const daemon::HttpRequest& request);
   daemon::HttpResponse frame(const daemon::HttpRequest& request);
+  daemon::HttpResponse fetch(const Wanted& wanted);
   daemon::HttpResponse act(const Action& action);
 
   std::string secret_;

@@ -5,6 +5,7 @@
 #include <posewire/result.h>
 
 #include <future>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -17,11 +18,39 @@ namespace posewire::view {
 // The page holds its own selection and playhead, so any number of pages may share a source.
 struct Query {
   double time = 0;        // In a file or a recording.
-  std::string clip;       // Of a file.
+  std::string clip;       // Of a file. It may be a blend or a machine.
   std::string character;  // The one that is selected, if any.
   bool details = false;   // Whether to describe that character.
+
+  // What to add to the picture.
   bool ghosts = false;
+  bool shapes = false;
+  bool targets = false;
+  bool solids = false;
+  bool original = false;  // Of a retargeted clip.
+
+  // For a blend or a machine, which plays for each page by itself.
+  std::string page;
+  std::map<std::string, double> parameters;
+
+  const room::HitShapes* shapes_of(const Model& model) const {
+    return shapes ? &model.hit_shapes() : nullptr;
+  }
 };
+
+// What is too large to repeat in frames, which only say when it has changed.
+struct MeshWanted {
+  std::string id;
+};
+struct SolidsWanted {};
+struct ClipsWanted {
+  std::string rig;
+};
+struct EventsWanted {
+  std::string words;
+  double time = 0;  // Those nearest to it are listed.
+};
+using Wanted = std::variant<MeshWanted, SolidsWanted, ClipsWanted, EventsWanted>;
 
 struct Shove {
   std::string character;
@@ -36,7 +65,15 @@ struct Impairment {
   double loss = 0;     // Each way.
 };
 
-using Action = std::variant<Play, Stop, Shove, Impairment, Mode>;
+// For the blend or machine that a page is playing: one of a trigger, a state and a phase.
+struct Cue {
+  std::string page;
+  std::string trigger;
+  std::string state;
+  std::optional<double> phase;
+};
+
+using Action = std::variant<Play, Stop, Shove, Impairment, Mode, Cue>;
 
 inline std::future<Status> at_once(Status status) {
   std::promise<Status> promise;
@@ -53,9 +90,22 @@ class Source {
   virtual Duration update(Instant now) = 0;
   virtual void show(const Query& query, Instant now, Frame& frame) = 0;
 
+  virtual Result<std::string> fetch(const Wanted& /*wanted*/) {
+    return Error{ErrorCode::kNotFound, "there is nothing here"};
+  }
+
   // The outcome may wait for a server's reply, which update() brings.
   virtual std::future<Status> act(const Action& /*action*/) {
     return at_once(Error{ErrorCode::kConflict, "only a live room can be acted on"});
+  }
+
+  // Undoes whatever of its actions still holds. Call it and update() in turn until it is true.
+  virtual bool tidy_up() { return true; }
+
+ protected:
+  static Result<std::string> content_of(const std::shared_ptr<const Mesh>& mesh) {
+    if (!mesh) return Error{ErrorCode::kNotFound, "that mesh has been replaced"};
+    return std::string(text_of(mesh->glb));
   }
 };
 

@@ -1,17 +1,15 @@
-#include <algorithm>
 #include <csignal>
 #include <random>
 #include <thread>
 
 #include "common/base/error.h"
-#include "common/base/text.h"
 #include "common/net/socket/udp_socket.h"
 #include "server/content/recording/replay.h"
-#include "server/retarget/fit.h"
 #include "server/support/cli/output.h"
 #include "tools/asset_flags.h"
 #include "tools/commands.h"
 #include "tools/view/file_source.h"
+#include "tools/view/read_preview.h"
 #include "tools/view/recording_source.h"
 #include "tools/view/room_source.h"
 #include "tools/view/site.h"
@@ -30,7 +28,8 @@ class View final : public cli::Command {
   void declare(CLI::App& app) override {
     app.name("view")->description(
         "Show a live room, an animation file or a recording in a browser");
-    cli::add_path(app, "FILE", file_, "A glTF, FBX, BVH, MeshCraft or Roblox file, or a recording");
+    cli::add_path(app, "FILE", file_,
+                  "A glTF, VRM, FBX, BVH, MeshCraft or Roblox file, a set, or a recording");
     cli::add_text(app, "--server", server_, "A running daemon, in place of a file")
         ->type_name("HOST:PORT");
     cli::add_path(app, "--key-file", key_file_, "Its key, with which to issue tokens");
@@ -39,12 +38,18 @@ class View final : public cli::Command {
         ->type_name("NAME");
     cli::add_choice(app, "--role", role_, "What the page may do in the room [default: controller]",
                     {"viewer", "owner", "controller"});
+    cli::add_path(app, "--assets", meshes_,
+                  "A file or folder with the meshes of a room or a recording; may be repeated")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
     cli::add_number(app, "--port", port_, "The page's port on 127.0.0.1; 0 takes any free one");
     rig_.declare(app);
     assets_.declare(app);
     app.footer(
         "It prints the page's address, and runs until it is interrupted.\n\nExamples:\n"
         "  posewire view hero.glb\n"
+        "  posewire view walk.fbx --rig hero.glb --retarget\n"
+        "  posewire view match.pwrec --assets hero.glb\n"
         "  posewire view --server 127.0.0.1:40000 --key-file posewire.key --room lobby");
   }
 
@@ -55,8 +60,10 @@ class View final : public cli::Command {
       return cli::wrong_call("--server and --key-file go together");
     if (file_ && (room_ || name_ || role_))
       return cli::wrong_call("--room, --name and --role need --server");
-    if ((rig_.is_given() || assets_.is_given()) &&
-        (server_ || recording::is_recording_file(*file_)))
+    const bool is_animation_file = file_ && !recording::is_recording_file(*file_);
+    if (is_animation_file && !meshes_.empty())
+      return cli::wrong_call("--assets is for a room or a recording; a file has its own meshes");
+    if (!is_animation_file && (rig_.is_given() || assets_.is_given()))
       return cli::wrong_call("--rig, --scale and their like are for an animation file");
     if (embedded::view_page().empty()) {
       return make_error(
@@ -70,10 +77,10 @@ class View final : public cli::Command {
  private:
   Result<std::unique_ptr<view::Source>> open() {
     if (server_) return open_room();
-    if (recording::is_recording_file(*file_)) return view::open_recording(*file_);
-    std::vector<std::filesystem::path> watched{*file_};
-    if (rig_.file()) watched.push_back(*rig_.file());
-    return view::open_file(std::move(watched), [this] { return read_preview(); });
+    if (recording::is_recording_file(*file_)) return view::open_recording(*file_, meshes_);
+    return view::open_file([this](formats::Provenance& provenance) {
+      return read_preview(*file_, assets_, rig_, provenance);
+    });
   }
 
   Result<std::unique_ptr<view::Source>> open_room() const {
@@ -86,51 +93,7 @@ class View final : public cli::Command {
                                          : Role::kController;
     return view::open_room({*server, *key, room_.value_or("default"),
                             name_.value_or(fmt::format("view-{:08x}", std::random_device()())),
-                            role});
-  }
-
-  // Each clip on the rig that it fits best, and then each rig at rest.
-  Result<view::Preview> read_preview() const {
-    Result<formats::Imported> imported = formats::import_file(*file_, assets_.options());
-    if (!imported) return imported.error();
-    anim::Bundle& bundle = imported->bundle;
-    if (bundle.rigs.empty() && !rig_.file())
-      return invalid("{}: it holds no rig; name a file that does with --rig",
-                     printable(file_->string()));
-    std::vector<anim::Bundle::NamedRig> rigs;
-    rigs.reserve(bundle.rigs.size());
-    for (const auto& [name, rig] : bundle.rigs) rigs.push_back({bundle.full_name(name), rig});
-    if (rig_.is_given()) {
-      const auto chosen = rig_.load(assets_, bundle, bundle.clips);
-      if (!chosen) return chosen.error();
-      rigs = {{rig_.file().value_or(*file_).stem().string(), chosen->rig}};
-      for (anim::Bundle::NamedClip& named : bundle.clips) {
-        Result<FittedClip> fitted = rig_.fit(bundle, named, *chosen);
-        if (!fitted) return fitted.error();
-        named.clip = fitted->clip;
-        if (!fitted->warning.empty()) imported->warnings.push_back(std::move(fitted->warning));
-      }
-    }
-
-    view::Preview preview{.warnings = std::move(imported->warnings)};
-    for (const anim::Bundle::NamedClip& named : bundle.clips) {
-      const auto rig =
-          std::ranges::max_element(rigs, {}, [&](const anim::Bundle::NamedRig& candidate) {
-            return retarget::match(*named.clip, *candidate.rig).bound;
-          });
-      preview.takes.push_back({named.name.empty() ? bundle.name : named.name, *rig, named.clip});
-      if (const retarget::Match match = retarget::match(*named.clip, *rig->rig);
-          !match.missing.empty()) {
-        preview.warnings.push_back(fmt::format("clip {} keys {}, which the rig lacks",
-                                               quote(preview.takes.back().name),
-                                               match.missing_in_brief()));
-      }
-    }
-    for (const anim::Bundle::NamedRig& rig : rigs) {
-      const std::string name = rigs.size() > 1 ? "At rest: " + rig.name : "At rest";
-      preview.takes.push_back({name, rig, std::make_shared<const anim::Clip>()});
-    }
-    return preview;
+                            role, meshes_});
   }
 
   Status serve(view::Source& source) const {
@@ -149,6 +112,13 @@ class View final : public cli::Command {
     cli::print(site.url((*server)->address()) + '\n');
     if (Status printed = cli::flush_output(); !printed) return printed;
     while (view_closed == 0) std::this_thread::sleep_for(site.update());
+
+    const Instant deadline = Instant::clock::now() + std::chrono::seconds(5);
+    while (!site.tidy_up() && Instant::clock::now() < deadline)
+      std::this_thread::sleep_for(site.update());
+    if (!site.tidy_up())
+      cli::note(
+          "warning: the server did not answer, so a clip or a shove of the view's may remain");
     return {};
   }
 
@@ -158,6 +128,7 @@ class View final : public cli::Command {
   std::optional<std::string> room_;
   std::optional<std::string> name_;
   std::optional<std::string> role_;
+  std::vector<std::filesystem::path> meshes_;
   std::uint16_t port_ = 0;
   RigFlags rig_;
   AssetFlags assets_;

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 posewire_test(view
-  SOURCES drivers_test.cpp room_source_test.cpp site_test.cpp
+  SOURCES drivers_test.cpp file_source_test.cpp room_source_test.cpp site_test.cpp
   LINK nlohmann_json::nlohmann_json posewire_server posewire_test_stage posewire_view)
 
 # The sanitizers would add only time to what a browser sees.
@@ -10,10 +10,12 @@ if(POSEWIRE_NODE AND POSEWIRE_NPM AND NOT POSEWIRE_SANITIZERS)
   set(folder ${PROJECT_BINARY_DIR}/tools/view/bundle)
   set(bundler ${PROJECT_SOURCE_DIR}/tools/view/bundle.js)
   set(script ${folder}/browser_test.mjs)
+  file(GLOB scripts CONFIGURE_DEPENDS *.ts ${PROJECT_SOURCE_DIR}/tests/client_sdk/web/worm.ts
+       ${PROJECT_SOURCE_DIR}/client_sdk/web/src/three/*)
   add_custom_command(OUTPUT ${script}
     COMMAND ${POSEWIRE_NODE} ${bundler} test ${CMAKE_CURRENT_SOURCE_DIR}/browser_test.ts ${script}
     WORKING_DIRECTORY ${folder}
-    DEPENDS ${bundler} browser_test.ts harness.ts posewire_embedded_view_page)
+    DEPENDS ${bundler} ${scripts} posewire_embedded_view_page)
   add_custom_target(view_browser_test ALL DEPENDS ${script})
   add_dependencies(view_browser_test posewire posewired)
 

@@ -2,13 +2,16 @@
 import assert from 'node:assert/strict';
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Page } from 'playwright-core';
 
 const PATIENCE_MS = 90_000;
+
+export const HERO = resolve('examples/assets/hero.mc3.xml');
 
 export const program = (name: string) =>
   join(process.env.POSEWIRE_BIN ?? 'build/release/bin', name);
@@ -56,6 +59,7 @@ export class Session {
   }
 
   write(name: string, content: string | Uint8Array): string {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), content);
     return this.path(name);
   }
@@ -79,7 +83,11 @@ export class Session {
   }
 
   /** Starts a program, and opens the page whose address it prints. */
-  async open(file: string, args: string[]): Promise<[Page, ChildProcess]> {
+  async open(
+    file: string,
+    args: string[],
+    { isPaused = false } = {},
+  ): Promise<[Page, ChildProcess]> {
     const [child, url] = await this.start(file, args, /(http:\S+secret=\w+)\s/);
     const browser = await chromium.launch({ executablePath: findChromium() });
     this.cleanups.push(() => browser.close());
@@ -94,41 +102,31 @@ export class Session {
     page.on('request', (request) => {
       if (!request.url().startsWith(new URL(url).origin)) this.faults.push(request.url());
     });
+    if (isPaused) {
+      // As if it had been paused at the start and then reloaded.
+      await page.addInitScript(() => {
+        const key = location.search;
+        sessionStorage.setItem(key, sessionStorage.getItem(key) ?? '{"isPlaying": false}');
+      });
+    }
     await page.goto(url);
     return [page, child];
   }
+
+  async view(args: string[], options?: { isPaused: boolean }): Promise<Page> {
+    return (await this.open(program('posewire'), ['view', ...args], options))[0];
+  }
 }
 
-export interface Patch {
-  pixels: number;
-  /** Its middle, from the picture's top left. */
-  x: number;
-  y: number;
+export function scenario(name: string, body: (session: Session) => Promise<void>): void {
+  test(name, () => Session.run(body));
 }
 
-/** Where the picture is strongly of one primary colour. */
-export async function patchOf(page: Page, color: 'red' | 'green' | 'blue'): Promise<Patch> {
-  const clip = (await page.locator('#canvas').boundingBox()) ?? undefined;
-  const png = [...(await page.screenshot({ clip }))];
-  const channel = ['red', 'green', 'blue'].indexOf(color);
-  return page.evaluate(
-    async ([bytes, main]) => {
-      const picture = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-      const { width, height } = picture;
-      const pen = new OffscreenCanvas(width, height).getContext('2d');
-      if (!pen) throw new Error('no 2D context');
-      pen.drawImage(picture, 0, 0);
-      const { data } = pen.getImageData(0, 0, width, height);
-      let [pixels, x, y] = [0, 0, 0];
-      for (let pixel = 0; pixel < width * height; ++pixel) {
-        const [own, ...others] = [0, 1, 2].map((next) => data[4 * pixel + ((main + next) % 3)]);
-        if (own < 60 + Math.max(...others)) continue;
-        pixels += 1;
-        x += pixel % width;
-        y += Math.floor(pixel / width);
-      }
-      return { pixels, x: x / pixels, y: y / pixels };
-    },
-    [png, channel] as const,
-  );
+export const shows = (page: Page, selector: string, hasText: string | RegExp) =>
+  page.locator(selector, { hasText }).first().waitFor();
+
+export const isClear = (page: Page) => page.locator('#problem').waitFor({ state: 'hidden' });
+
+export async function assertNoMarkupGotIn(page: Page): Promise<void> {
+  assert.equal(await page.locator('img').count(), 0);
 }

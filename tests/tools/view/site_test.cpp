@@ -94,6 +94,8 @@ TEST_F(ViewSite, RefusesOtherHostsAndOriginsEvenWithTheSecret) {
 
 TEST_F(ViewSite, ActsOnlyOnAWellFormedPost) {
   EXPECT_EQ(call("GET", "/stop" + secret).status, 404);
+  EXPECT_EQ(call("GET", "/mesh" + secret + "&id=../key").status, 404);
+  EXPECT_EQ(call("GET", "/frame" + secret + "&set.speed=inf").status, 400);
   EXPECT_EQ(call("POST", "/despawn" + secret).status, 404);
   EXPECT_EQ(call("POST", "/mode" + secret + "&mode=both").body, "unknown mode 'both'");
   EXPECT_EQ(call("POST", "/play" + secret + "&priority=top").body, "unknown priority 'top'");

@@ -1,35 +1,43 @@
 // Holds the selection, asks for frames, and hands each to the picture and the panels.
 import { Vector3 } from 'three';
-import { byId, element, setPressed, setText } from './dom';
-import { type Character, type Frame, jointPosition, type Pose } from './frame';
-import { Inspector } from './inspector';
-import { listenForKeys, type Shortcut } from './keys';
-import { LinkPanel } from './link_panel';
-import { showProblem, showToast, showWarnings } from './messages';
-import type { About, Catalog, State } from './protocol';
-import { Roster } from './roster';
-import { type Action, Failure, fetchFrame, perform, type Query } from './server';
-import { Shape } from './shape';
-import type { Hit } from './solids';
-import { Stage } from './stage';
-import { Transport } from './transport';
+import { type Bookmark, keepBookmark } from './bookmark';
+import { byId, element, setText } from './dom';
+import { type Character, type Frame, jointPosition, type Pose, recast } from './frame';
+import { FramePump } from './frame_pump';
+import { listenForKeys } from './keys';
+import { EventBrowser } from './panels/event_browser';
+import { Inspector } from './panels/inspector';
+import { LinkPanel } from './panels/link_panel';
+import { clearToast, showProblem, showRemarks, showToast, showWarnings } from './panels/messages';
+import { Roster } from './panels/roster';
+import { SetPanel } from './panels/set_panel';
+import { Switches } from './panels/switches';
+import { Transport } from './panels/transport';
+import type { Hit } from './picture/solids';
+import { Stage } from './picture/stage';
+import type { About, Catalog, RecordedEvent, State, Take } from './protocol';
+import { type Action, Failure, fetchBytes, perform, Pull, type Query } from './server';
+import { shortcutsFor } from './shortcuts';
 
-// In seconds.
-const DETAILS_INTERVAL = 0.08;
-const IDLE_INTERVAL = 0.25;
-const RETRY_INTERVAL = 0.5;
-const CLIP_STEP = 1 / 30;
-
-const ORBIT_STEP = 0.1;
-const ZOOM_STEP = 1.12;
-
-type Switch = 'follow' | 'ghosts' | 'skeleton';
+function noteOn(take: Take): string {
+  if (take.kind !== 'clip') return take.kind;
+  return take.duration > 0 ? `${take.duration.toFixed(2)} s` : '';
+}
 
 export class App {
+  private readonly saved: Partial<Bookmark> = keepBookmark(() => this.bookmark());
+  /** Tells this page's blend or machine from those of others. */
+  private readonly page = crypto.randomUUID();
+  private readonly pump = new FramePump(this.take.bind(this), showProblem);
+
   private readonly stage = new Stage(byId('canvas', HTMLCanvasElement), (hit) => this.pick(hit));
+  private readonly solids = new Pull<ArrayBuffer>((bytes) => this.stage.setSolids(bytes));
+  private readonly switches = new Switches(this.saved.switches, () => this.showPoses());
   private readonly transport = new Transport();
   private readonly roster = new Roster((name) => this.choose(name));
   private readonly link = new LinkPanel((action, query) => this.act(action, query));
+  private readonly events = new EventBrowser(this.transport, (event) => this.goTo(event));
+  private readonly set = new SetPanel(new Map(this.saved.parameters), (query) => this.cue(query));
   private readonly inspector = new Inspector({
     play: (query) => this.command('play', query),
     stop: (track) => this.command('stop', { track }),
@@ -41,96 +49,96 @@ export class App {
   private cast: Character[] = [];
   private frame?: Frame;
   private poses: Pose[] = [];
-  /** What the ground and the camera were last fitted to. */
-  private staged?: { clip?: string; reloads?: number; rig?: string };
+  /** What the ground, the camera and the panels were last fitted to. */
+  private staged?: { clip?: string; reloads?: number; cast: string };
+  /** The time of an event, whose character is framed once the frame of that time has come. */
+  private framesAt?: number;
 
-  private clip = '';
+  private clip = this.saved.clip ?? '';
   private character?: string;
   private joint?: string;
-  private readonly switches = { follow: true, ghosts: true, skeleton: false };
-
-  private asking = false;
-  private lastQuery = '';
-  private askedAt = -Infinity;
-  private detailedAt = -Infinity;
-  private retryAt = 0;
 
   constructor() {
-    for (const name of ['follow', 'ghosts', 'skeleton'] as const) {
-      element(name).addEventListener('click', () => this.flip(name));
-    }
     element('frame').addEventListener('click', () => this.stage.frame());
-    this.select(undefined);
+    this.transport.isPlaying = this.saved.isPlaying ?? true;
+    this.transport.time = this.saved.time ?? 0;
+    this.select(this.saved.character, this.saved.joint);
   }
 
   /** Call for each frame of the display. Times are seconds. */
   tick(now: number, elapsed: number): void {
-    this.transport.advance(elapsed);
-    this.ask(now);
+    const { clip, character = '', page, transport } = this;
+    transport.advance(elapsed);
+    const { ghosts, shapes, solids, targets, original } = this.switches.on;
+    const extras = { ghosts, shapes, solids, targets, original, ...this.set.query };
+    const isMoving = this.about?.kind === 'room' || transport.isMoving;
+    this.pump.ask({ clip, character, page, time: transport.time, ...extras }, isMoving, now);
     this.stage.advance(elapsed);
   }
 
-  // Frames are pulled one at a time, so a slow page gets fewer and never falls behind.
-  private ask(now: number): void {
-    if (this.asking || now < this.retryAt) return;
-    const { clip, character = '', transport, switches } = this;
-    const query = { clip, character, time: transport.time, ghosts: switches.ghosts };
-    const text = JSON.stringify([query, this.joint]);
-    const moving = this.about?.kind === 'room' || transport.isMoving;
-    if (!moving && text === this.lastQuery && now - this.askedAt < IDLE_INTERVAL) return;
-    const details = !moving || now - this.detailedAt >= DETAILS_INTERVAL;
-    if (details) this.detailedAt = now;
-    this.lastQuery = text;
-    this.askedAt = now;
-    void this.fetch({ ...query, details, version: this.frame?.state.version ?? '' });
+  private get takes(): Take[] {
+    return this.about?.kind === 'file' ? this.about.clips : [];
   }
 
-  private async fetch(query: Query): Promise<void> {
-    this.asking = true;
-    try {
-      const frame = await fetchFrame(query);
-      this.take(frame, query.clip === this.clip);
-    } catch (error) {
-      this.retryAt = performance.now() / 1000 + RETRY_INTERVAL;
-      if (!(error instanceof Failure)) throw error;
-      this.report(error.message);
-    } finally {
-      this.asking = false;
-    }
+  private bookmark(): Bookmark {
+    const { clip, character, joint, transport } = this;
+    return {
+      clip,
+      character,
+      joint,
+      time: transport.time,
+      isPlaying: transport.isPlaying,
+      switches: this.switches.on,
+      parameters: [...this.set.values],
+      orbit: this.staged && this.stage.camera.orbit,
+    };
   }
 
-  private take(frame: Frame, ofChosenClip: boolean): void {
+  private take(frame: Frame, query: Query, askedAt: number): void {
     const { state } = frame;
     const before = this.frame;
     this.frame = frame;
+    showProblem(state.problem);
     if (state.catalog) this.takeCatalog(state.catalog);
     if (!before?.looksLike(frame)) {
       this.poses = frame.poses(this.cast);
       this.showPoses();
     }
-    if (ofChosenClip) this.fitStage(state);
-    if (state.link) this.link.show(state.link, this.askedAt);
+    if (query.clip === this.clip) this.fitStage(state);
+    if (query.time === this.framesAt) {
+      this.framesAt = undefined;
+      if (this.selected().pose) this.stage.frame();
+    }
+    if (state.link) this.link.show(state.link, askedAt);
+    if (state.events !== undefined) this.events.update(state.events);
+    if (state.solids) this.solids.want(String(state.solids), () => fetchBytes('solids'));
+    if (state.rehearsal && state.clip === this.staged?.clip) {
+      this.set.show(state.rehearsal);
+      this.transport.showPhase(state.rehearsal.phase);
+    }
     this.showDetails(state);
-    this.report(state.problem);
+    const original = this.about?.kind === 'file' ? this.cast.at(1) : undefined;
+    const caption = original
+      ? [`Its source, ${original.name}, is scaled and moved to stay beside it.`]
+      : [];
+    showRemarks([...caption, ...(state.remarks ?? []), ...this.stage.avatars.remarks]);
   }
 
-  private takeCatalog({ about, rigs, characters }: Catalog): void {
-    const first = !this.about;
+  private takeCatalog(catalog: Catalog): void {
+    const { about } = catalog;
+    if (!this.about) this.dress(about);
     this.about = about;
-    const shapes = rigs.map((rig) => new Shape(rig));
-    this.cast = characters.map(({ name, rig }) => ({ name, shape: shapes[rig] }));
-    if (first) this.dress(about);
-    if (about.kind !== 'room') showWarnings(about.warnings);
+    this.cast = recast(this.cast, catalog);
+    this.stage.avatars.setCast(this.cast);
+    element('meshes').hidden = !catalog.rigs.some(({ mesh }) => mesh);
+    showWarnings(about.warnings);
     if (about.kind === 'file') {
-      const clips = about.clips.map(({ name, duration }) => ({
-        name,
-        note: duration > 0 ? `${duration.toFixed(2)} s` : '',
-      }));
-      this.roster.show('Clips', clips);
-      this.character = this.cast[0].name;
+      const entries = about.clips.map((take) => ({ name: take.name, note: noteOn(take) }));
+      this.roster.show('Clips', entries);
+      this.character = this.cast.at(0)?.name;
     } else {
-      const cast = this.cast.map(({ name, shape }) => ({ name, note: shape.rig.name }));
-      this.roster.show('Characters', cast);
+      const entries = this.cast.map(({ name, shape }) => ({ name, note: shape.rig.name }));
+      this.roster.show('Characters', entries);
     }
   }
 
@@ -140,31 +148,51 @@ export class App {
     document.title = `${about.title} · Posewire`;
     setText(element('title'), about.title);
     setText(element('subtitle'), about.kind === 'room' ? about.server : about.kind);
-    listenForKeys(this.shortcuts(about.kind));
+    const { stage, roster, transport, switches, link, events } = this;
+    const acts = { shove: () => this.shove(), escape: () => this.escape() };
+    const controls = { stage, roster, transport, switches, link, events, ...acts };
+    listenForKeys(shortcutsFor(about.kind, controls));
     if (about.kind !== 'recording') return;
-    const { start, end, tickRate } = about;
-    this.transport.setStretch({ start, end, step: 1 / tickRate, markers: [] });
+    transport.setStretch({ start: about.start, end: about.end, step: 1 / about.tickRate });
   }
 
   /** Acts on the first characters, and whenever a file's clip changes or is reloaded. */
-  private fitStage({ clip: name, reloads }: State): void {
-    const { staged } = this;
-    if (this.poses.length === 0 || (staged && staged.clip === name && staged.reloads === reloads)) {
+  private fitStage({ clip, reloads }: State): void {
+    const { staged, stage } = this;
+    const cast = clip === undefined ? '' : JSON.stringify(this.cast.map(({ name }) => name));
+    const isAsStaged =
+      staged?.clip === clip && staged?.reloads === reloads && staged?.cast === cast;
+    if (this.poses.length === 0 || isAsStaged) return;
+    this.staged = { clip, reloads, cast };
+    if (staged && staged.reloads !== reloads) showToast('Reloaded', 'good');
+    const take = this.takes.find(({ name }) => name === clip);
+    if (take) this.showTake(take);
+    stage.setGround(take?.floor);
+    setText(element('scale'), `Grid ${stage.ground.cell}${take ? '' : ' m'}`);
+    if (!staged) stage.frameFirst(take?.heading ?? 0, this.saved.orbit);
+    else if (staged.cast !== cast) stage.frame();
+  }
+
+  private showTake(take: Take): void {
+    const { transport } = this;
+    this.clip = take.name;
+    this.roster.list.setChosen(take.name);
+    this.set.setGraph(take.kind === 'clip' ? undefined : take, this.takes);
+    document.body.dataset.take = take.kind;
+    element('original').hidden = take.kind !== 'clip' || take.original === undefined;
+    if (take.kind !== 'clip') {
+      transport.setEndless(take.kind === 'blend' ? (phase) => this.cue({ phase }) : undefined);
       return;
     }
-    this.staged = { clip: name, reloads, rig: this.character };
-    if (staged && staged.reloads !== reloads) showToast('Reloaded', 'good');
-    const clips = this.about?.kind === 'file' ? this.about.clips : [];
-    const clip = clips.find((each) => each.name === name);
-    if (clip) {
-      const { duration, markers } = clip;
-      this.clip = clip.name;
-      this.roster.list.setChosen(clip.name);
-      this.transport.setStretch({ start: 0, end: duration, step: CLIP_STEP, markers });
-    }
-    this.stage.setGround(clip?.floor);
-    setText(element('scale'), `Grid ${this.stage.cell}${clip ? '' : ' m'}`);
-    if (!staged || staged.rig !== this.character) this.stage.frame(!staged);
+    transport.setStretch({ start: 0, end: take.duration, step: take.frame });
+    transport.setMarks(
+      take.markers.map(({ name, time }) => ({
+        time,
+        kind: 'marker',
+        label: name,
+        choose: () => transport.stopAt(time),
+      })),
+    );
   }
 
   private selected(): { pose?: Pose; joint?: number } {
@@ -174,9 +202,9 @@ export class App {
   }
 
   private showPoses(): void {
-    const { character, switches } = this;
-    const { joint } = this.selected();
-    this.stage.show(this.poses, { character, joint, skeleton: switches.skeleton });
+    const selection = { character: this.character, joint: this.selected().joint };
+    const together = this.about?.kind === 'file';
+    this.stage.show(this.poses, { ...this.switches.on, ...selection, together });
   }
 
   private showDetails({ details }: State): void {
@@ -195,34 +223,43 @@ export class App {
     }
   }
 
-  private report(problem?: string): void {
-    showProblem(problem);
-    element('health').classList.toggle('bad', problem !== undefined);
-  }
-
   private choose(name: string): void {
+    clearToast();
     if (this.about?.kind === 'file') {
       this.clip = name;
       this.transport.seek(0);
       this.roster.list.setChosen(name);
     } else {
       this.select(name);
-      if (this.switches.follow) this.stage.frame();
+      if (this.switches.on.follow) this.stage.frame();
     }
+  }
+
+  private goTo({ time, character }: RecordedEvent): void {
+    this.transport.stopAt(time);
+    this.select(character, character === this.character ? this.joint : undefined);
+    if (this.switches.on.follow) this.framesAt = this.transport.time;
   }
 
   // A first click selects a character, and a second one of its joints.
   private pick(hit?: Hit): void {
     const { pose } = this.selected();
-    if (!hit) this.select(this.about?.kind === 'file' ? this.character : undefined);
-    else if (hit.character !== pose?.character.name) this.choose(hit.character);
-    else this.select(hit.character, pose.character.shape.rig.joints[hit.joint].name);
+    if (hit && hit.character === pose?.character.name) {
+      this.select(hit.character, pose.character.shape.rig.joints[hit.joint].name);
+    } else if (this.about?.kind === 'file') {
+      this.select(this.character);
+    } else if (hit) {
+      this.choose(hit.character);
+    } else {
+      this.select(undefined);
+    }
   }
 
   private select(character: string | undefined, joint?: string): void {
+    if (character !== this.character) clearToast();
     this.character = character;
     this.joint = joint;
-    this.detailedAt = -Infinity;
+    this.pump.hurry();
     if (this.about?.kind !== 'file') this.roster.list.setChosen(character);
     this.showPoses();
   }
@@ -233,16 +270,13 @@ export class App {
     else this.pick(undefined);
   }
 
-  private flip(name: Switch): void {
-    this.switches[name] = !this.switches[name];
-    setPressed(element(name), this.switches[name]);
-    this.stage.follows = this.switches.follow;
-    this.showPoses();
-  }
-
   private shove(): void {
     const { x, y, z } = this.stage.heading();
     this.command('shove', { joint: this.joint ?? '', x, y, z });
+  }
+
+  private cue(query: Query): void {
+    void this.act('cue', { page: this.page, ...query });
   }
 
   private command(action: Action, query: Query): void {
@@ -251,47 +285,13 @@ export class App {
   }
 
   private async act(action: Action, query: Query): Promise<void> {
+    clearToast();
     try {
       await perform(action, query);
+      this.pump.hurry();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       showToast(error.message, 'bad');
     }
-  }
-
-  private shortcuts(kind: About['kind']): Shortcut[] {
-    const { stage, roster, transport } = this;
-    const orbit =
-      (around: number, down: number, zoom = 1) =>
-      () =>
-        stage.camera.nudge(around * ORBIT_STEP, down * ORBIT_STEP, zoom);
-    const step = (count: number) => (event: KeyboardEvent) =>
-      transport.step(event.shiftKey ? 10 * count : count);
-    const live: Shortcut[] = [
-      { keys: { x: () => this.shove() }, help: 'Shove the selection away from the camera' },
-      { keys: { g: () => this.flip('ghosts') }, help: 'Ghosts' },
-      { keys: { m: () => this.link.switchMode() }, help: 'Switch between joints and hybrid' },
-    ];
-    const timed: Shortcut[] = [
-      { keys: { ' ': () => transport.toggle() }, help: 'Play or pause' },
-      { keys: { arrowleft: step(-1), arrowright: step(1) }, help: 'Step; ten with Shift' },
-    ];
-    return [
-      {
-        keys: { '[': () => roster.list.step(-1), ']': () => roster.list.step(1) },
-        help: `Previous or next ${kind === 'file' ? 'clip' : 'character'}`,
-      },
-      { keys: { '/': () => roster.filter.focus() }, help: 'Filter the list' },
-      { keys: { escape: () => this.escape() }, help: 'Deselect' },
-      ...(kind === 'room' ? live : timed),
-      { keys: { w: orbit(0, -1), a: orbit(-1, 0), s: orbit(0, 1), d: orbit(1, 0) }, help: 'Orbit' },
-      {
-        keys: { e: orbit(0, 0, 1 / ZOOM_STEP), q: orbit(0, 0, ZOOM_STEP) },
-        help: 'Zoom in or out',
-      },
-      { keys: { f: () => stage.frame() }, help: 'Frame the selection, or everything' },
-      { keys: { c: () => this.flip('follow') }, help: 'Follow the selection' },
-      { keys: { b: () => this.flip('skeleton') }, help: 'Show bones through boxes' },
-    ];
   }
 }

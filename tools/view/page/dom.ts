@@ -22,8 +22,34 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 /** Leaves equal text alone, so that it can be selected and causes no layout. */
-export function setText(target: HTMLElement, text: string): void {
+export function setText(target: Element, text: string): void {
   if (target.textContent !== text) target.textContent = text;
+}
+
+/** Names may differ anywhere, so they are never cut short. They wrap, best after a separator. */
+export function nameIn<Target extends HTMLElement>(target: Target, name: string): Target {
+  if (target.textContent === name) return target;
+  target.replaceChildren(...name.split(/(?<=[/_:|.])/).flatMap((part) => [part, make('wbr')]));
+  return target;
+}
+
+/** A test of whether a name has every word of a search, in any letter case. */
+export function matchesWords(search: string): (name: string) => boolean {
+  const words = search.toLowerCase().split(/\s+/);
+  return (name) => words.every((word) => name.toLowerCase().includes(word));
+}
+
+export function setAttributes(target: Element, attributes: Record<string, string | number>): void {
+  for (const [name, value] of Object.entries(attributes)) target.setAttribute(name, String(value));
+}
+
+export function makeSvg<Tag extends keyof SVGElementTagNameMap>(
+  tag: Tag,
+  attributes: Record<string, string | number>,
+): SVGElementTagNameMap[Tag] {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  setAttributes(made, attributes);
+  return made;
 }
 
 export function setPressed(button: HTMLElement, pressed: boolean): void {

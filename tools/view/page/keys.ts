@@ -25,6 +25,24 @@ function isTaken({ target, key }: KeyboardEvent): boolean {
   return target.type !== 'checkbox' || key === ' ';
 }
 
+/**
+ * A control that was clicked does not keep the focus, or Space would press it again in place of
+ * pausing. One that was reached by the keyboard does keep it.
+ */
+function releaseAfterPointer(): void {
+  let byPointer = false;
+  addEventListener('pointerdown', () => (byPointer = true), true);
+  addEventListener('keydown', () => (byPointer = false), true);
+  const release = (selector: string) => () => {
+    if (byPointer && document.activeElement?.matches(selector)) {
+      element('canvas').focus({ preventScroll: true });
+    }
+  };
+  addEventListener('click', release('button, summary, [type=checkbox]'));
+  addEventListener('change', release('select, [type=checkbox]'));
+  byId('help', HTMLDialogElement).addEventListener('close', () => element('open-help').blur());
+}
+
 export function listenForKeys(shortcuts: readonly Shortcut[]): void {
   const dialog = byId('help', HTMLDialogElement);
   const all = [...shortcuts, { keys: { '?': () => dialog.showModal() }, help: 'This list' }];
@@ -36,6 +54,8 @@ export function listenForKeys(shortcuts: readonly Shortcut[]): void {
   }
   element('open-help').addEventListener('click', () => dialog.showModal());
   dialog.addEventListener('click', () => dialog.close());
+
+  releaseAfterPointer();
 
   const actions = new Map(all.flatMap(({ keys }) => Object.entries(keys)));
   addEventListener('keydown', (event) => {

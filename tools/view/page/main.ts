@@ -1,5 +1,5 @@
 import { App } from './app';
-import { showProblem } from './messages';
+import { showProblem } from './panels/messages';
 
 /** After a longer gap, as in a hidden tab, playback carries on from where it was. */
 const LONGEST_FRAME_SECONDS = 0.25;
