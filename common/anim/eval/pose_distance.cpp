@@ -75,8 +75,8 @@ Furthest find_furthest(std::span<const ModelJoint> first, std::span<const ModelJ
     Floats size = splat(0);
     HWY_UNROLL(16)
     for (std::size_t word = 0; word < kModelFloats; word += kWidth) {
-      std::array<Floats, kWidth> values;       // NOLINT(*-member-init)
-      std::array<Floats, kWidth> differences;  // NOLINT(*-member-init)
+      Square values;
+      Square differences;
       HWY_UNROLL(8)
       for (std::size_t lane = 0; lane < kWidth; ++lane) {
         const std::size_t joint = std::min(start + lane, first.size() - 1);

@@ -9,7 +9,6 @@
 
 #include <hwy/highway.h>
 
-#include <array>
 #include <cstddef>
 
 #include "common/anim/data/pose.h"
@@ -124,12 +123,17 @@ HWY_INLINE Quats choose(Flags flags, const Quats& yes, const Quats& no) {
           hn::IfThenElse(flags, yes.z, no.z), hn::IfThenElse(flags, yes.w, no.w)};
 }
 
+// Not a std::array, whose constructor would be compiled for no target in particular.
+using Square = Floats[kWidth];  // NOLINT(*-avoid-c-arrays)
+
 // Swaps lanes with vectors. Each round moves one bit of a lane's number into its vector's number.
-HWY_INLINE void transpose([[maybe_unused]] std::array<Floats, kWidth>& square) {
+HWY_INLINE void transpose([[maybe_unused]] Square& square) {
 #if HWY_TARGET != HWY_SCALAR
   HWY_UNROLL(4)
   for (std::size_t bit = 1; bit < kWidth; bit *= 2) {
-    const std::array<Floats, kWidth> before = square;
+    Square before;
+    HWY_UNROLL(8)
+    for (std::size_t index = 0; index < kWidth; ++index) before[index] = square[index];
     HWY_UNROLL(8)
     for (std::size_t pair = 0; pair < kWidth / 2; ++pair) {
       square[pair] = hn::ConcatEven(Tag(), before[2 * pair + 1], before[2 * pair]);

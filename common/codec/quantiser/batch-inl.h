@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory>
 
 #include "common/codec/quantiser/quantiser.h"
 #include "common/codec/v1/lanes-inl.h"
@@ -114,11 +113,11 @@ class Batch {
   void remember() const {
     const auto* words = reinterpret_cast<const Floats*>(turns_);
     for (std::size_t first = 0; first < stride_ * kTurnWords; first += kWidth) {
-      std::array<Floats, kWidth> square;  // NOLINT(*-member-init)
-      HWY_UNROLL(16)
+      Square square;
+      HWY_UNROLL(8)
       for (std::size_t word = 0; word < kWidth; ++word) square[word] = words[first + word];
       transpose(square);
-      HWY_UNROLL(16)
+      HWY_UNROLL(8)
       for (std::size_t lane = 0; lane < kWidth; ++lane) {
         if (lane < drafts_.size())
           store(square[lane], reinterpret_cast<float*>(drafts_[lane].turns().data()) + first);
@@ -164,17 +163,17 @@ class Batch {
   template <typename T>
   static T* take(void*& memory, std::size_t count) {
     T* const first = static_cast<T*>(memory);
-    memory = std::uninitialized_default_construct_n(first, count);
+    memory = first + count;
     return first;
   }
 
   static void gather(const std::array<const float*, kWidth>& from, std::size_t count, Floats* out) {
     for (std::size_t first = 0; first < count; first += kWidth) {
-      std::array<Floats, kWidth> square;  // NOLINT(*-member-init)
-      HWY_UNROLL(16)
+      Square square;
+      HWY_UNROLL(8)
       for (std::size_t lane = 0; lane < kWidth; ++lane) square[lane] = load(from[lane] + first);
       transpose(square);
-      HWY_UNROLL(16)
+      HWY_UNROLL(8)
       for (std::size_t word = 0; word < kWidth; ++word) out[first + word] = square[word];
     }
   }

@@ -10,7 +10,7 @@ namespace posewire::net {
 // peer held its acknowledgement, and are zero until the first one.
 struct PathStats {
   Duration rtt{};         // Smoothed.
-  Duration min_rtt{};     // The least ever.
+  Duration min_rtt{};     // The least of the last few seconds.
   Duration recent_rtt{};  // The least of the last few: jitter leaves it alone, a queue raises it.
   Duration jitter{};      // The mean difference between one round trip and the next.
   Duration overdue{};     // How long an acknowledgement has been overdue; zero while they come.

@@ -32,6 +32,10 @@ constexpr int kReorderingJitters = 3;
 constexpr int kMeanSamples = 8;
 constexpr std::uint64_t kJitterSamples = 32;
 
+// The least round trip is of this period and the last, so that it follows a route that has become
+// longer. Any queue of the sender's own making is drained well within one.
+constexpr Duration kLeastRttPeriod = 3s;
+
 }  // namespace
 
 void SentPackets::add(const SentPacket& packet, Listener& listener) {
@@ -47,7 +51,7 @@ void SentPackets::apply(const AckReport& report, Instant now, Listener& listener
     newest_acked_ = report.newest;
     path_.overdue = {};
     waiting_since_ = wants_ack_until_ > report.newest + 1 ? std::optional(now) : std::nullopt;
-    if (report.newest >= first_) measure_rtt(now - at(report.newest).time - report.delay);
+    if (report.newest >= first_) measure_rtt(now - at(report.newest).time - report.delay, now);
   }
   bool measured = false;
   for (auto sequence = std::max(first_, report.newest - report.reach()); sequence <= report.newest;
@@ -135,19 +139,24 @@ void SentPackets::forget_oldest(Listener& listener) {
   ++first_;
 }
 
-void SentPackets::measure_rtt(Duration sample) {
+void SentPackets::measure_rtt(Duration sample, Instant now) {
   sample = std::max(sample, Duration{});
   const std::uint64_t earlier = path_.rtt_samples++;
   if (earlier == 0) {
     recent_rtts_.fill(sample);
-    path_.rtt = path_.min_rtt = sample;
+    path_.rtt = sample;
   } else {
     const Duration previous = recent_rtts_[(earlier - 1) % recent_rtts_.size()];
     const auto weight = static_cast<Duration::rep>(std::min(earlier, kJitterSamples));
     path_.jitter += (std::chrono::abs(sample - previous) - path_.jitter) / weight;
     path_.rtt += (sample - path_.rtt) / kMeanSamples;
-    path_.min_rtt = std::min(path_.min_rtt, sample);
   }
+  if (now >= period_ends_) {
+    least_rtts_ = {sample, least_rtts_[0]};
+    period_ends_ = now + kLeastRttPeriod;
+  }
+  least_rtts_[0] = std::min(least_rtts_[0], sample);
+  path_.min_rtt = std::ranges::min(least_rtts_);
   recent_rtts_[earlier % recent_rtts_.size()] = sample;
   path_.recent_rtt = std::ranges::min(recent_rtts_);
 }

@@ -62,7 +62,7 @@ class SentPackets {
   void give_up(std::uint64_t sequence, Listener& listener);
   void judge_overtaken(const AckReport& report, Listener& listener);
   void forget_oldest(Listener& listener);
-  void measure_rtt(Duration sample);
+  void measure_rtt(Duration sample, Instant now);
   void measure_wait(Duration sample);
   Duration timeout() const;
 
@@ -78,6 +78,8 @@ class SentPackets {
   LossMeter loss_;
   // The least of six is seldom raised by jitter, yet shows a queue within a fifth of a second.
   std::array<Duration, 6> recent_rtts_{};
+  std::array<Duration, 2> least_rtts_{Duration::max(), Duration::max()};
+  Instant period_ends_ = Instant::min();
   // From sending to hearing back, with the time that the peer takes to answer.
   std::optional<Duration> usual_wait_;
   Duration wait_deviation_{};

@@ -276,6 +276,10 @@ TEST(ChannelOverLink, MeasuresRoundTripAndLossEachWay) {
   EXPECT_NEAR(link.server.path().loss, 0.2, 0.07);
   EXPECT_NEAR(link.client.stats().incoming_loss, 0.2, 0.07);
   EXPECT_EQ(link.server.stats().incoming_loss, 0);
+
+  link.up.configure({.delay = 180ms});
+  link.run(7s);
+  EXPECT_NEAR(to_seconds(link.server.path().min_rtt), 0.23, 0.001) << "the route is longer now";
 }
 
 TEST(ChannelOverLink, RecordsRarelyWaitARoundTrip) {
