@@ -17,7 +17,8 @@ namespace posewire::wire {
 inline constexpr std::size_t kMostQueries = 1024;
 
 struct Query {
-  enum class Kind : std::uint8_t { kClips, kSnapshot, kStartFeed, kStopFeed };
+  // The subject of kSetup is a character, and that of kSolids the first piece, in decimal.
+  enum class Kind : std::uint8_t { kClips, kSnapshot, kStartFeed, kStopFeed, kSetup, kSolids };
 
   QueryId id = 0;
   Kind kind = Kind::kClips;

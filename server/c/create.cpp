@@ -36,7 +36,7 @@ void pair_settings(C& c, Plain& plain, Visit visit) {
   visit(c.threads, plain.threads);
 }
 
-pw_status read_room_options(const pw_room_options& in, RoomOptions& out) {
+pw_status read_room_options(const pw_server_room_options& in, RoomOptions& out) {
   if (const pw_status status = check_input(&in, in.struct_size, sizeof in)) return status;
   pair_settings(in, out, [](auto from, auto& to) { to = from; });
   if (in.has_ground != 0) out.ground = in.ground;
@@ -106,10 +106,10 @@ pw_status pw_server_run_job(const pw_job* job, uint32_t begin, uint32_t end, uin
   return PW_OK;
 }
 
-pw_status pw_server_room_options_init(pw_room_options* options, uint32_t size) {
+pw_status pw_server_room_options_init(pw_server_room_options* options, uint32_t size) {
   return guarded([&] {
     const RoomOptions plain;
-    pw_room_options defaults{.struct_size = size};
+    pw_server_room_options defaults{.struct_size = size};
     pair_settings(defaults, plain, [](auto& to, auto from) { to = from; });
     return write_sized(defaults, options, size);
   });

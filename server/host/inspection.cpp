@@ -15,8 +15,8 @@
 namespace posewire::host {
 namespace {
 
-static_assert(static_cast<int>(kSetupQuery) == v1::Query::setup &&
-              static_cast<int>(kSolidsQuery) == v1::Query::solids);
+static_assert(static_cast<int>(wire::Query::Kind::kSetup) == v1::Query::setup &&
+              static_cast<int>(wire::Query::Kind::kSolids) == v1::Query::solids);
 
 void put_commands(const Batch& batch, v1::Answer& out) {
   v1::Batch message;
@@ -84,8 +84,9 @@ Status put_solids(const physics::Scenery& scenery, const std::string& subject, v
 Result<Bytes> inspect(const room::Room& room, const wire::Query& query) {
   v1::Answer out;
   out.set_query(query.id);
-  const Status put = query.kind == kSetupQuery ? put_setup(room, query.subject, out)
-                                               : put_solids(room.scenery(), query.subject, out);
+  const Status put = query.kind == wire::Query::Kind::kSetup
+                         ? put_setup(room, query.subject, out)
+                         : put_solids(room.scenery(), query.subject, out);
   if (!put) return put.error();
   const std::string bytes = out.SerializeAsString();
   return Bytes(bytes.begin(), bytes.end());

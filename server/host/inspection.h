@@ -16,10 +16,6 @@ class Room;
 
 namespace posewire::host {
 
-// The numbers are those of queries.proto.
-inline constexpr wire::Query::Kind kSetupQuery{4};   // Its subject is a character.
-inline constexpr wire::Query::Kind kSolidsQuery{5};  // Its subject is the first piece, in decimal.
-
 // The commands that would give a new character the same `drive` settings and hit shapes.
 struct CharacterSetup {
   std::vector<Drive> drives;

@@ -92,7 +92,7 @@ void RoomHost::answer_queries(Guest& guest, Instant now) {
       set_feed(guest, is_controller && query.kind == Kind::kStartFeed);
       continue;
     }
-    const bool inspects = query.kind == kSetupQuery || query.kind == kSolidsQuery;
+    const bool inspects = query.kind == Kind::kSetup || query.kind == Kind::kSolids;
     Bytes bytes = inspects && is_controller ? answer_inspection(room_, query)
                                             : wire::encode_answer(answer(guest, query));
     if (constexpr std::size_t kLargest = wire::kLargestRecord / 2; bytes.size() > kLargest) {

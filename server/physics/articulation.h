@@ -62,7 +62,8 @@ class Articulation {
   // be stepped, to see what wakes it.
   bool asleep() const;
 
-  // Whether a body has been let go, and so stays in the world whatever the root does.
+  // Whether its body, and not just a hat, has been let go, and so stays in the world whatever the
+  // root does.
   bool has_loose_body() const { return assembly_ && assembly_->has_loose_body(); }
 
   // Commands that rebuild the current settings on a fresh character. They name no character.

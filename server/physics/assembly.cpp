@@ -121,7 +121,10 @@ bool Assembly::asleep() const {
 }
 
 bool Assembly::has_loose_body() const {
-  return std::ranges::count(parts_, Hold::kNone, &Part::hold) > 0;
+  anim::JointSet loose;
+  for (const Part& part : parts_) loose[part.joint] = part.hold == Hold::kNone;
+  // A third, since props and control bones may be half of a rig.
+  return 3 * rig_->with_subtrees(loose).count() > rig_->joints().size();
 }
 
 bool Assembly::lies_still(std::size_t joint) const {

@@ -75,7 +75,7 @@ void Character::move(const Move& move) {
   // between two ticks. No steady turn is this fast, and a lesser one moves it by under a tenth of
   // its distance from the root.
   constexpr float kSharpTurn = 0.35F;
-  if (overrides_.has_loose_body() && angle_between(facing, root_.rotation) > kSharpTurn)
+  if (angle_between(facing, root_.rotation) > kSharpTurn && overrides_.has_loose_body())
     turned_under_body_ = true;
   if (move.teleport) teleported_ = relevancy_changed_ = true;
   if (!info_->spawn.owner_moves) return;

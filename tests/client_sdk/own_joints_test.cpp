@@ -147,6 +147,21 @@ TEST_P(OwnJoints, ARagdollLiesStillOnEveryScreenWhileItsRootIsTurnedUnderIt) {
   EXPECT_NEAR(seen().root().position.x, 2, 0.001);
 }
 
+TEST_P(OwnJoints, ASharpTurnIsNoCutWhenOnlyAHandHasComeOff) {
+  apply(Drive{.character = "c",
+              .joints = {"hand"},
+              .kinematic = false,
+              .linear_strength = 0,
+              .angular_strength = 0});
+  run_to(4);
+  apply(Move{"c", std::nullopt, Quat{0, 1, 0, 0}});
+  run_to(4.2);
+  const room::TickState& state = room().state();
+  const room::CharacterState& character = *room().state_of("c");
+  EXPECT_EQ(state.sample_at(character, state.tick).teleports,
+            state.sample_at(character, state.tick - 15).teleports);
+}
+
 // 52 joints at 72 Hz, as from a headset with gloves. Each swings at its own pace, with some noise.
 TEST(LivePoseCost, FiftyTwoJointsTakeUnderTenKilobytesASecond) {
   for (const double loss : {0.0, 0.05}) {

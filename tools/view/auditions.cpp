@@ -1,5 +1,7 @@
 #include "tools/view/auditions.h"
 
+#include <algorithm>
+
 #include "common/base/error.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
@@ -28,6 +30,7 @@ void Auditions::play(RoomLink& link, Play play, bool is_endless, RoomLink::Repli
   play.looped = loops;
   play.hold = is_endless;
   play.marker_weight = kNoMarkers;  // A game may deal damage on one.
+  play.weight = std::min(play.weight, kNoMarkers - 1);
   if (link.is_connected())
     stop_at_[{play.character, play.track}] =
         is_endless && !loops ? now_ + kShownFor : Instant::max();
@@ -53,7 +56,9 @@ void Auditions::update(RoomLink& link, Instant now) {
     ++stopping_;
     link.send(Stop{key.first, key.second}, [this, key](const Status& outcome) {
       --stopping_;
-      if (!outcome && outcome.error().code == ErrorCode::kUnavailable) stop_at_.emplace(key, now_);
+      const bool may_pass = !outcome && (outcome.error().code == ErrorCode::kUnavailable ||
+                                         outcome.error().code == ErrorCode::kRateLimited);
+      if (may_pass) stop_at_.emplace(key, now_);
     });
   }
 }

@@ -16,7 +16,7 @@ const room::HitShapes* CustomShapes::find(RoomLink& link, const sdk::RemoteChara
   if (now >= known.next_ask && awaited_ < kMostAwaited) {
     known.next_ask = now + kFreshFor;
     ++awaited_;
-    link.ask(host::kSetupQuery, name, [this, name](const Answer& answer, ByteView bytes) {
+    link.ask(wire::Query::Kind::kSetup, name, [this, name](const Answer& answer, ByteView bytes) {
       --awaited_;
       const auto found = known_.find(name);
       if (answer.refusal || found == known_.end()) return;

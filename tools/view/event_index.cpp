@@ -31,15 +31,18 @@ EventIndex::EventIndex(recording::Replay replay)
 
 void EventIndex::read(recording::Replay& replay, const std::stop_token& stop) {
   const Tick stride = Tick{10} * rate_.per_second();
+  constexpr std::size_t kMostInAStride = kMostEvents / 8;
   bool has_room = true;
+  bool has_gaps = false;
   for (Tick tick = first_tick_; tick <= last_tick_ && has_room && !stop.stop_requested();
        tick += stride) {
     // A damaged block is reported when the playhead gets there.
-    if (auto events = replay.events(tick, tick + stride - 1, kMostEvents / 8))
-      has_room = add(*std::move(events));
+    auto events = replay.events(tick, tick + stride - 1, kMostInAStride);
+    has_gaps = has_gaps || !events || events->size() >= kMostInAStride;
+    if (events) has_room = add(*std::move(events));
   }
   const std::scoped_lock lock(mutex_);
-  stage_ = has_room ? Stage::kWhole : Stage::kFull;
+  stage_ = has_room && !has_gaps ? Stage::kWhole : Stage::kFull;
 }
 
 bool EventIndex::add(std::vector<recording::RecordedEvent> events) {

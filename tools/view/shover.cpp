@@ -15,7 +15,7 @@ Result<host::CharacterSetup> setup_in(const Answer& answer, ByteView bytes) {
 void Shover::shove(RoomLink& link, const Shove& shove, std::shared_ptr<const anim::Rig> rig,
                    RoomLink::Replied done) {
   ++planning_;
-  link.ask(host::kSetupQuery, shove.character,
+  link.ask(wire::Query::Kind::kSetup, shove.character,
            [this, &link, shove, rig = std::move(rig), done = std::move(done)](const Answer& answer,
                                                                               ByteView bytes) {
              --planning_;
@@ -56,15 +56,16 @@ void Shover::update(RoomLink& link, Instant now) {
 
 void Shover::restore(RoomLink& link, const Key& key) {
   ++loose_.at(key).awaited;
-  link.ask(host::kSetupQuery, key.first, [this, &link, key](const Answer& answer, ByteView bytes) {
-    const Result<host::CharacterSetup> setup = setup_in(answer, bytes);
-    if (!setup) return settle(key, setup.error());
-    const LooseJoint& loose = loose_.at(key);
-    const std::optional<Drive> undo =
-        plan_restore(key.first, loose.rig->joints()[loose.joint], loose.before, setup->drives);
-    if (!undo) return settle(key, {});
-    link.send(*undo, [this, key](const Status& outcome) { settle(key, outcome); });
-  });
+  link.ask(wire::Query::Kind::kSetup, key.first,
+           [this, &link, key](const Answer& answer, ByteView bytes) {
+             const Result<host::CharacterSetup> setup = setup_in(answer, bytes);
+             if (!setup) return settle(key, setup.error());
+             const LooseJoint& loose = loose_.at(key);
+             const std::optional<Drive> undo = plan_restore(
+                 key.first, loose.rig->joints()[loose.joint], loose.before, setup->drives);
+             if (!undo) return settle(key, {});
+             link.send(*undo, [this, key](const Status& outcome) { settle(key, outcome); });
+           });
 }
 
 // If the connection was lost, it is tried again on the next. So it is if it was struck meanwhile.

@@ -35,16 +35,21 @@ void SolidsCopy::refresh(RoomLink& link, Instant now) {
   if (is_awaited_ || now < next_ask_ || !link.is_connected()) return;
   is_awaited_ = true;
   const std::uint64_t first = is_whole_ ? UINT32_MAX : pieces_;
-  link.ask(host::kSolidsQuery, std::to_string(first),
+  link.ask(wire::Query::Kind::kSolids, std::to_string(first),
            [this, now, kFreshFor](const Answer& answer, ByteView bytes) {
              is_awaited_ = false;
              const Result<host::SolidsPage> page =
                  answer.refusal ? *answer.refusal : host::decode_solids(bytes);
+             // A level that keeps changing starts the copy again, which must not keep the room
+             // busy.
+             const bool restarts = page && pieces_ > 0 && page->revision != revision_;
+             if (restarts && !is_whole_)
+               remark_ = "The solids changed while they were being copied.";
              if (page)
                take(*page);
              else
                remark_ = "The solids cannot be shown: " + page.error().message + ".";
-             if (!page || is_whole_) next_ask_ = now + kFreshFor;
+             if (!page || is_whole_ || restarts) next_ask_ = now + kFreshFor;
            });
 }
 

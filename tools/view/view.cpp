@@ -108,6 +108,10 @@ class View final : public cli::Command {
     action.sa_flags = static_cast<int>(SA_RESETHAND);
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    // A closed terminal must leave the room tidy too, unless the view runs under nohup.
+    if (struct sigaction before{};
+        sigaction(SIGHUP, &action, &before) == 0 && before.sa_handler == SIG_IGN)
+      sigaction(SIGHUP, &before, nullptr);
 
     cli::print(site.url((*server)->address()) + '\n');
     if (Status printed = cli::flush_output(); !printed) return printed;

@@ -8,7 +8,7 @@ namespace Posewire
         public double Range, Rate, ToleranceScale;
     }
 
-    // As pw_room_options: in glTF's axes and metres. What is left null takes the library's default.
+    // As pw_server_room_options: in glTF's axes and metres. What is left null takes the library's default.
     public sealed unsafe class RoomOptions
     {
         public int? TickRate, MaxCharacters, MaxViewers, MaxViewerBudget, Threads;
@@ -18,10 +18,10 @@ namespace Posewire
         public double? OwnerCommandsPerSecond, OwnerLivePosesPerSecond, OwnerBytesPerSecond;
         public double? OwnerMaxSpeed, OwnerMaxReach, OwnerMaxMoveSpeed, OwnerMaxFade, OwnerMaxAdditive;
 
-        internal Native.pw_room_options* Write(Scratch scratch)
+        internal Native.pw_server_room_options* Write(Scratch scratch)
         {
-            var c = (Native.pw_room_options*)scratch.Take(1, sizeof(Native.pw_room_options));
-            Native.CheckServer(Native.pw_server_room_options_init(c, sizeof(Native.pw_room_options)));
+            var c = (Native.pw_server_room_options*)scratch.Take(1, sizeof(Native.pw_server_room_options));
+            Native.CheckServer(Native.pw_server_room_options_init(c, sizeof(Native.pw_server_room_options)));
             c->TickRate = TickRate ?? c->TickRate;
             c->MaxCharacters = MaxCharacters ?? c->MaxCharacters;
             c->MaxViewers = MaxViewers ?? c->MaxViewers;

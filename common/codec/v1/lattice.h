@@ -18,7 +18,8 @@ struct Geometry;
 // What the quantiser remembers of one stream of frames: one character, at one level, either whole
 // or in part. Knowing which joints move, it lets those make up for each other's errors on a coarse
 // lattice, which more than halves the bytes, and leaves the still ones untouched.
-// Takes 40 bytes a joint, and starts afresh when it is given to another Lattice.
+// Takes 40 bytes a joint and a little for those that slide, and starts afresh when it is given to
+// another Lattice.
 class MotionMemory {
  public:
   // `input` is what a cell was made from, and `error` is between the two.

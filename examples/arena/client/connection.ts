@@ -24,12 +24,15 @@ export class GameSocket {
   readonly #opened = new Promise((resolve) => (this.#socket.onopen = resolve));
   readonly #lines = { out: new DelayLine(), in: new DelayLine() };
   readonly #news: News[] = [];
-  #onTicket: ((ticket: Ticket) => void) | undefined;
+  #onTicket: ((ticket?: Ticket) => void) | undefined;
 
   constructor() {
     this.#socket.onmessage = ({ data }: MessageEvent<string>) =>
       this.#lines.in.carry(() => this.#hear(JSON.parse(data) as Notice));
-    this.#socket.onclose = ({ reason }) => this.onClose(reason || 'The game has ended.');
+    this.#socket.onclose = ({ reason }) => {
+      this.#onTicket?.();
+      this.onClose(reason || "Lost the game's server. Reload the page to join again.");
+    };
   }
 
   get isOpen(): boolean {
@@ -45,8 +48,10 @@ export class GameSocket {
     this.#lines.out.carry(() => this.#socket.send(JSON.stringify(request)));
   }
 
-  async askTicket(): Promise<Ticket> {
+  /** Gives nothing if it is refused, or the socket has closed. */
+  async askTicket(): Promise<Ticket | undefined> {
     await this.#opened;
+    if (!this.isOpen) return undefined;
     this.ask({ type: 'ticket' });
     return new Promise((resolve) => (this.#onTicket = resolve));
   }
@@ -58,22 +63,29 @@ export class GameSocket {
   }
 
   #hear(notice: Notice): void {
-    if (notice.type === 'ticket') this.#onTicket?.(notice);
-    else if (notice.type === 'refusal') this.onRefusal(notice.reason);
-    else this.#news.push(notice);
+    if (notice.type === 'ticket') {
+      this.#onTicket?.(notice);
+    } else if (notice.type === 'refusal') {
+      this.#onTicket?.();
+      this.onRefusal(notice.reason);
+    } else {
+      this.#news.push(notice);
+    }
   }
 }
 
 /** Gives the client, and the name that the game has given its viewer. */
 export async function connectToRoom(game: GameSocket): Promise<{ client: Client; id: string }> {
-  const { id, token, port } = await game.askTicket();
+  const ticket = await game.askTicket();
+  if (!ticket) throw new Error('its server gave no ticket');
+  const { id, token, port } = ticket;
   const client = await Client.connect({
     url: `ws://${location.hostname}:${port}`,
     token,
     // Poses are then worked out here from the clips, so a fast blade keeps its arc between ticks.
     mode: 'hybrid',
     // A hidden tab gets no frames, so its connection times out.
-    freshToken: async () => (await game.askTicket()).token,
+    freshToken: async () => (await game.askTicket())?.token,
   });
   addEventListener('pagehide', () => client.close());
   return { client, id };

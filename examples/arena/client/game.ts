@@ -68,6 +68,12 @@ export class Game {
     this.stage.draw(now / 1000);
   }
 
+  /** A hidden tab gets no more frames, so its knight would go on with whatever it was doing. */
+  rest(): void {
+    this.own?.player.rest();
+    this.client.update();
+  }
+
   #takeControl(): void {
     const root = this.client.find(this.id)?.root;
     if (!root) return;

@@ -9,6 +9,11 @@ function show(id: string, text: string): void {
   element(id, HTMLElement).textContent = text;
 }
 
+function releaseKeys(): void {
+  const { activeElement: input } = document;
+  if (input instanceof HTMLInputElement && input.type !== 'text') input.blur();
+}
+
 export function runLinkPanel(client: Client, game: GameSocket): void {
   const latency = element('latency', HTMLInputElement);
   const loss = element('loss', HTMLInputElement);
@@ -21,6 +26,9 @@ export function runLinkPanel(client: Client, game: GameSocket): void {
   };
   latency.oninput = loss.oninput = apply;
   apply();
+
+  // While a slider or a box has the focus, the arrows and Space are its own and not the knight's.
+  addEventListener('click', releaseKeys);
 
   let last = { at: performance.now(), bytes: 0 };
   setInterval(() => {

@@ -1,4 +1,5 @@
 // The arena's page. It shows the match at once, and gives the player a knight when asked.
+import type { Client } from 'posewire';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { connectToRoom, GameSocket } from './connection.js';
 import { Game } from './game.js';
@@ -18,6 +19,25 @@ async function loadModel(file: string) {
   return model;
 }
 
+/** Offers a seat once the room has been reached, and says so whenever it cannot be. */
+function watchConnection(client: Client, socket: GameSocket): void {
+  let hasConnected = false;
+  const report = () => {
+    const isConnected = client.state === 'connected';
+    if (isConnected && !hasConnected) offerToJoin((name) => socket.ask({ type: 'join', name }));
+    hasConnected ||= isConnected;
+    const cause = isConnected ? undefined : client.closeReason?.message;
+    const doing = client.state === 'closed' ? 'Disconnected' : 'Trying to reach the room';
+    if (socket.isOpen) showAlert(cause ? `${doing}: ${cause}` : '');
+  };
+  client.on('state', report);
+  // A first attempt that fails leaves the state as it was.
+  setInterval(() => {
+    if (client.state !== 'connected') report();
+  }, 1000);
+  report();
+}
+
 async function start(): Promise<void> {
   const stage = new Stage();
   const [knight, sword] = await Promise.all(['knight.glb', 'sword.glb'].map(loadModel));
@@ -25,12 +45,11 @@ async function start(): Promise<void> {
   socket.onRefusal = socket.onClose = showAlert;
   const { client, id } = await connectToRoom(socket);
   const game = (globalThis.arena = new Game(stage, socket, client, id, { knight, sword }));
-  client.on('state', () => {
-    const cause = client.state === 'connected' ? undefined : client.closeReason?.message;
-    if (socket.isOpen) showAlert(cause ? `Reconnecting: ${cause}` : '');
-  });
+  watchConnection(client, socket);
   runLinkPanel(client, socket);
-  offerToJoin((name) => socket.ask({ type: 'join', name }));
+  document.addEventListener('visibilitychange', () => {
+    if (document.hidden) game.rest();
+  });
 
   requestAnimationFrame(function frame(now) {
     requestAnimationFrame(frame);

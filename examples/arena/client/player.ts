@@ -9,6 +9,9 @@ import { type Intent, standStill, Walker } from '../shared/walker.js';
 /** A slash that is asked for this soon before it may start is kept until then. */
 const BUFFERED_SECONDS = 0.2;
 
+/** Thirtieths of a second: longer than any jump or lunge. */
+const SETTLING_STEPS = 45;
+
 export class Player {
   readonly walker = new Walker();
   /** As the server last told it. */
@@ -55,6 +58,19 @@ export class Player {
     }
     const intent = this.phase === 'fighting' ? wanted : standStill(wanted.yaw);
     walker.step(intent, seconds, others);
+    this.#sendMotion(intent);
+  }
+
+  /** Lowers the shield, lands and comes to a halt, all at once. */
+  rest(): void {
+    const intent = standStill(this.walker.yaw);
+    this.act({ ...intent, slashes: false });
+    for (let step = 0; step < SETTLING_STEPS; ++step) this.walker.step(intent, 1 / 30);
+    if (isOnFeet(this.phase) && this.client.find(this.character)) this.#sendMotion(intent);
+  }
+
+  #sendMotion(intent: Intent): void {
+    const { client, character, walker } = this;
     client.send({ move: { character, position: walker.position, rotation: walker.rotation } });
     client.send({ set: { character, parameters: walker.parameters(intent) } });
   }

@@ -16,7 +16,8 @@ export function spawn(character: string, at: Walker, owner?: string): Command[] 
   const sword = swordOf(character);
   const { position, rotation } = at;
   // An owner is sent the clips that it is allowed, and it needs the slashes to predict them. If it
-  // played one itself, that would cut nothing: only the game's own are swept.
+  // played one itself, that would cut nothing: only the game's own are swept. An empty list of
+  // joints would allow them all, so it names one that does no harm.
   const rights = { ownerMoves: true, allowedClips: [GUARD, ...SLASHES], allowedJoints: ['Head'] };
   return [
     { spawn: { character, rig: 'knight', position, rotation, ...(owner && { owner, ...rights }) } },

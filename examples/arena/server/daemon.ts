@@ -16,14 +16,17 @@ ground = 0
 history = 2
 # A run, and a drop from the terrace, with a little to spare.
 owner_max_move_speed = 12
+# A page poses no joints, and plays nothing fast.
+owner_max_reach = 0
+owner_max_speed = 1.5
 `;
 
 export interface DaemonOptions {
   program: string;
   /** The folder that has the knight's set and the sword. */
   assets: string;
-  /** The address for the WebSocket listener, as it is written in a URL. */
-  host: string;
+  /** HOST:PORT for the WebSocket listener. */
+  websocket: string;
 }
 
 export class Daemon {
@@ -35,7 +38,7 @@ export class Daemon {
     private readonly addresses: { admin: string; websocket: string },
   ) {}
 
-  static async start({ program, assets, host }: DaemonOptions): Promise<Daemon> {
+  static async start({ program, assets, websocket }: DaemonOptions): Promise<Daemon> {
     const folder = await mkdtemp(join(tmpdir(), 'posewire-arena-'));
     const secret = randomBytes(32).toString('hex');
     await writeFile(join(folder, 'secret'), secret);
@@ -43,7 +46,7 @@ export class Daemon {
     const flags = [
       ['--config', join(folder, 'settings.toml'), '--admin-secret-file', join(folder, 'secret')],
       ['--assets', join(assets, 'knight.json'), '--assets', join(assets, 'sword.glb')],
-      ['--listen', '127.0.0.1:0', '--admin', '127.0.0.1:0', '--websocket', `${host}:0`],
+      ['--listen', '127.0.0.1:0', '--admin', '127.0.0.1:0', '--websocket', websocket],
       ['--drain', '0', '--log-level', 'error'],
     ];
     // Ctrl-C does not reach it, so that the game stops first, but it ends if the game is killed.

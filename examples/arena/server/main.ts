@@ -1,5 +1,6 @@
 // The arena's server. It starts posewired, controls its room, and serves the page.
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Daemon } from './daemon.js';
 import { Match } from './match.js';
@@ -17,13 +18,24 @@ function fail(error: unknown, status: number): never {
   process.exit(status);
 }
 
+function inUrl(host: string): string {
+  return isIPv6(host) ? `[${host}]` : host;
+}
+
+/** A wildcard stands for each of this machine's addresses. */
+function reachable(host: string): string[] {
+  if (host !== '0.0.0.0' && host !== '::') return [host];
+  const addresses = Object.values(networkInterfaces()).flatMap((list) => list ?? []);
+  return addresses.filter(({ family }) => family === 'IPv4').map(({ address }) => address);
+}
+
 async function run(options: ReturnType<typeof parseOptions>): Promise<void> {
-  const interrupted = new Promise<undefined>((resolve) => {
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => resolve(undefined));
-  });
-  const host = isIPv6(options.host) ? `[${options.host}]` : options.host;
   const site = await serveSite(PUBLIC, options.host, options.port);
-  const daemon = await Daemon.start({ program: options.daemon, assets: PUBLIC, host });
+  const daemon = await Daemon.start({
+    program: options.daemon,
+    assets: PUBLIC,
+    websocket: `${inUrl(options.host)}:${options.roomPort}`,
+  });
   try {
     const room = await Room.open(daemon);
     const visits = new Visits();
@@ -31,9 +43,14 @@ async function run(options: ReturnType<typeof parseOptions>): Promise<void> {
     for (let bot = 0; bot < options.bots; ++bot) match.addBot();
     visits.accept(site, match, daemon);
 
+    const interrupted = new Promise<undefined>((resolve) => {
+      for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
+        process.on(name, () => resolve(undefined));
+    });
     const { port } = site.address() as AddressInfo;
-    console.log(`Open this in a browser, once for each player:\n\n  http://${host}:${port}/\n`);
-    console.log('Ctrl-C ends the game.');
+    const urls = reachable(options.host).map((host) => `  http://${inUrl(host)}:${port}/\n`);
+    console.log(`Open this in a browser, once for each player:\n\n${urls.join('')}`);
+    console.log(`Players also connect to port ${daemon.port}. Ctrl-C ends the game.`);
     const fault = await Promise.race([interrupted, room.lost, daemon.ended.then(() => 'it ended')]);
     if (fault) throw new Error(`lost posewired: ${fault}`);
   } finally {

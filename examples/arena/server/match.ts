@@ -88,10 +88,22 @@ export class Match implements KnightListener {
     const taken = [...this.#knights.values()].map(({ who }) => who.seat);
     const seat = [...Array(SEATS).keys()].find((each) => !taken.includes(each));
     if (seat === undefined) throw new Refusal(`The arena is full: it has ${SEATS} knights.`);
-    const knight = new Knight(this.room, this, { id, name, seat, isPlayer }, this.#freeGate());
+    const knight = new Knight(
+      this.room,
+      this,
+      { id, name: this.#unique(name), seat, isPlayer },
+      this.#freeGate(),
+    );
     this.#knights.set(id, knight);
     this.onChange();
     return knight;
+  }
+
+  #unique(wanted: string): string {
+    const taken = new Set([...this.#knights.values()].map(({ who }) => who.name));
+    let name = wanted;
+    for (let number = 2; taken.has(name); ++number) name = `${wanted} ${number}`;
+    return name;
   }
 
   /** The first that is free, or else the least crowded. */

@@ -1,6 +1,7 @@
 // Each open page has a WebSocket to the game. It gets a ticket to the room and the news, and may
 // join the match.
 import type { IncomingMessage, Server } from 'node:http';
+import { isIP } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { type Notice, parseRequest, Refusal } from '../shared/messages.js';
 import type { Daemon } from './daemon.js';
@@ -15,7 +16,12 @@ const PING_MS = 30_000;
 
 /** Other sites may not use a visitor's browser to reach the game. Programs send no origin. */
 function isOwnPage({ req: { headers } }: { req: IncomingMessage }): boolean {
-  return headers.origin === undefined || headers.origin === `http://${headers.host ?? ''}`;
+  if (headers.origin === undefined) return true;
+  // Another site can point a name of its own at this address, but it cannot be the address.
+  const host = (headers.host ?? '').replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
+  return (
+    headers.origin === `http://${headers.host ?? ''}` && (isIP(host) !== 0 || host === 'localhost')
+  );
 }
 
 function send(socket: WebSocket, notice: Notice): void {

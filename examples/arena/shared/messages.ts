@@ -82,7 +82,7 @@ function parseObject(text: string): Record<string, unknown> {
 
 function parseName(value: unknown): string {
   const name = typeof value === 'string' ? value.trim() : '';
-  if (name.length === 0 || name.length > LONGEST_NAME || /\p{Control}/u.test(name)) {
+  if (!/[^\p{Format}\s]/u.test(name) || name.length > LONGEST_NAME || /\p{Control}/u.test(name)) {
     throw new Refusal(`A name must have 1 to ${LONGEST_NAME} printable characters.`);
   }
   return name;

@@ -4,7 +4,7 @@
 //
 // Errors.  pw_server_last_error() says why one of these calls failed.
 // Threads. A server takes one call at a time, and answers a second with PW_BUSY. It starts no
-//          thread except to write a recording.
+//          thread except to write a recording, or as its room's `threads` asks.
 // Text.    Text given out lasts until the server next applies a command or ticks.
 // Clocks.  `nanoseconds` only paces the network, and must not go backwards. Always give the game's
 //          own clock, or always PW_SYSTEM_CLOCK.
@@ -55,7 +55,7 @@ typedef struct pw_interest_tier {
 
 // The settings of a daemon's room, in glTF's axes and metres whatever the server's `axes`.
 // docs/operating.md gives their defaults.
-typedef struct pw_room_options {
+typedef struct pw_server_room_options {
   uint32_t struct_size;
   int32_t tick_rate;
   pw_vec3 gravity;
@@ -76,15 +76,15 @@ typedef struct pw_room_options {
   double owner_max_additive;
   double owner_bytes_per_second;
   uint32_t threads;  // How many share the work of a tick, with the one that runs it.
-} pw_room_options;
-PW_API pw_status pw_server_room_options_init(pw_room_options* options, uint32_t size);
+} pw_server_room_options;
+PW_API pw_status pw_server_room_options_init(pw_server_room_options* options, uint32_t size);
 
 // With neither `listen` nor `send` there are no viewers. With both, they may come either way.
 typedef struct pw_server_options {
   uint32_t struct_size;
   pw_axes axes;
-  const pw_room_options* room;  // Null for the defaults.
-  const char* listen;           // HOST:PORT for a UDP socket of its own. Port 0 takes a free one.
+  const pw_server_room_options* room;  // Null for the defaults.
+  const char* listen;  // HOST:PORT for a UDP socket of its own. Port 0 takes a free one.
   // What tokens must name. The defaults serve if all come from pw_server_issue_token().
   const uint8_t* key;     // PW_KEY_BYTES; random ones by default.
   const char* room_name;  // "default" by default.

@@ -103,8 +103,9 @@ async function enter(browser: Browser, url: string, name: string, faults: string
   await page.getByLabel('Your name').fill(name);
   await page.keyboard.press('Enter');
   await page.waitForFunction(hasClips, await page.evaluate(() => arena?.id ?? ''));
+  // The keys must still reach the knight after a click on the panel.
   await page.getByLabel('Added round trip').fill('150');
-  await page.getByLabel('Added round trip').blur();
+  await page.getByLabel('Added round trip').dispatchEvent('click');
   await page.waitForFunction(() => arena?.own && arena.client.stats().roundTrip >= 0.15);
   return page;
 }

@@ -58,8 +58,11 @@ export async function withArena(
     await body({ url: await address(), defer: (cleanup) => cleanups.push(cleanup) });
     assert.equal(printed.err, '');
   } finally {
-    for (const cleanup of cleanups.reverse()) await cleanup();
-    child.kill();
+    try {
+      for (const cleanup of cleanups.reverse()) await cleanup();
+    } finally {
+      child.kill();
+    }
   }
   assert.equal(await status, 0, printed.err);
 }

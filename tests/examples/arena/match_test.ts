@@ -9,6 +9,9 @@ import { standStill } from '../../../examples/arena/shared/walker.js';
 import { type Arena, until, withArena } from './harness.js';
 import { Caller, Visitor } from './visitor.js';
 
+/** In metres: a lunge, an arm and a sword, and more. */
+const OUT_OF_REACH = 3.2;
+
 /** They enter face to face, and the first walks up to the second. */
 async function meet(arena: Arena): Promise<[Visitor, Visitor]> {
   const red = await Visitor.join(arena, 'Red');
@@ -77,16 +80,23 @@ test('a slash hits what its wielder saw, though the victim has left by the time 
     const [red, blue] = await meet(arena);
     red.addRoundTrip(0.45);
     // It tries again if the machine stalls for longer than the server will rewind.
-    await until('a blow has landed', async () => {
+    await until('a blow has landed on a knight that had gone', async () => {
       red.drive = () => ({ stick: red.stickTo(new Vector3(4.2, 0, 0)) });
       blue.drive = () => ({ stick: blue.stickTo(new Vector3(6, 0, 0)) });
       await red.watch(2.5);
       red.drive = () => ({});
       // Blue backs out of reach in 0.25 s. The server plays red's cut after 0.5 s.
       blue.drive = () => ({ stick: new Vector3(1, 0, 0) });
+      const [blows, stood] = [blue.game.blows.length, red.placeOf(red)];
       red.player.act({ ...standStill(Math.PI / 2), slashes: true });
-      await red.watch(1.5);
-      return outcomes(red).length > 0;
+      // Blue has no lag, so its own knight is about where the server has it when the blow is told.
+      let gap = 0;
+      const end = blue.client.time + 1.5;
+      await until('the slash is over', () => {
+        if (blue.game.blows.length === blows) gap = blue.placeOf(blue).distanceTo(stood);
+        return blue.client.time > end;
+      });
+      return blue.game.blows.length > blows && gap > OUT_OF_REACH;
     });
   }));
 

@@ -33,6 +33,9 @@ test('it serves the page on loopback and no other file, and says if its port is 
     const second = launch('--port', port);
     assert.equal(await second.status, 1);
     assert.match(second.printed.err, /address already in use/);
+    const third = launch('--room-port', port);
+    assert.equal(await third.status, 1);
+    assert.match(third.printed.err, new RegExp(`${port}.*in use`, 'i'));
   }));
 
 test('bad requests are refused with a reason, and the game goes on', () =>
@@ -50,6 +53,11 @@ test('bad requests are refused with a reason, and the game goes on', () =>
     assert.match(await refusalOf(first, join), /joined already/);
     second.socket.send(join);
     await until('both have joined', () => third.standings.length === 12);
+    assert.deepEqual(
+      third.standings.slice(10).map(({ name }) => name),
+      ['Red', 'Red 2'],
+    );
+    assert.match(await refusalOf(third, '{"type": "join", "name": "\\u200b"}'), /printable/);
     assert.match(await refusalOf(third, join), /full/);
 
     for (let count = 0; count < 20; ++count) third.ask({ type: 'ticket' });

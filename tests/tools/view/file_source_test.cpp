@@ -137,12 +137,17 @@ TEST_F(WatchedFiles, IncludeBuffersAndImagesInSubfoldersButNoneOutside) {
   open(folder.path() / "art/m.gltf");
   EXPECT_THAT(watched->content(), testing::ElementsAre(HasSubstr("secret.png"), HasSubstr("skin")));
 
-  save("art/maps/skin.png", "the skin");
-  ASSERT_TRUE(comes_to([&] { return watched->content().size() == 1; }));
+  save("art/maps/skin.png", "a key, which is not for the page");
   formats::Provenance provenance;
-  const std::string glb(
-      text_of(formats::pack_meshes(folder.path() / "art/m.gltf", provenance)->glb));
-  EXPECT_THAT(glb, testing::AllOf(HasSubstr("the skin"), Not(HasSubstr("not for the page"))));
+  const auto packed = [&] {
+    return std::string(
+        text_of(formats::pack_meshes(folder.path() / "art/m.gltf", provenance)->glb));
+  };
+  EXPECT_THAT(packed(), Not(HasSubstr("not for the page")));
+
+  save("art/maps/skin.png", "\x89PNG the skin");
+  ASSERT_TRUE(comes_to([&] { return watched->content().size() == 1; }));
+  EXPECT_THAT(packed(), testing::AllOf(HasSubstr("the skin"), Not(HasSubstr("not for the page"))));
 
   save("art/data/the keys.bin", "short");
   EXPECT_TRUE(comes_to([&] { return watched->content()[0].find("cut off") != std::string::npos; }));

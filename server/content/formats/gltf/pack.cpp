@@ -25,13 +25,23 @@ struct PackedViews {
   }
 };
 
+// By the signatures of PNG, JPEG, WebP and AVIF. A model could otherwise name any file beside it,
+// such as a key, and so have it served.
+bool is_image(ByteView bytes) {
+  const std::string_view start = text_of(bytes);
+  return start.starts_with("\x89PNG") || start.starts_with("\xFF\xD8\xFF") ||
+         start.starts_with("RIFF") || (start.size() > 8 && start.substr(4, 4) == "ftyp");
+}
+
 // One that cannot be read keeps its index, and has no content.
 nlohmann::json pack_image(const Json& image, Accessors& accessors, PackedViews& packed,
                           Warnings& warnings) {
   try {
     const Json uri = image["uri"];
-    return {{"bufferView",
-             uri ? packed.add(accessors.load(uri), image.place()) : image["bufferView"].count()}};
+    if (!uri) return {{"bufferView", image["bufferView"].count()}};
+    const auto bytes = accessors.load(uri);
+    if (!is_image(bytes)) fail(uri.place(), "it is not a PNG, JPEG, WebP or AVIF image");
+    return {{"bufferView", packed.add(bytes, image.place())}};
   } catch (const ImportFailure& failure) {
     warnings.add(failure.place, "{}; it is drawn without this image", failure.error.message);
     return nlohmann::json::object();
@@ -45,6 +55,10 @@ void drop_requirements(const Json& required, nlohmann::json& document) {
       fail(required.place(), "meshes that need Draco cannot be read");
   }
   document.erase("extensionsRequired");
+  // Where Draco is optional the plain meshes are there too, but a loader that sees its name wants
+  // it.
+  if (const auto used = document.find("extensionsUsed"); used != document.end() && used->is_array())
+    std::erase(used->get_ref<nlohmann::json::array_t&>(), std::string(kDraco));
 }
 
 }  // namespace
