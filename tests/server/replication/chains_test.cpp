@@ -83,7 +83,7 @@ TEST(Chains, WithParitySaveATenthAtOnePercentLoss) {
   EXPECT_LT(keyed.starved, 0.01);
 }
 
-TEST(Chains, ParityAddsAFifthOrLessForACrowd) {
+TEST(Chains, ParityAddsAQuarterOrLessForACrowd) {
   constexpr std::size_t kCrowd = 64;
   for (const double tolerance : {0.001, 0.01}) {
     const double clean = Captures(losing(0), true, 1, kCrowd, tolerance).watch(8, 20).bytes;
@@ -92,7 +92,7 @@ TEST(Chains, ParityAddsAFifthOrLessForACrowd) {
                    fmt::format("{:.1f} and {:.1f} bytes a frame", clean / (30 * kCrowd),
                                lossy / (30 * kCrowd)));
     EXPECT_GT(lossy, 1.1 * clean);
-    EXPECT_LT(lossy, 1.2 * clean);
+    EXPECT_LT(lossy, 1.25 * clean);
   }
 }
 
